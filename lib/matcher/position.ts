@@ -1,0 +1,31 @@
+/** Lines and columns count from 1; columns are in UTF-16 code units, as in editors. */
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+}
+
+export const TEXT_START: Position = { line: 1, column: 1 };
+
+/** The position after `text`, when it starts at `from`. */
+export function advance(from: Position, text: string): Position {
+  let line = from.line;
+  let lineStart = 1 - from.column;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) {
+    line++;
+    lineStart = at + 1;
+  }
+  return { line, column: text.length - lineStart + 1 };
+}
+
+/** Turns offsets into positions. Offsets that come in order cost one pass over the text in all. */
+export function locator(text: string): (offset: number) => Position {
+  let lastOffset = 0;
+  let last = TEXT_START;
+  return (offset) => {
+    last = offset < lastOffset
+      ? advance(TEXT_START, text.slice(0, offset))
+      : advance(last, text.slice(lastOffset, offset));
+    lastOffset = offset;
+    return last;
+  };
+}

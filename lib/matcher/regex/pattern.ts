@@ -1,0 +1,56 @@
+import type { AST } from "@eslint-community/regexpp";
+import { quickLength } from "./cost.ts";
+import { planStream, type StreamPlan } from "./stream_plan.ts";
+import { parseRegex } from "./syntax.ts";
+
+/** A rule's regex. It keeps no state between searches, whatever its flags, and is analysed only on demand. */
+export class Pattern {
+  readonly source: string;
+  readonly flags: string;
+  /** Tests prove a vetted pattern linear, so it needs no guard. */
+  readonly vetted: boolean;
+  readonly #regex: RegExp;
+  #tree: AST.Pattern | undefined;
+  #quickLength: number | undefined;
+  #plan: StreamPlan | undefined;
+
+  /** @throws {SyntaxError} when the source or the flags are invalid. */
+  constructor(source: string, flags: string, vetted = false) {
+    this.source = source;
+    this.flags = flags;
+    this.vetted = vetted;
+    this.#regex = new RegExp(source, flags.includes("g") ? flags : flags + "g");
+  }
+
+  get tree(): AST.Pattern {
+    return this.#tree ??= parseRegex(this.source, this.flags);
+  }
+
+  /** Searches in a text up to this long cannot run away. */
+  get quickLength(): number {
+    return this.#quickLength ??= this.vetted ? Infinity : quickLength(this.tree);
+  }
+
+  get plan(): StreamPlan {
+    return this.#plan ??= planStream(this.tree, this.#regex.flags);
+  }
+
+  find(text: string, from = 0): RegExpExecArray | null {
+    this.#regex.lastIndex = from;
+    return this.#regex.exec(text);
+  }
+
+  findNonEmpty(text: string, from = 0): RegExpExecArray | null {
+    let match = this.find(text, from);
+    while (match?.[0] === "") {
+      const splitsPair = /[uv]/.test(this.flags) && (text.codePointAt(match.index) ?? 0) > 0xffff;
+      match = this.find(text, match.index + (splitsPair ? 2 : 1));
+    }
+    return match;
+  }
+
+  /** Every match, empty ones too, with the position of each group. */
+  findAll(text: string): RegExpExecArray[] {
+    return [...text.matchAll(new RegExp(this.source, this.#regex.flags.replace("d", "") + "d"))];
+  }
+}

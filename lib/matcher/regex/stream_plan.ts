@@ -1,0 +1,205 @@
+/**
+ * Regexes derived from a pattern, which let it be matched on a growing text. The pattern itself still decides
+ * every match; these only say which text may be dropped and whether more text could undo a match.
+ */
+import type { AST } from "@eslint-community/regexpp";
+import {
+  type Atom,
+  childrenOf,
+  descendants,
+  isAtom,
+  isLookahead,
+  isLookaround,
+  minLength,
+  type RegexNode,
+} from "./syntax.ts";
+
+export interface StreamPlan {
+  /** Matches at every start whose outcome more text could change. Absent when that cannot be derived. */
+  readonly frontier?: RegExp;
+  /** Matches, as briefly as it can, only where no further text can undo the match. */
+  readonly certain?: RegExp;
+  /** Matches the last few characters of every possible match: a cheap test before searching a long window. */
+  readonly ending?: RegExp;
+  /** How many code units before a start the pattern may look at. */
+  readonly context: number;
+  /** Why the whole text has to be kept and searched again, if it has to. */
+  readonly rescans?: string;
+}
+
+const ENDING_ATOMS = 16;
+/** An ending, the character after it, and room for a surrogate pair cut in two. */
+export const ENDING_REACH = 2 * ENDING_ATOMS + 4;
+
+/** Thrown with the construct that the frontier cannot describe. */
+class Underivable extends Error {}
+
+const has = (node: RegexNode, test: (node: RegexNode) => boolean): boolean => descendants(node).some(test);
+const isBackreference = (node: RegexNode): boolean => node.type === "Backreference";
+const hasModifiers = (node: RegexNode): boolean => node.type === "Group" && Boolean(node.modifiers);
+const holdsStrings = (node: RegexNode): boolean =>
+  isAtom(node) && /\\q\{|\\p\{[^}]*(?:RGI_|_Emoji|Sequence)/.test(node.raw);
+const bounds = (min: number, max: number): string => `{${min},${max === Infinity ? "" : max}}`;
+
+function opener(node: AST.Group | AST.CapturingGroup | AST.LookaroundAssertion, keepCaptures: boolean): string {
+  if (node.type === "CapturingGroup" && !keepCaptures) return "(?:";
+  return node.raw.slice(0, node.alternatives[0].start - node.start);
+}
+
+class Deriver {
+  readonly #end: string;
+
+  constructor(tree: AST.Pattern, flags: string) {
+    this.#end = flags.includes("m") || has(tree, hasModifiers) ? "(?![^])" : "$";
+  }
+
+  /** A path that consumes the rest of the text, each atom being allowed to match the end in place of a character. */
+  reachesEnd(node: RegexNode): string {
+    return `(?:${this.#body(node, (child) => this.#partial(child))})${this.#end}`;
+  }
+
+  /** The node, less any path that relies on where the text ends now. */
+  certain(node: RegexNode, inLookaround = false): string {
+    const inner = (child: RegexNode): string => this.certain(child, inLookaround || isLookaround(node));
+    if (isAtom(node)) return atomSource(node);
+    switch (node.type) {
+      case "Pattern":
+      case "Alternative":
+        return this.#body(node, inner);
+      case "Backreference":
+        return node.raw;
+      case "Quantifier":
+        return `(?:${inner(node.element)})${bounds(node.min, node.max)}${inLookaround && node.greedy ? "" : "?"}`;
+      case "Assertion":
+        if (isLookaround(node)) return this.#certainLookaround(node, inner);
+        return node.kind === "start" ? "^" : `${node.raw}(?!${this.#end})`;
+      default:
+        return `${opener(node, true)}${this.#body(node, inner)})`;
+    }
+  }
+
+  #certainLookaround(node: AST.LookaroundAssertion, inner: (child: RegexNode) => string): string {
+    // A lookaround keeps its first match, so a changed body could give a backreference other text.
+    const feedsBackreference = has(node, (each) => each.type === "CapturingGroup" && each.references.length > 0);
+    if (!node.negate && !feedsBackreference) return `${opener(node, true)}${this.#body(node, inner)})`;
+    if (node.kind === "lookahead") return `${node.raw}(?!${this.reachesEnd(node)})`;
+    if (has(node, isLookahead)) throw new Underivable("a lookahead inside a lookbehind");
+    return `${node.raw}(?!${this.#end})`;
+  }
+
+  #partial(node: RegexNode): string {
+    const orEnd = (source: string): string => `(?:${source}|${this.#end})`;
+    if (holdsStrings(node)) throw new Underivable("a class of strings");
+    if (isAtom(node)) return orEnd(atomSource(node));
+    switch (node.type) {
+      case "Pattern":
+      case "Alternative":
+        return this.#body(node, (child) => this.#partial(child));
+      case "Backreference":
+        return anyTextOfGroup(node);
+      case "Quantifier": {
+        const { element, min, max } = node;
+        if (element.type === "Backreference") return anyTextOfGroup(element);
+        if (max > 1 && has(element, isBackreference)) throw new Underivable("a backreference in a repeated group");
+        if (!isAtom(element) || holdsStrings(element)) return `(?:${this.#partial(element)})${bounds(min, max)}`;
+        const atom = atomSource(element);
+        return min === 0
+          ? atom + bounds(0, max)
+          : `(?:${atom}${bounds(min, max)}|${atom}${bounds(0, min - 1)}${this.#end})`;
+      }
+      case "Assertion": {
+        if (!isLookaround(node)) return orEnd(node.raw);
+        // Derived regexes have no captures. Taking such a lookaround as true only keeps more text.
+        const holds = has(node, isBackreference) ? "" : this.#withoutCaptures(node);
+        if (node.kind === "lookahead") return `(?:${this.reachesEnd(node)}|${holds})`;
+        if (has(node, isLookahead)) throw new Underivable("a lookahead inside a lookbehind");
+        return orEnd(holds);
+      }
+      default:
+        return `${opener(node, false)}${this.#body(node, (child) => this.#partial(child))})`;
+    }
+  }
+
+  #withoutCaptures(node: RegexNode): string {
+    const inner = (child: RegexNode): string => this.#withoutCaptures(child);
+    if (isAtom(node)) return atomSource(node);
+    if (node.type === "Quantifier") return `(?:${inner(node.element)})${bounds(node.min, node.max)}`;
+    if (node.type === "Pattern" || node.type === "Alternative") return this.#body(node, inner);
+    return "alternatives" in node ? `${opener(node, false)}${this.#body(node, inner)})` : node.raw;
+  }
+
+  #body(node: RegexNode, derive: (child: RegexNode) => string): string {
+    return childrenOf(node).map(derive).join(node.type === "Alternative" ? "" : "|");
+  }
+}
+
+/** Escapes such as `\1` and `\k` change meaning with the groups around them, so a character is spelled by value. */
+function atomSource(atom: Atom): string {
+  if (atom.type !== "Character") return atom.raw;
+  const hex = atom.value.toString(16);
+  return atom.value > 0xffff ? `\\u{${hex}}` : `[\\u${hex.padStart(4, "0")}]`;
+}
+
+/** More than a backreference can match: any run of the characters that its group accepts. */
+function anyTextOfGroup(reference: AST.Backreference): string {
+  const nodes = [reference.resolved].flat().flatMap((group) => descendants(group));
+  let root: AST.Node = reference;
+  while (root.parent) root = root.parent;
+  if (nodes.some(isBackreference) || nodes.some(holdsStrings) || has(root as AST.Pattern, hasModifiers)) {
+    throw new Underivable("a backreference to a complex group");
+  }
+  return `(?:(?=${nodes.filter(isAtom).map(atomSource).join("|")})[^])*`;
+}
+
+/** The most code units that a node spans, counting the lookbehinds in it. */
+function reach(node: RegexNode): number {
+  if (node.type === "Backreference" || holdsStrings(node)) return Infinity;
+  if (isAtom(node)) return 2;
+  if (node.type === "Quantifier") return node.max * reach(node.element) || 0;
+  const parts = childrenOf(node).map(reach);
+  return node.type === "Alternative" ? parts.reduce((sum, part) => sum + part, 0) : Math.max(0, ...parts);
+}
+
+/** Fixed runs of atoms, one of which ends every match. An empty run means that anything could. */
+function endings(node: RegexNode): string[] {
+  if (node.type === "Backreference" || holdsStrings(node)) return [""];
+  if (isAtom(node)) return [atomSource(node)];
+  if (node.type === "Assertion") return [""];
+  if (node.type !== "Alternative") return childrenOf(node).flatMap(endings);
+  const found: string[] = [];
+  const elements = node.elements.filter((element) => element.type !== "Assertion");
+  for (let last = elements.pop(); last; last = elements.pop()) {
+    if (isAtom(last) && !holdsStrings(last)) {
+      const start = elements.findLastIndex((element) => !isAtom(element) || holdsStrings(element)) + 1;
+      return [...found, [...elements.slice(start) as Atom[], last].slice(-ENDING_ATOMS).map(atomSource).join("")];
+    }
+    found.push(...endings(last));
+    if (minLength(last) > 0) return found;
+  }
+  return [""];
+}
+
+/** @param flags Those of the pattern's own regex, `g` included. */
+export function planStream(tree: AST.Pattern, flags: string): StreamPlan {
+  const deriver = new Deriver(tree, flags);
+  let rescans: string | undefined;
+  const compile = (derive: () => string, ownFlags = flags): RegExp | undefined => {
+    try {
+      return new RegExp(derive(), ownFlags);
+    } catch (error) {
+      rescans ??= error instanceof Underivable ? error.message : "its size";
+    }
+  };
+
+  if (flags.includes("y")) rescans = "the sticky flag";
+  const frontier = rescans ? undefined : compile(() => deriver.reachesEnd(tree));
+  // Where an empty match may be preferred, a possible longer one proves nothing.
+  const certain = minLength(tree) > 0 ? compile(() => deriver.certain(tree)) : undefined;
+  const gateable = !has(tree, (node) => isLookahead(node) || hasModifiers(node));
+  const ending = gateable ? compile(() => endings(tree).join("|"), flags.replace(/[gy]/g, "")) : undefined;
+
+  const lookbehinds = descendants(tree).filter((node) => node.type === "Assertion" && node.kind === "lookbehind");
+  const context = 2 + Math.max(0, ...lookbehinds.map(reach));
+  if (context === Infinity) rescans ??= "a lookbehind of unbounded length";
+  return { frontier, certain, ending, context, rescans };
+}

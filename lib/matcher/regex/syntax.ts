@@ -1,0 +1,61 @@
+import { type AST, RegExpParser } from "@eslint-community/regexpp";
+
+export type Atom = AST.Character | AST.CharacterClass | AST.CharacterSet | AST.ExpressionCharacterClass;
+export type RegexNode = AST.Pattern | AST.Alternative | AST.Element;
+
+export function parseRegex(source: string, flags: string): AST.Pattern {
+  const mode = { unicode: flags.includes("u"), unicodeSets: flags.includes("v") };
+  return new RegExpParser().parsePattern(source, 0, source.length, mode);
+}
+
+/** An element that consumes one character. */
+export function isAtom(node: AST.Node): node is Atom {
+  return node.type === "Character" || node.type === "CharacterClass" || node.type === "CharacterSet" ||
+    node.type === "ExpressionCharacterClass";
+}
+
+export function isLookaround(node: AST.Node): node is AST.LookaroundAssertion {
+  return node.type === "Assertion" && (node.kind === "lookahead" || node.kind === "lookbehind");
+}
+
+export function isLookahead(node: AST.Node): boolean {
+  return node.type === "Assertion" && node.kind === "lookahead";
+}
+
+export function childrenOf(node: RegexNode): readonly RegexNode[] {
+  if (node.type === "Alternative") return node.elements;
+  if (node.type === "Quantifier") return [node.element];
+  return "alternatives" in node ? node.alternatives : [];
+}
+
+/** The node and everything below it, down to the atoms. */
+export function descendants(node: RegexNode, found: RegexNode[] = []): RegexNode[] {
+  found.push(node);
+  for (const child of childrenOf(node)) descendants(child, found);
+  return found;
+}
+
+export function nestingDepth(node: RegexNode): number {
+  const below = childrenOf(node).reduce((deepest, child) => Math.max(deepest, nestingDepth(child)), 0);
+  return below + (node.type !== "Pattern" && "alternatives" in node ? 1 : 0);
+}
+
+/** The fewest characters that a match consumes, or an underestimate. */
+export function minLength(node: RegexNode): number {
+  if (isAtom(node)) return node.raw.includes("\\q{") ? 0 : 1;
+  if (node.type === "Assertion" || node.type === "Backreference") return 0;
+  if (node.type === "Quantifier") return node.min * minLength(node.element);
+  const lengths = childrenOf(node).map(minLength);
+  return node.type === "Alternative" ? lengths.reduce((sum, length) => sum + length, 0) : Math.min(...lengths);
+}
+
+/** Decided on the tree, because a regex can run away even on the empty string. */
+export function matchesEmptyInput(node: RegexNode): boolean {
+  if (isAtom(node)) return false;
+  if (node.type === "Backreference") return true;
+  if (node.type === "Quantifier") return node.min === 0 || matchesEmptyInput(node.element);
+  if (node.type === "Alternative") return node.elements.every(matchesEmptyInput);
+  if (node.type === "Assertion" && !isLookaround(node)) return node.kind !== "word" || node.negate;
+  const matches = node.alternatives.some(matchesEmptyInput);
+  return isLookaround(node) && node.negate ? !matches : matches;
+}

@@ -1,0 +1,130 @@
+import { advance, type Position, TEXT_START } from "../position.ts";
+import { Failure, type Guard } from "../regex/guard.ts";
+import type { Pattern } from "../regex/pattern.ts";
+import { TextView, type ViewKind } from "./view.ts";
+import { type Sighting, Watcher } from "./watcher.ts";
+
+/** The reply's text is kept to quote matches, and cut back each time it has grown by this much. */
+const PRUNE_EVERY = 4096;
+
+export interface TextHit extends Position {
+  readonly match: string;
+  readonly index: number;
+  readonly certainAt: number;
+  readonly settled: boolean;
+}
+
+/** One pattern being watched for. The scanner fills in what it finds. */
+export interface Watch {
+  readonly watcher: Watcher;
+  readonly lane: Lane;
+  hit?: TextHit;
+  failure?: Failure;
+}
+
+interface Lane {
+  readonly view: TextView;
+  watches: Watch[];
+}
+
+/** Watches one growing text, a reply's words or its reasoning, for many patterns. */
+export class FieldScanner {
+  readonly #guard: Guard;
+  readonly #lanes = new Map<ViewKind, Lane>();
+  #unscanned = "";
+  #kept = "";
+  #keptStart = 0;
+  #keptPosition = TEXT_START;
+  #nextPruneAt = PRUNE_EVERY;
+
+  constructor(guard: Guard) {
+    this.#guard = guard;
+  }
+
+  get length(): number {
+    return this.#keptStart + this.#kept.length + this.#unscanned.length;
+  }
+
+  get backlog(): number {
+    return this.#unscanned.length;
+  }
+
+  watch(pattern: Pattern, kind: ViewKind): Watch {
+    const lane = this.#lanes.get(kind) ?? { view: new TextView(kind), watches: [] };
+    this.#lanes.set(kind, lane);
+    const watch = { watcher: new Watcher(pattern), lane };
+    lane.watches.push(watch);
+    return watch;
+  }
+
+  unwatch(watch: Watch): void {
+    watch.lane.watches = watch.lane.watches.filter((other) => other !== watch);
+  }
+
+  append(text: string): void {
+    this.#unscanned += text;
+  }
+
+  /** Returns whether any watch has news. */
+  scan(final: boolean): boolean {
+    const text = this.#unscanned;
+    this.#unscanned = "";
+    this.#kept += text;
+    const due: Watch[] = [];
+    for (const { view, watches } of this.#lanes.values()) {
+      const shown = watches.length > 0 ? view.push(text, final) : "";
+      if (shown === "" && !final) continue;
+      for (const watch of watches) if (watch.watcher.append(shown) || final) due.push(watch);
+    }
+    const hasNews = this.#search(due, final);
+    if (this.#kept.length >= this.#nextPruneAt) this.#prune();
+    return hasNews;
+  }
+
+  #search(due: readonly Watch[], final: boolean): boolean {
+    const results = this.#guard.map(due, {
+      run: ({ watcher }) => watcher.scan(final),
+      isQuick: ({ watcher }) => watcher.isQuick,
+      size: this.#kept.length,
+    });
+    let hasNews = false;
+    results.forEach((result, index) => {
+      if (result === undefined) return;
+      const watch = due[index];
+      hasNews = true;
+      if (!(result instanceof Failure)) watch.hit = this.#quote(result, watch.lane.view);
+      else if (watch.watcher.recover()) this.#search([watch], final);
+      else watch.failure = result;
+      if (watch.failure || watch.hit?.settled) this.unwatch(watch);
+    });
+    return hasNews;
+  }
+
+  #quote(sighting: Sighting, view: TextView): TextHit {
+    const { start, end } = view.replySpan(sighting.start, sighting.end);
+    return {
+      match: this.#kept.slice(start - this.#keptStart, end - this.#keptStart),
+      index: start,
+      ...advance(this.#keptPosition, this.#kept.slice(0, start - this.#keptStart)),
+      certainAt: view.replySpan(sighting.start, sighting.certainAt).end,
+      settled: sighting.settled,
+    };
+  }
+
+  #prune(): void {
+    let needed = this.#keptStart + this.#kept.length;
+    for (const { view, watches } of this.#lanes.values()) {
+      if (watches.length === 0) continue;
+      const earliest = watches.reduce((offset, { watcher }) => Math.min(offset, watcher.windowStart), Infinity);
+      needed = Math.min(needed, view.replyOffset(earliest));
+      view.forgetBefore(earliest);
+    }
+    const cut = needed - this.#keptStart;
+    if (cut > 0) {
+      this.#keptPosition = advance(this.#keptPosition, this.#kept.slice(0, cut));
+      this.#kept = this.#kept.slice(cut);
+      this.#keptStart = needed;
+    }
+    this.#nextPruneAt = 2 * this.#kept.length + PRUNE_EVERY;
+  }
+}

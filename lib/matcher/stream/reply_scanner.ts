@@ -1,0 +1,126 @@
+import { type Condition, isReplyPattern, type Matchable, type ReplyField, type ReplyPattern } from "../conditions.ts";
+import type { Failure, Guard } from "../regex/guard.ts";
+import { FieldScanner, type TextHit, type Watch } from "./field_scanner.ts";
+
+/** Deltas are gathered up to this length before a scan. Verdicts do not depend on chunking, so this only adds delay. */
+const BATCH = 32;
+/** After a hit, how long an earlier rule has to complete: `cannot` may yet become `cannot claim`. */
+const GRACE = 32;
+
+export type Report<Rule> =
+  | { readonly rule: Rule; readonly hit: TextHit; readonly failure?: undefined }
+  | { readonly rule: Rule; readonly hit?: undefined; readonly failure: Failure };
+
+interface Part {
+  readonly condition: ReplyPattern;
+  readonly watch: Watch;
+}
+
+interface Entry<Rule> {
+  readonly rule: Rule;
+  readonly parts: readonly Part[];
+  /** Set once the rule holds. `at` counts the characters of both fields. */
+  ready?: { readonly hit: TextHit; readonly at: number };
+}
+
+const NOTHING: readonly never[] = [];
+
+/** Applies the reply patterns of rules to a streaming reply. Each rule is reported at most once. */
+export class ReplyScanner<Rule extends Matchable> {
+  readonly #fields: Partial<Record<ReplyField, FieldScanner>> = {};
+  #entries: Entry<Rule>[];
+  #lastField: ReplyField = "text";
+  #isWaiting = false;
+
+  /** @param rules In order of precedence. Conditions that are not reply patterns are the caller's to judge. */
+  constructor(rules: readonly Rule[], guard: Guard) {
+    const partOf = (condition: Condition): Part[] => {
+      if (!isReplyPattern(condition)) return [];
+      const field = this.#fields[condition.field] ??= new FieldScanner(guard);
+      return [{ condition, watch: field.watch(condition.pattern, condition.view) }];
+    };
+    this.#entries = rules.map((rule) => ({ rule, parts: rule.conditions.flatMap(partOf) }));
+  }
+
+  /** The rules whose patterns have neither been reported nor failed. */
+  get remaining(): Rule[] {
+    return this.#entries.map(({ rule }) => rule);
+  }
+
+  /** Whether the deltas so far add up to this finished text, as far as any rule cares. */
+  hasSeen(field: ReplyField, text: string): boolean {
+    return (this.#fields[field]?.length ?? text.length) === text.length;
+  }
+
+  push(delta: string, field: ReplyField): readonly Report<Rule>[] {
+    const scanner = this.#fields[field];
+    scanner?.append(delta);
+    const switched = field !== this.#lastField;
+    this.#lastField = field;
+    return switched || (scanner && scanner.backlog >= (this.#isWaiting ? 1 : BATCH)) ? this.#scan(false) : NOTHING;
+  }
+
+  end(): readonly Report<Rule>[] {
+    return this.#scan(true);
+  }
+
+  #scan(final: boolean): readonly Report<Rule>[] {
+    const { thinking, text } = this.#fields;
+    const hasNews = [thinking?.scan(final), text?.scan(final)].includes(true);
+    if (!hasNews && !final && !this.#isWaiting) return NOTHING;
+
+    const reports: Report<Rule>[] = [];
+    this.#retire((entry) => {
+      const failure = entry.parts.find(({ watch }) => watch.failure)?.watch.failure;
+      if (failure) reports.push({ rule: entry.rule, failure });
+      else this.#judge(entry, final);
+      return failure !== undefined;
+    });
+    for (let deadline; (deadline = this.#dueDeadline(final)) !== undefined;) {
+      this.#retire(({ rule, ready }) => {
+        const isDue = ready !== undefined && ready.at <= deadline!;
+        if (isDue) reports.push({ rule, hit: ready.hit });
+        return isDue;
+      });
+    }
+    this.#isWaiting = this.#entries.some(({ ready }) => ready);
+    return reports;
+  }
+
+  get #length(): number {
+    return (this.#fields.text?.length ?? 0) + (this.#fields.thinking?.length ?? 0);
+  }
+
+  #judge(entry: Entry<Rule>, final: boolean): void {
+    const found = entry.parts.filter(({ condition, watch }) => watch.hit && !condition.negate);
+    if (found.length === 0) return;
+    const times = found.map(({ condition, watch }) =>
+      watch.hit!.certainAt + this.#length - this.#fields[condition.field]!.length
+    );
+    if (entry.rule.conditionLogic === "or") {
+      const at = Math.min(...times);
+      entry.ready = { hit: found[times.indexOf(at)].watch.hit!, at: entry.ready?.at ?? at };
+    } else if (entry.parts.every(({ condition, watch }) => condition.negate ? final && !watch.hit : watch.hit)) {
+      const at = found.length < entry.parts.length ? this.#length : Math.max(...times);
+      entry.ready = { hit: found[0].watch.hit!, at: entry.ready?.at ?? at };
+    }
+  }
+
+  /** The end of the earliest hit's grace, once that hit need wait no longer. */
+  #dueDeadline(final: boolean): number | undefined {
+    const earliest = this.#entries.reduce((at, { ready }) => Math.min(at, ready?.at ?? Infinity), Infinity);
+    if (earliest === Infinity) return undefined;
+    const deadline = earliest + GRACE;
+    const first = this.#entries[0].ready;
+    const cannotBeBeaten = first?.hit.settled && first.at <= deadline;
+    return final || cannotBeBeaten || this.#length > deadline ? deadline : undefined;
+  }
+
+  #retire(isDone: (entry: Entry<Rule>) => boolean): void {
+    this.#entries = this.#entries.filter((entry) => {
+      if (!isDone(entry)) return true;
+      for (const { condition, watch } of entry.parts) this.#fields[condition.field]!.unwatch(watch);
+      return false;
+    });
+  }
+}

@@ -1,0 +1,58 @@
+import { Pattern } from "../regex/pattern.ts";
+import { EmphasisFilter } from "./emphasis.ts";
+import { MASK, ProseFilter } from "./prose.ts";
+
+export type Scope = "prose" | "all";
+
+/** `markup` is prose with its emphasis markers left in, for the patterns that look for them. */
+export type ViewKind = "all" | "prose" | "markup";
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Chooses the view that a reply pattern reads, and adapts the pattern to it. */
+export function forScope(pattern: Pattern, scope: Scope): { pattern: Pattern; view: ViewKind } {
+  if (scope === "all") return { pattern, view: "all" };
+  if (pattern.vetted) return { pattern, view: "prose" };
+  const view = /\\\*|_|\[(?!\^)[^\]]*\*/.test(pattern.source) ? "markup" : "prose";
+  // A pattern such as [^\x00-\x7f] would match the mask itself.
+  const matchesMask = pattern.quickLength > 0 && pattern.findNonEmpty(MASK.repeat(Math.min(pattern.quickLength, 256)));
+  return { pattern: matchesMask ? new Pattern(`(?!${MASK})(?:${pattern.source})`, pattern.flags) : pattern, view };
+}
+
+/** A growing reply as patterns of one scope see it, with a way back to the reply's own offsets. */
+export class TextView {
+  readonly #prose: ProseFilter | undefined;
+  readonly #emphasis: EmphasisFilter | undefined;
+  #halfPair = "";
+
+  constructor(kind: ViewKind) {
+    if (kind !== "all") this.#prose = new ProseFilter();
+    if (kind === "prose") this.#emphasis = new EmphasisFilter();
+  }
+
+  /** Returns what can be shown so far, which never ends inside a surrogate pair. */
+  push(text: string, final: boolean): string {
+    const prose = this.#prose?.push(text, final) ?? text;
+    const shown = this.#halfPair + (this.#emphasis?.push(prose, final) ?? prose);
+    const last = shown.charCodeAt(shown.length - 1);
+    const splitsPair = !final && last >= 0xd800 && last <= 0xdbff;
+    this.#halfPair = splitsPair ? shown.slice(-1) : "";
+    return splitsPair ? shown.slice(0, -1) : shown;
+  }
+
+  replyOffset(offset: number): number {
+    return this.#emphasis?.inputOffset(offset) ?? offset;
+  }
+
+  /** The span must not be empty. */
+  replySpan(start: number, end: number): Span {
+    return { start: this.replyOffset(start), end: this.replyOffset(end - 1) + 1 };
+  }
+
+  forgetBefore(offset: number): void {
+    this.#emphasis?.forgetBefore(offset);
+  }
+}
