@@ -1,0 +1,43 @@
+import picomatch from "picomatch";
+import type { Glob } from "./conditions.ts";
+import { isWindowsPath, type Paths } from "./paths.ts";
+
+export interface TouchedFile {
+  readonly path: string;
+  readonly spellings: readonly string[];
+  /** Everything below it goes too. */
+  readonly isRemoved: boolean;
+}
+
+/** Splits a rule's glob once into its fixed start and the rest. */
+function compile(glob: Glob, nocase: boolean): NonNullable<Glob["compiled"]> {
+  const source = glob.source.replace(/\\(?![()[\]{}*?!])/g, "/").replace(/\/$/, "/**");
+  const { base, glob: rest } = picomatch.scan(source, { unescape: true, noext: true, nonegate: true });
+  // Names such as app/(shop)/[id] are common, so the glob's own text always matches.
+  const regex = rest ? picomatch.makeRe(rest, { dot: true, nocase, nonegate: true }) : undefined;
+  return { base, rest, regex };
+}
+
+/**
+ * Readies a glob for one working directory. Its fixed start is resolved like any path, so it may be relative,
+ * absolute or under `~`, and may pass through a link. A glob that starts with `**` matches anywhere.
+ */
+export function globMatcher(glob: Glob, paths: Paths): (file: TouchedFile) => boolean {
+  const nocase = isWindowsPath(paths.cwd);
+  const { base, rest, regex } = glob.compiled ??= compile(glob, nocase);
+  if (!base && rest.startsWith("**")) return ({ spellings }) => spellings.some((path) => regex!.test(path));
+
+  const fold = (path: string): string => nocase ? path.toLowerCase() : path;
+  const start = paths.fromShell(base || ".", "");
+  const starts = [...new Set([start, paths.real(start)])].map(fold);
+  const matches = (path: string, from: string): boolean => {
+    if (path === from) return !regex || rest === "**";
+    const prefix = from.endsWith("/") ? from : from + "/";
+    const below = path.slice(prefix.length);
+    return regex !== undefined && path.startsWith(prefix) && (below === rest || regex.test(below));
+  };
+  return ({ path, spellings, isRemoved }) =>
+    starts.some((from) =>
+      spellings.some((spelling) => matches(fold(spelling), from)) || (isRemoved && paths.isRemovedWith(path, from))
+    );
+}

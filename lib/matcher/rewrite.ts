@@ -1,0 +1,91 @@
+import type { Call, Input } from "./call.ts";
+import type { CallCondition, CallPattern, RunsQuery } from "./conditions.ts";
+import type { Pattern } from "./regex/pattern.ts";
+import type { RunsMatch } from "./shell/runs.ts";
+import type { Span } from "./stream/view.ts";
+
+interface Edit extends Span {
+  readonly text: string;
+}
+
+function applyEdits(text: string, edits: readonly Edit[]): string {
+  let result = "";
+  let copied = 0;
+  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
+    // A substitution inside `bash -c "…"` is found once for each shell.
+    if (edit.start < copied) continue;
+    result += text.slice(copied, edit.start) + edit.text;
+    copied = edit.end;
+  }
+  return result + text.slice(copied);
+}
+
+/** Like `String.replace`, but matches are found in `searched`, a copy of the text in which parts may be masked. */
+function replaceMatches(pattern: Pattern, replacement: string, text: string, searched = text): string {
+  const edits = pattern.findAll(searched).map((match) => {
+    const { indices } = match;
+    const slice = (range: [number, number] | undefined): string => range ? text.slice(...range) : "";
+    const expanded = replacement.replace(/\$(?:(\$)|&|(\d\d?)|<([^>]+)>)/g, (token, dollar, digits, name) => {
+      if (dollar) return "$";
+      if (name) return indices!.groups ? slice(indices!.groups[name]) : token;
+      if (!digits) return slice(indices![0]);
+      const group = Number(digits) < match.length ? digits : digits[0];
+      const exists = Number(group) > 0 && Number(group) < match.length;
+      return exists ? slice(indices![Number(group)]) + digits.slice(group.length) : token;
+    });
+    return { start: match.index, end: match.index + match[0].length, text: expanded };
+  });
+  return applyEdits(text, edits);
+}
+
+function rewriteField(call: Call, condition: CallPattern, replacement: string): Input | undefined {
+  const field = call.fieldOf(condition);
+  const replace = (text: string, searched?: string): string =>
+    replaceMatches(condition.pattern, replacement, text, searched);
+  const at = (value: unknown, [key, ...rest]: readonly string[], searched?: string): unknown => {
+    if (key === undefined) return typeof value === "string" ? replace(value, searched) : undefined;
+    if (!value || typeof value !== "object" || !Object.hasOwn(value, key)) return undefined;
+    const changed = at((value as Input)[key], rest, searched);
+    if (changed === undefined) return undefined;
+    return Array.isArray(value) ? value.with(Number(key), changed) : { ...value, [key]: changed };
+  };
+
+  const { tool, input } = call;
+  if (field === "command") return at(input, ["command"], call.texts(condition)[0]) as Input | undefined;
+  if (field === "path") {
+    const spelling = call.texts(condition).find((path) => condition.pattern.find(path));
+    return spelling === undefined ? undefined : { ...input, path: replace(spelling) };
+  }
+  if (field === "text" && tool === "edit" && Array.isArray(input.edits)) {
+    return { ...input, edits: input.edits.map((edit) => at(edit, ["newText"]) ?? edit) };
+  }
+  const isSearchTerm = (field === "text" && tool === "grep") || (field === "glob" && tool === "find");
+  const keys = isSearchTerm ? ["pattern"] : field === "text" && tool === "write" ? ["content"] : field.split(".");
+  return at(input, keys[0] === "input" ? keys.slice(1) : keys) as Input | undefined;
+}
+
+/** The named words take the replacement's words in turn, so options between them stay: `git -C x push`. */
+function editsFor({ command, named }: RunsMatch, query: RunsQuery, replacement: string): Edit[] | undefined {
+  // Flags written in `runs` are replaced with it when they stand as written.
+  const isVerbatim = query.words.every((word, index) => index === 0 || command.words[index]?.value === word);
+  const words = isVerbatim ? command.words.slice(0, query.words.length) : named;
+  if (words.length < query.words.length) return undefined;
+  const breaksQuoting = (quoting: string): boolean => [...quoting].some((quote) => replacement.includes(quote));
+  if (words.some(({ quoting }) => quoting === undefined || breaksQuoting(quoting))) return undefined;
+
+  const pieces = replacement.match(/\S+\s*/g) ?? [];
+  return words.map(({ span }, index) => {
+    const text = pieces.slice(index, index === words.length - 1 ? undefined : index + 1).join("").trimEnd();
+    const takesSpaceBefore = text === "" && index > 0 && words[index - 1].span.end === span.start - 1;
+    return { start: span.start - (takesSpaceBefore ? 1 : 0), end: span.end, text };
+  });
+}
+
+/** Changes only the bytes that the condition matches. Undefined when their place in the input cannot be told. */
+export function rewriteInput(call: Call, condition: CallCondition, replacement: string): Input | undefined {
+  if (condition.kind === "pattern") return rewriteField(call, condition, replacement);
+  if (condition.kind !== "runs" || !call.shell) return undefined;
+  const edits = call.runs(condition.query).find().map((match) => editsFor(match, condition.query, replacement));
+  if (edits.includes(undefined)) return undefined;
+  return { ...call.input, command: applyEdits(call.shell.text, edits.flat() as Edit[]) };
+}

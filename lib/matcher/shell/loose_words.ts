@@ -1,0 +1,41 @@
+import { Command, programName, type Word } from "./command.ts";
+import type { Redirect } from "./parse.ts";
+
+/** A program that recurs in one segment gets only this many words, which keeps the work linear. */
+const WORDS_FOR_A_REPEAT = 32;
+const TOKEN = /[;&|\n()`]|[<>]+|[^\s;&|()`<>]+/g;
+
+/** A line that the parser rejects, read by its words: quotes hide nothing, and any word may start a command. */
+export class LooseWords {
+  readonly redirects: Redirect[] = [];
+  readonly #starts = new Map<string, { segment: Word[]; index: number }[]>();
+
+  constructor(line: string) {
+    let segment: Word[] = [];
+    let arrow = "";
+    for (const { 0: token, index: start } of line.replaceAll("\\\n", "  ").matchAll(TOKEN)) {
+      if (/^[;&|\n()`]/.test(token)) segment = [];
+      else if (/^[<>]/.test(token)) arrow = token;
+      else {
+        const value = token.replace(/["'\\]/g, "");
+        const word = { value, span: { start, end: start + token.length }, quoting: undefined };
+        if (arrow) this.redirects.push({ word, writes: arrow.includes(">"), directory: "" });
+        else this.#add(segment, word);
+        arrow = "";
+      }
+    }
+  }
+
+  named(program: string): Command[] {
+    return (this.#starts.get(program) ?? []).map(({ segment, index }, nth, all) => {
+      const isRepeat = all[nth - 1]?.segment === segment;
+      return new Command(segment.slice(index, isRepeat ? index + WORDS_FOR_A_REPEAT : undefined), "");
+    });
+  }
+
+  #add(segment: Word[], word: Word): void {
+    const program = programName(word.value);
+    if (!this.#starts.has(program)) this.#starts.set(program, []);
+    this.#starts.get(program)!.push({ segment, index: segment.push(word) - 1 });
+  }
+}

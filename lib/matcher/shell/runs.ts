@@ -1,0 +1,59 @@
+import type { RunsQuery } from "../conditions.ts";
+import { type Command, programName, type Word } from "./command.ts";
+import type { ShellLine } from "./line.ts";
+import { clustersFlags, isOption } from "./options.ts";
+
+export interface RunsMatch {
+  readonly command: Command;
+  /** The words that `runs` names: the program, then each subcommand. */
+  readonly named: readonly Word[];
+  readonly operands: readonly Word[];
+}
+
+/** Git takes any unambiguous start of a long option. `--force` is an option of its own, not a short `--force-with-lease`. */
+function abbreviates(given: string, wanted: string): boolean {
+  return given.length > 3 && given.startsWith("--") && wanted.startsWith(given) && !wanted.includes("-", given.length);
+}
+
+function hasArgument(command: Command, wanted: string): boolean {
+  const { options, operands } = command.arguments;
+  if (!wanted.startsWith("-") || wanted === "-") return operands.some(({ word }) => word.value === wanted);
+  const isGiven = (flag: string): boolean =>
+    options.some((option) =>
+      option.flag === flag || `${option.flag}=${option.value}` === flag ||
+      (command.program === "git" && abbreviates(option.flag, flag))
+    );
+  const isCluster = /^-\w{2,}$/.test(wanted) && clustersFlags(command.program);
+  if (!isCluster) return isGiven(wanted);
+  return options.some(({ word, value }) => word.value === wanted && value !== wanted) ||
+    [...wanted.slice(1)].every((letter) => isGiven(`-${letter}`));
+}
+
+function matchSubcommands(command: Command, subcommands: readonly string[]): RunsMatch | undefined {
+  const { operands } = command.arguments;
+  const named = [command.words[0]];
+  let next = 0;
+  for (; named.length <= subcommands.length; next++) {
+    const operand = operands[next];
+    if (operand?.word.value === subcommands[named.length - 1]) named.push(operand.word);
+    // `+nightly` selects a toolchain.
+    else if (!operand || !(operand.mayBeValue || operand.word.value.startsWith("+"))) return undefined;
+  }
+  return { command, named, operands: operands.slice(next).map(({ word }) => word) };
+}
+
+/** The commands that satisfy everything in the query but `operand`. Flags written inside `runs` must all be given. */
+export function findRuns(line: ShellLine, query: RunsQuery): RunsMatch[] {
+  const [program, ...rest] = query.words;
+  const commands = line.named(programName(program));
+  if (commands.length === 0) return [];
+  const required = rest.filter((word) => isOption(word) || word === "--");
+  const subcommands = rest.filter((word) => !required.includes(word));
+  return commands.flatMap((command) => {
+    const match = matchSubcommands(command, subcommands);
+    const has = (wanted: string): boolean => hasArgument(command, wanted);
+    const holds = match && required.every(has) && (query.with.length === 0 || query.with.some(has)) &&
+      !query.without.some(has);
+    return holds ? [match] : [];
+  });
+}
