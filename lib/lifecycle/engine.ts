@@ -1,0 +1,250 @@
+import type { Call, CallData } from "../matcher/call.ts";
+import { isReplyPattern } from "../matcher/conditions.ts";
+import type { Disk, Place } from "../matcher/paths.ts";
+import { FinishedText } from "../matcher/stream/finished_text.ts";
+import { ReplyScanner, type Report } from "../matcher/stream/reply_scanner.ts";
+import { ruleOnCall } from "./call_ruling.ts";
+import type { Event, Facts, Hook, Verdict } from "./events.ts";
+import { History } from "./history.ts";
+import { judge, type Reply, type Scene } from "./judge.ts";
+import { type Occasion, Referee } from "./referee.ts";
+import { type Config, needsGit, type Rule, rulesInForce } from "./rule.ts";
+import { Ruling } from "./ruling.ts";
+
+export interface HostFacts extends Facts {
+  readonly disk?: Disk;
+  /** False while the host must not interrupt, as when the user's input is waiting. */
+  readonly mayRetry?: boolean;
+}
+
+/** Passed in, so that a host can load the shell parser only once a tool is called. */
+export type CallReader = (data: CallData, place: Place, wrappers: readonly string[]) => Call;
+
+type EventOf<Type> = Extract<Event, { type: Type }>;
+
+const NONE: readonly never[] = Object.freeze([]);
+const NO_VERDICT: Verdict = Object.freeze({ action: "allow", firings: NONE, outcomes: NONE, warnings: NONE });
+
+const replyOf = (text = "", thinking = ""): Reply => ({
+  text: new FinishedText(text),
+  thinking: new FinishedText(thinking),
+});
+const wasCutOff = (stopReason: string): boolean => stopReason === "aborted" || stopReason === "error";
+
+interface Stream {
+  scanner: ReplyScanner<Rule> | undefined;
+  /** A `retry` rule has had its say on this reply. */
+  retry?: "interrupted" | "over budget";
+}
+
+/** Turns a session's events into verdicts. It does no I/O, and applies none of them. */
+export class Engine {
+  readonly referee: Referee = new Referee();
+  readonly #history = new History();
+  readonly #readCall: CallReader;
+  #config!: Config;
+  #rules: readonly Rule[] = [];
+  #byHook = new Map<Hook, Rule[]>();
+  #stream: Stream | undefined;
+  #last = { reply: replyOf(), stopReason: "stop", wasInterrupted: false };
+  /** A steer that the model has not seen yet, and whether the extra turn that it needs is paid for. */
+  #steer: "none" | "unpaid" | "paid" = "none";
+
+  constructor(config: Config, readCall: CallReader) {
+    this.#readCall = readCall;
+    this.configure(config);
+  }
+
+  /** Budgets, counters and history carry over. */
+  configure(config: Config): void {
+    this.#config = config;
+    this.#rules = rulesInForce(config);
+    this.#byHook = new Map();
+    for (const rule of this.#rules) this.#byHook.set(rule.hook, []);
+    for (const rule of this.#rules) this.#byHook.get(rule.hook)!.push(rule);
+  }
+
+  rulesOn(hook: Hook): readonly Rule[] {
+    return this.#byHook.get(hook) ?? NONE;
+  }
+
+  handle(event: Event, facts: HostFacts = {}): Verdict {
+    if (event.type === "message_update" && this.#stream) {
+      const reports = this.#stream.scanner?.push(event.delta, event.field ?? "text");
+      return reports?.length ? this.#onReports(reports, facts, new Ruling()) : NO_VERDICT;
+    }
+    const ruling = new Ruling();
+    switch (event.type) {
+      case "input":
+        this.referee.budgets.startRequest();
+        this.#history.hasEditsInRequest = false;
+        this.#steer = "none";
+        break;
+      case "message_start":
+        this.#startReply(facts, ruling);
+        break;
+      case "message_update":
+        this.#onReports(
+          this.#startReply(facts, ruling).scanner?.push(event.delta, event.field ?? "text"),
+          facts,
+          ruling,
+        );
+        break;
+      case "message_end":
+        this.#endReply(event, facts, ruling);
+        break;
+      case "agent_end":
+        this.#endRun(event.stopReason ?? this.#last.stopReason, facts, ruling);
+        break;
+      case "tool_call":
+      case "tool_result":
+        this.#onTool(event, facts, ruling);
+        break;
+      case "session_compact":
+      case "session_shutdown":
+        if (event.type === "session_compact") this.referee.budgets.spent.clear();
+        this.#fireAll(event.type, facts, this.#scene(facts), ruling);
+        break;
+      default:
+        throw new TypeError(`Unknown event type: ${(event as Event).type}`);
+    }
+    return ruling;
+  }
+
+  /** Whether git's state could change the verdict on this event. Asking git is slow, so hosts check first. */
+  wantsGit(event: Event, facts: HostFacts): boolean {
+    if (event.type === "input") return false;
+    const all = this.rulesOn(event.type === "message_start" ? "message_update" : event.type);
+    const occasion = "tool" in event ? { ...facts, tool: event.tool } : facts;
+    // Counters move with the event, so they cannot rule a rule out yet.
+    const rules = all.filter(needsGit).map((rule) => ({ ...rule, counter: undefined }));
+    const applicable = this.referee.applicable(rules, occasion, new Ruling());
+    if (applicable.length === 0 || !("tool" in event)) return applicable.length > 0;
+    const rewrites = this.referee.applicable(all.filter(({ action }) => action === "rewrite"), occasion, new Ruling());
+    const onCall = [...applicable, ...rewrites].map((rule) => ({
+      ...rule,
+      conditions: rule.conditionLogic === "and" ? rule.conditions.filter(({ kind }) => kind !== "builtin") : [],
+    }));
+    return judge(onCall, this.#scene(facts, event), this.referee.guard).some((each) =>
+      !("holds" in each) || each.holds !== false
+    );
+  }
+
+  /** Takes in a result from before the session was resumed, without judging it. */
+  recall({ tool, input, isError }: EventOf<"tool_result">, facts: HostFacts): void {
+    if (!isError) this.#history.record(this.#call({ tool, input }, facts));
+  }
+
+  #call(data: CallData, { cwd = "/", home = "/", disk }: HostFacts): Call {
+    return this.#readCall(data, { cwd, home, disk }, this.#config.wrappers);
+  }
+
+  #scene(facts: HostFacts, data?: CallData): Scene {
+    return { call: data && this.#call(data, facts), reply: this.#last.reply, history: this.#history, git: facts.git };
+  }
+
+  #onTool(event: EventOf<"tool_call" | "tool_result">, facts: HostFacts, ruling: Ruling): void {
+    const { referee } = this;
+    const { tool } = event;
+    referee.counters.record(this.#rules, event);
+    if (event.type === "tool_result") {
+      this.recall(event, facts);
+      this.#fireAll(event.type, { ...facts, tool, isError: event.isError }, this.#scene(facts, event), ruling);
+    } else {
+      const rules = referee.applicable(this.rulesOn(event.type), { ...facts, tool }, ruling);
+      const sceneFor = (input: CallData["input"]): Scene & { call: Call } => (
+        { ...this.#scene(facts), call: this.#call({ tool, input }, facts) }
+      );
+      ruleOnCall(rules, event.input, { referee, facts, ruling, sceneFor });
+    }
+    if (ruling.firings.some(({ action }) => action === "steer")) this.#steer = "unpaid";
+  }
+
+  #fireAll(hook: Hook, occasion: Occasion, scene: Scene, ruling: Ruling): void {
+    const rules = this.referee.applicable(this.rulesOn(hook), occasion, ruling);
+    const { stopReason } = occasion;
+    for (const hit of this.referee.hits(rules, [scene], occasion, ruling)) {
+      if (hit.rule.action !== "steer" || stopReason === undefined) this.referee.fire(hit, ruling);
+      else if (hook === "message_end" && stopReason === "toolUse") {
+        this.#steer = "unpaid";
+        this.referee.fire(hit, ruling);
+      } else this.referee.fire(hit, ruling, this.#payForTurn(stopReason));
+    }
+  }
+
+  /** Returns why no extra turn can be had. Steers that are due together share one. */
+  #payForTurn(stopReason: string): string | undefined {
+    const { budgets } = this.referee;
+    const { maxSteers } = this.#config;
+    if (wasCutOff(stopReason)) return "The run was cut off, so no turn is forced.";
+    if (this.#steer === "paid") return undefined;
+    if (budgets.steers >= maxSteers) return `maxSteers (${maxSteers}) is reached, so no turn is forced.`;
+    budgets.steers++;
+    this.#steer = "paid";
+  }
+
+  #startReply(facts: HostFacts, ruling: Ruling): Stream {
+    const { referee } = this;
+    const applicable = referee.applicable(this.rulesOn("message_update"), facts, ruling);
+    // Builtins are judged now, and patterns as the text arrives.
+    const builtins = applicable.map((rule) => ({
+      ...rule,
+      conditions: rule.conditions.filter((each) => !isReplyPattern(each)),
+    }));
+    const judgements = judge(builtins, this.#scene(facts), referee.guard);
+    const rules = applicable.filter((rule, index) => referee.settle(rule, judgements[index], facts, ruling));
+    this.#steer = "none";
+    return this.#stream = { scanner: rules.length > 0 ? new ReplyScanner(rules, referee.guard) : undefined };
+  }
+
+  #onReports(reports: readonly Report<Rule>[] | undefined, facts: HostFacts, ruling: Ruling): Ruling {
+    const { referee } = this;
+    const stream = this.#stream!;
+    const { maxRetries } = this.#config;
+    for (const { rule, hit, failure } of reports ?? NONE) {
+      if (failure) referee.fail(rule, failure, ruling);
+      // The user may have switched the rule off since the reply began.
+      if (!hit || referee.muted.has(rule.name) || !this.#rules.some(({ name }) => name === rule.name)) continue;
+      const found = { rule, match: hit.match, why: `matched at line ${hit.line}, column ${hit.column}` };
+      if (rule.action !== "retry") referee.fire(found, ruling);
+      else if (stream.retry || facts.mayRetry === false) continue;
+      else if (referee.budgets.retries < maxRetries) {
+        referee.budgets.retries++;
+        stream.retry = "interrupted";
+        stream.scanner = undefined;
+        referee.fire(found, ruling);
+        break;
+      } else {
+        stream.retry = "over budget";
+        referee.fire(found, ruling, `maxRetries (${maxRetries}) is reached, so the reply goes on.`);
+      }
+    }
+    return ruling;
+  }
+
+  #endReply(
+    { text, thinking = "", stopReason = "stop" }: EventOf<"message_end">,
+    facts: HostFacts,
+    ruling: Ruling,
+  ): void {
+    const stream = this.#stream ?? this.#startReply(facts, ruling);
+    if (stream.scanner && !wasCutOff(stopReason)) {
+      if (!stream.scanner.hasSeen("text", text) || !stream.scanner.hasSeen("thinking", thinking)) {
+        const scanner = stream.scanner = new ReplyScanner(stream.scanner.remaining, this.referee.guard);
+        this.#onReports([...scanner.push(thinking, "thinking"), ...scanner.push(text, "text")], facts, ruling);
+      }
+      this.#onReports(stream.scanner?.end(), facts, ruling);
+    }
+    this.#stream = undefined;
+    this.#last = { reply: replyOf(text, thinking), stopReason, wasInterrupted: stream.retry === "interrupted" };
+    if (!this.#last.wasInterrupted) this.#fireAll("message_end", { ...facts, stopReason }, this.#scene(facts), ruling);
+  }
+
+  #endRun(stopReason: string, facts: HostFacts, ruling: Ruling): void {
+    if (this.#last.wasInterrupted) return;
+    this.#fireAll("agent_end", { ...facts, stopReason }, this.#scene(facts), ruling);
+    // A tool can end the run before the model has seen a steer about it.
+    if (this.#steer !== "none" && this.#payForTurn(stopReason) === undefined) ruling.raise("steer");
+    this.#steer = "none";
+  }
+}
