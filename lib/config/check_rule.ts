@@ -1,0 +1,211 @@
+/** Finds what is wrong with a raw rule. A rule with no error here compiles, and can fire. */
+import { HOOKS, isGuard } from "../lifecycle/hooks.ts";
+import { BUILT_IN_TOOLS, isShellTool } from "../matcher/tools.ts";
+import { canHold, checkCondition, sampleTools } from "./check_condition.ts";
+import { conditionsOf, hookOf, testOf, TESTS, toolsOf } from "./compile.ts";
+import { error, isError, type JsonPath, type Problem, under, warning } from "./diagnostics.ts";
+import { isObject, omit, type RawCondition, type RawRule } from "./raw.ts";
+import { RULE_SCHEMA } from "./schema.ts";
+import { shapeChecker } from "./shape.ts";
+import { listOf } from "./suggest.ts";
+
+const checkShape = shapeChecker(RULE_SCHEMA);
+
+const actionOf = (raw: RawRule): string => raw.action ?? HOOKS[hookOf(raw)].actions[0];
+const pathTo = (raw: RawRule, condition: RawCondition): JsonPath =>
+  condition === raw ? [] : ["conditions", raw.conditions!.indexOf(condition)];
+
+function* checkAction(raw: RawRule): Generator<Problem> {
+  const hook = hookOf(raw);
+  const action = actionOf(raw);
+  const { actions } = HOOKS[hook];
+  if (!actions.includes(action as never)) {
+    const home = Object.entries(HOOKS).find(([, other]) => other.actions.includes(action as never))![0];
+    yield error(["action"], `\`${hook}\` cannot \`${action}\`; use ${listOf(actions)}, or the hook \`${home}\``);
+  }
+  for (const key of ["maxFires", "once"] as const) {
+    if (raw[key] && isGuard(action)) {
+      yield error([key], `\`${key}\` would let later calls past this \`${action}\` rule; remove it`);
+    }
+  }
+  if (action !== "rewrite" && raw.replacement !== undefined) {
+    yield warning(
+      ["replacement"],
+      `\`replacement\` does nothing for \`${action}\`; add \`"action": "rewrite"\` or remove it`,
+    );
+  }
+  if (action === "rewrite" && raw.replacement === undefined) {
+    yield error(["action"], "`rewrite` needs a `replacement`; add it");
+  }
+}
+
+function* checkConditions(raw: RawRule): Generator<Problem> {
+  const hook = hookOf(raw);
+  yield* checkCondition(raw, hook);
+  for (const [index, condition] of (raw.conditions ?? []).entries()) {
+    const problems = checkCondition(condition, hook);
+    if (!testOf(condition) && problems.length === 0) {
+      problems.push(error([], `this condition tests nothing; add ${listOf(TESTS)}`));
+    }
+    yield* under(["conditions", index], problems);
+  }
+  const test = testOf(raw);
+  if (test && raw.conditions?.length) {
+    yield error([test], `\`${test}\` stands beside \`conditions\`; move it into the list`);
+  }
+  for (const key of ["flags", "negate"] as const) {
+    if (!test && raw[key]) {
+      yield error([key], `\`${key}\` belongs to one condition; move it beside the \`pattern\` that it is for`);
+    }
+  }
+}
+
+function* checkStream(raw: RawRule): Generator<Problem> {
+  const conditions = conditionsOf(raw);
+  const isWanted = (condition: RawCondition): boolean => testOf(condition) === "pattern" && !condition.negate;
+  if (!conditions.some(isWanted)) {
+    yield error(
+      [],
+      "a rule on a streaming reply needs a `pattern` that is not negated; add one, or use the hook `message_end`",
+    );
+  } else if (raw.conditionLogic === "or" && !conditions.every(isWanted)) {
+    yield error(
+      ["conditionLogic"],
+      "on a streaming reply, `or` joins only plain patterns; use `and`, or the hook `message_end`",
+    );
+  }
+}
+
+function* checkCall(raw: RawRule): Generator<Problem> {
+  const conditions = conditionsOf(raw);
+  const tools = toolsOf(raw);
+  const samples = sampleTools(tools);
+  if (tools.length === 0) return yield error(["tool"], "`tool` names no tool; fill it in or remove it");
+  if (conditions.length === 0 && raw.tool === undefined && !raw.state && hookOf(raw) === "tool_call") {
+    yield error(
+      [],
+      'with no `tool` and no condition this would fire on every call; add one, or `"tool": "*"` if you mean it',
+    );
+  }
+  const joins = raw.conditionLogic === "or" ? "some" : "every";
+  if (conditions.length > 0 && !samples.some((tool) => conditions[joins]((condition) => canHold(condition, tool)))) {
+    const hopeless = conditions.find((condition) => !samples.some((tool) => canHold(condition, tool)));
+    const fitting = BUILT_IN_TOOLS.filter((tool) => hopeless && canHold(hopeless, tool));
+    const key = hopeless?.field === undefined ? hopeless && testOf(hopeless) : "field";
+    yield hopeless
+      ? error(
+        [...pathTo(raw, hopeless), key!],
+        `this can never fire: \`${hopeless.field ?? key}\` does not apply to ${listOf(tools)}; set \`tool\` to ${
+          listOf(fitting)
+        }`,
+      )
+      : error(
+        ["conditions"],
+        "this can never fire: no tool meets all of these conditions; split the rule or join them with `or`",
+      );
+  }
+  const isRewritable = (condition: RawCondition): boolean =>
+    !condition.negate && /^(?:runs|pattern)$/.test(testOf(condition)!);
+  if (raw.action === "rewrite" && !conditions.some(isRewritable)) {
+    yield error(["action"], "`rewrite` has nothing to replace; add a `pattern` or `runs` that is not negated");
+  }
+  yield* adviseOnTools(raw, tools);
+}
+
+/** These rules can fire, but seldom as their author thinks. */
+function* adviseOnTools(raw: RawRule, tools: readonly string[]): Generator<Problem> {
+  for (const name of tools) {
+    const meant = BUILT_IN_TOOLS.find((tool) => tool !== name && tool === name.toLowerCase());
+    if (meant) {
+      yield warning(
+        ["tool"],
+        `tool names are case-sensitive, so \`${name}\` is not Pi's \`${meant}\`; write \`${meant}\``,
+      );
+    } else if (/[\s,^$()\\]|\.\*/.test(name)) {
+      yield warning(
+        ["tool"],
+        `no tool is called \`${name}\`; join plain names with \`|\`, and use \`*\` as a wildcard`,
+      );
+    }
+  }
+  for (const condition of conditionsOf(raw).filter((each) => testOf(each) === "pattern")) {
+    const at = [...pathTo(raw, condition), condition.field === undefined ? "pattern" : "field"];
+    if (condition.field === undefined && tools.every((tool) => !BUILT_IN_TOOLS.includes(tool) && tool !== "*")) {
+      const remedy = condition.pattern === "."
+        ? "remove `pattern` to fire on every call"
+        : 'add `"field": "text"` to test the whole input';
+      yield warning(at, `this tests the \`path\` input, so it never fires if ${listOf(tools)} takes none; ${remedy}`);
+    } else if (condition.field === undefined && tools.join() === "grep" && /\\b|\\s/.test(condition.pattern!)) {
+      yield warning(
+        at,
+        'this tests the path that `grep` searches; add `"field": "text"` to test the search expression',
+      );
+    } else if (condition.field === "text" && raw.hook === "tool_result" && tools.every(isShellTool)) {
+      yield warning(at, "`text` is the call's input and not its output; use the field `result` to test the output");
+    }
+  }
+}
+
+function* checkOptions(raw: RawRule): Generator<Problem> {
+  const hook = hookOf(raw);
+  const { subject } = HOOKS[hook];
+  const { gte = 0, lte = Infinity } = raw.state ?? {};
+  if (gte > lte) yield error(["state", "lte"], "this can never fire: `lte` is below `gte`; raise it");
+  if (
+    raw.state?.countKind === "errors" && gte > 0 && raw.requireSuccess && hook === "tool_result" && !raw.state.tools
+  ) {
+    yield error(
+      ["requireSuccess"],
+      "this can never fire: a success ends the streak of errors; remove `requireSuccess`",
+    );
+  }
+  const isUseful = {
+    tool: subject === "call" || raw.state !== undefined,
+    scope: subject === "reply",
+    skipCommitMessage: subject === "call",
+    requireSuccess: hook === "tool_result",
+    stopReason: hook === "agent_end" || hook === "message_end",
+  };
+  for (const [key, holds] of Object.entries(isUseful)) {
+    if (!holds && raw[key as keyof RawRule]) {
+      yield warning([key], `\`${key}\` does nothing on \`${hook}\`; remove it, or set \`hook\``);
+    }
+  }
+  if (raw.resetOn?.length && !raw.state) yield warning(["resetOn"], "`resetOn` does nothing without `state`; add it");
+  for (const [list, examples] of Object.entries(raw.examples ?? {})) {
+    const index = examples.findIndex((example) => typeof example !== "string");
+    if (index >= 0 && subject !== "call") {
+      yield error(["examples", list, index], `an example for \`${hook}\` is a string`);
+    }
+  }
+}
+
+function checkMeaning(raw: RawRule): Problem[] {
+  const problems = [...checkAction(raw), ...checkConditions(raw), ...checkOptions(raw)];
+  if (problems.some(isError)) return problems;
+  const hook = hookOf(raw);
+  return [
+    ...problems,
+    ...hook === "message_update" ? checkStream(raw) : HOOKS[hook].subject === "call" ? checkCall(raw) : [],
+  ];
+}
+
+export function checkRule(value: unknown): Problem[] {
+  if (!isObject(value)) {
+    return [error([], 'a rule must be an object, such as `{ "name": …, "pattern": …, "reason": … }`')];
+  }
+  const problems = checkShape(value);
+  if (value.name === undefined && value.comment === undefined) {
+    problems.push(error(["name"], "`name` is missing; add it"));
+  }
+  if (problems.length === 0) return checkMeaning(value as unknown as RawRule);
+
+  // The rest of a misshapen rule may mean something else once mended, but a bad regex stays bad.
+  const faulty = problems.map(({ path }) => String(path[0]));
+  if (faulty.some((key) => ["hook", "action", "flags"].includes(key))) return problems;
+  const rest = checkMeaning(omit(value, faulty) as unknown as RawRule);
+  return [
+    ...problems,
+    ...rest.filter(({ path, message }) => path.at(-1) === "pattern" && /regex|backspace/.test(message)),
+  ];
+}

@@ -1,0 +1,47 @@
+/** A fault in a rule file, or something in it that is likely a mistake. */
+export interface Diagnostic {
+  /** An error keeps a rule or a file from running. After a warning it still runs, unless the message says otherwise. */
+  readonly severity: "error" | "warning";
+  /** The file's path, or the `source` given to `parseConfig`. */
+  readonly file: string;
+  /** From 1. */
+  readonly line: number;
+  /** In UTF-16 code units, from 1. */
+  readonly column: number;
+  /** The name of the rule that it is about, if any. */
+  readonly rule?: string;
+  /** The cause and the remedy. */
+  readonly message: string;
+}
+
+/** With the length of the text at fault, for underlining. */
+export interface SpannedDiagnostic extends Diagnostic {
+  readonly length?: number;
+}
+
+export type JsonPath = readonly (string | number)[];
+
+/** A diagnostic before it has a place in a file. */
+export interface Problem {
+  readonly severity: Diagnostic["severity"];
+  readonly path: JsonPath;
+  readonly message: string;
+  /** The key is at fault, and not its value. */
+  readonly atKey?: boolean;
+}
+
+export const error = (path: JsonPath, message: string): Problem => ({ severity: "error", path, message });
+export const warning = (path: JsonPath, message: string): Problem => ({ severity: "warning", path, message });
+export const isError = ({ severity }: Pick<Diagnostic, "severity">): boolean => severity === "error";
+
+export function under(prefix: JsonPath, problems: readonly Problem[]): Problem[] {
+  return problems.map((problem) => ({ ...problem, path: [...prefix, ...problem.path] }));
+}
+
+export function aboutFile(severity: Diagnostic["severity"], file: string, message: string): Diagnostic {
+  return { severity, file, line: 1, column: 1, message };
+}
+
+export function formatDiagnostic({ severity, file, line, column, rule, message }: Diagnostic): string {
+  return `${file}:${line}:${column}: ${severity}: ${rule === undefined ? "" : `rule "${rule}": `}${message}`;
+}
