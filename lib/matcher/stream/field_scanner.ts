@@ -45,10 +45,6 @@ export class FieldScanner {
     return this.#keptStart + this.#kept.length + this.#unscanned.length;
   }
 
-  get backlog(): number {
-    return this.#unscanned.length;
-  }
-
   watch(pattern: Pattern, kind: ViewKind): Watch {
     const lane = this.#lanes.get(kind) ?? { view: new TextView(kind), watches: [] };
     this.#lanes.set(kind, lane);

@@ -17,7 +17,7 @@ const CLOSERS: Readonly<Record<string, RegExp>> = {
   "『": /』/,
 };
 const OPENER_OR_NEWLINE = /[\n`"'‘“„«「『]/g;
-const UNDECIDED_PREFIX = /^[ \t\r\-*+\d.)`~]*$/;
+const UNDECIDED_PREFIX = /^[\s\-*+\d.)`~]*$/;
 const LINE_PREFIX = /^([ \t]*)((?:(?:[-*+]|\d{1,9}[.)])[ \t]+)*)(>|`{3,}|~{3,})?/;
 
 function mask(text: string): string {

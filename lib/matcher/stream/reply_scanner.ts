@@ -2,7 +2,7 @@ import { type Condition, isReplyPattern, type Matchable, type ReplyField, type R
 import type { Failure, Guard } from "../regex/guard.ts";
 import { FieldScanner, type TextHit, type Watch } from "./field_scanner.ts";
 
-/** Deltas are gathered up to this length before a scan. Verdicts do not depend on chunking, so this only adds delay. */
+/** Scans come this far apart, wherever deltas begin and end, so that no report can depend on the chunking. */
 const BATCH = 32;
 /** After a hit, how long an earlier rule has to complete: `cannot` may yet become `cannot claim`. */
 const GRACE = 32;
@@ -30,6 +30,9 @@ export class ReplyScanner<Rule extends Matchable> {
   readonly #fields: Partial<Record<ReplyField, FieldScanner>> = {};
   #entries: Entry<Rule>[];
   #lastField: ReplyField = "text";
+  /** Of both fields together. */
+  #length = 0;
+  #nextScanAt = BATCH;
   #isWaiting = false;
 
   /** @param rules In order of precedence. Conditions that are not reply patterns are the caller's to judge. */
@@ -53,11 +56,17 @@ export class ReplyScanner<Rule extends Matchable> {
   }
 
   push(delta: string, field: ReplyField): readonly Report<Rule>[] {
-    const scanner = this.#fields[field];
-    scanner?.append(delta);
-    const switched = field !== this.#lastField;
+    if (delta === "") return NOTHING;
+    const reports = field === this.#lastField ? [] : [...this.#scan(false)];
     this.#lastField = field;
-    return switched || (scanner && scanner.backlog >= (this.#isWaiting ? 1 : BATCH)) ? this.#scan(false) : NOTHING;
+    for (let at = 0; at < delta.length;) {
+      const piece = delta.slice(at, at + this.#nextScanAt - this.#length);
+      this.#fields[field]?.append(piece);
+      this.#length += piece.length;
+      at += piece.length;
+      if (this.#length === this.#nextScanAt) reports.push(...this.#scan(false));
+    }
+    return reports;
   }
 
   end(): readonly Report<Rule>[] {
@@ -66,6 +75,7 @@ export class ReplyScanner<Rule extends Matchable> {
 
   #scan(final: boolean): readonly Report<Rule>[] {
     const { thinking, text } = this.#fields;
+    this.#nextScanAt = this.#length + BATCH;
     const hasNews = [thinking?.scan(final), text?.scan(final)].includes(true);
     if (!hasNews && !final && !this.#isWaiting) return NOTHING;
 
@@ -83,12 +93,14 @@ export class ReplyScanner<Rule extends Matchable> {
         return isDue;
       });
     }
-    this.#isWaiting = this.#entries.some(({ ready }) => ready);
+    this.#isWaiting = this.#graceEnd < Infinity;
+    this.#nextScanAt = Math.min(this.#nextScanAt, this.#graceEnd + 1);
     return reports;
   }
 
-  get #length(): number {
-    return (this.#fields.text?.length ?? 0) + (this.#fields.thinking?.length ?? 0);
+  /** Infinity while no rule is waiting. */
+  get #graceEnd(): number {
+    return GRACE + this.#entries.reduce((at, { ready }) => Math.min(at, ready?.at ?? Infinity), Infinity);
   }
 
   #judge(entry: Entry<Rule>, final: boolean): void {
@@ -108,9 +120,8 @@ export class ReplyScanner<Rule extends Matchable> {
 
   /** The end of the earliest hit's grace, once that hit need wait no longer. */
   #dueDeadline(final: boolean): number | undefined {
-    const earliest = this.#entries.reduce((at, { ready }) => Math.min(at, ready?.at ?? Infinity), Infinity);
-    if (earliest === Infinity) return undefined;
-    const deadline = earliest + GRACE;
+    const deadline = this.#graceEnd;
+    if (deadline === Infinity) return undefined;
     const first = this.#entries[0].ready;
     const cannotBeBeaten = first?.hit.settled && first.at <= deadline;
     return final || cannotBeBeaten || this.#length > deadline ? deadline : undefined;

@@ -1,3 +1,4 @@
+import { TOO_SLOW } from "../regex/guard.ts";
 import type { Pattern } from "../regex/pattern.ts";
 import { ENDING_REACH } from "../regex/stream_plan.ts";
 
@@ -22,6 +23,8 @@ export interface WatcherTuning {
 
 const TUNING: WatcherTuning = { trimAbove: 96, longAbove: 512, creditPerChar: 32 };
 const GROWTH_BETWEEN_TRIMS = 1.25;
+/** Scans that each beat the guard's limit can still add up to a hang. One pause of the machine is never enough. */
+const DEBT_MS = { limit: 250, mostPerScan: 150, repaidPerChar: 0.03 };
 
 function search(regex: RegExp, text: string, from: number): RegExpExecArray | null {
   regex.lastIndex = from;
@@ -39,6 +42,7 @@ export class Watcher {
   #tail = "";
   #mayHaveEnded = false;
   #credit = 0;
+  #debt = 0;
   #nextTrimAt = 0;
   #usesPlan = true;
   #inPlan = false;
@@ -66,6 +70,7 @@ export class Watcher {
     const before = this.#window;
     this.#window += text;
     this.#credit += text.length * creditPerChar;
+    this.#debt = Math.max(0, this.#debt - text.length * DEBT_MS.repaidPerChar);
     const { length } = this.#window;
     if (length <= longAbove) return this.#mayHaveEnded = true;
     if (!this.#mayHaveEnded) {
@@ -79,13 +84,16 @@ export class Watcher {
   /** State changes only at the very end, so a scan that the guard stops can be run again. */
   scan(final: boolean): Sighting | undefined {
     const window = this.#window;
+    const started = performance.now();
     this.#inPlan = false;
     const match = this.#mayHaveEnded ? this.#pattern.findNonEmpty(window, this.#searchFrom) : null;
+    const searched = performance.now();
     this.#inPlan = true;
     const wantsFrontier = !final && (match || window.length - this.#searchFrom > this.#tuning.trimAbove);
     const frontier = wantsFrontier ? this.#frontier() : this.#searchFrom;
     const sighting = match ? this.#judge(match, final || match.index < frontier) : undefined;
 
+    if (!sighting && !final) this.#charge(searched - started, performance.now() - searched);
     if (!sighting && frontier > this.#searchFrom) this.#dropBefore(frontier);
     if (window.length > this.#tuning.longAbove) this.#credit = Math.max(0, this.#credit - window.length);
     this.#nextTrimAt = this.#window.length * GROWTH_BETWEEN_TRIMS;
@@ -98,7 +106,14 @@ export class Watcher {
   recover(): boolean {
     if (!this.#inPlan || !this.#usesPlan) return false;
     this.#usesPlan = false;
+    this.#debt = 0;
     return true;
+  }
+
+  #charge(patternMs: number, planMs: number): void {
+    this.#debt += Math.min(patternMs + planMs, DEBT_MS.mostPerScan);
+    this.#inPlan = planMs > patternMs;
+    if (this.#debt > DEBT_MS.limit) throw TOO_SLOW;
   }
 
   #frontier(): number {
