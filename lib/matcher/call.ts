@@ -12,7 +12,7 @@ import { globMatcher, type TouchedFile } from "./glob.ts";
 import { Paths, type Place } from "./paths.ts";
 import { rewriteInput } from "./rewrite.ts";
 import { maskCommitMessages } from "./shell/commit_message.ts";
-import { filesUsed, takesFiles } from "./shell/files.ts";
+import { filesUsed, type FileUse, takesFiles } from "./shell/files.ts";
 import { ShellLine } from "./shell/line.ts";
 import { findRuns, type RunsMatch } from "./shell/runs.ts";
 import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "./tools.ts";
@@ -46,6 +46,7 @@ export class Call implements CallData {
   readonly #texts = new Map<string, string[]>();
   readonly #files = new Map<FileCondition["kind"], TouchedFile[]>();
   #shell: ShellLine | undefined;
+  #fileUses: FileUse[] | undefined;
 
   constructor({ tool, input, result }: CallData, place: Place, wrappers: readonly string[]) {
     this.tool = tool;
@@ -70,8 +71,9 @@ export class Call implements CallData {
     const field = this.fieldOf(condition);
     const key = field === "command" && condition.skipCommitMessage ? "command without message" : field;
     if (!this.#texts.has(key)) {
-      const hasCommit = key !== field && String(this.input.command).includes("commit") && this.shell;
-      this.#texts.set(key, hasCommit ? [maskCommitMessages(hasCommit)] : this.#read(field));
+      const texts = this.#read(field);
+      const line = key !== field && texts[0]?.includes("commit") ? this.shell : undefined;
+      this.#texts.set(key, line ? [maskCommitMessages(line)] : texts);
     }
     return this.#texts.get(key)!;
   }
@@ -156,12 +158,12 @@ export class Call implements CallData {
       const path = paths.fromTool(this.#writtenPath);
       return [{ path, spellings: paths.spellings(path), isRemoved: false }];
     }
-    const uses = this.shell
-      ? filesUsed(this.shell).filter((use) => (use.access === "reads") === (access === "reads"))
-      : [];
+    this.#fileUses ??= this.shell ? filesUsed(this.shell) : [];
+    const uses = this.#fileUses.filter((use) => (use.access === "reads") === (access === "reads"));
     return uses.flatMap(({ word, directory, access }, index) => {
       const named = paths.fromShell(word.value, directory);
       const useDisk = index < MOST_FILES_RESOLVED;
+      if (word.isGuess && useDisk && !paths.mayHaveParent(named)) return [];
       return [named, ...word.isGlob && useDisk ? paths.expandWildcards(named) : []].map((path) => (
         { path, spellings: useDisk ? paths.spellings(path) : [path], isRemoved: access === "removes" }
       ));
@@ -170,7 +172,7 @@ export class Call implements CallData {
 
   /** A file operand that leads to the root or the home is also spelled `/` or `~`, as in `cd ~ && rm -r *`. */
   #operandSpellings({ command, operands }: RunsMatch): string[] {
-    const values = operands.map(({ value }) => value);
+    const values = [...new Set(operands.map(({ value }) => value))];
     if (!takesFiles(command.program)) return values;
     const targets = new Set(
       values.filter(Boolean).map((value) => this.paths.fromShell(value.replace(/(^|\/)\*$/, "$1."), command.directory)),

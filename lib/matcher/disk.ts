@@ -1,5 +1,5 @@
-import { readdirSync, readlinkSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { isAbsolute, join, parse, resolve, sep } from "node:path";
 import type { Disk } from "./paths.ts";
 
 /** Linux gives up on a chain of links, and on a path, at about these lengths. */
@@ -14,18 +14,28 @@ function attempt<Result>(action: () => Result): Result | undefined {
   }
 }
 
-/** A write may create the file and its folders, even through a dangling link, so missing parts are resolved by hand. */
+/** A write may create the file and its folders, even through a dangling link, so links are followed by hand. */
 function realPath(path: string, links: number): string {
-  const existing = attempt(() => realpathSync.native(path));
-  if (existing !== undefined || dirname(path) === path) return existing ?? path;
-  const parent = realPath(dirname(path), links);
-  const candidate = join(parent, basename(path));
-  const target = links < MOST_LINKS ? attempt(() => readlinkSync(candidate)) : undefined;
-  return target === undefined ? candidate : realPath(resolve(parent, target), links + 1);
+  let known = parse(path).root;
+  const names = path.slice(known.length).split(sep);
+  let index = 0;
+  for (; index < names.length; index++) {
+    const candidate = join(known, names[index]);
+    const entry = attempt(() => lstatSync(candidate, { throwIfNoEntry: false }));
+    if (!entry) break;
+    const target = entry.isSymbolicLink() && links < MOST_LINKS ? attempt(() => readlinkSync(candidate)) : undefined;
+    if (target !== undefined) {
+      const destination = attempt(() => realpathSync.native(candidate)) ?? resolve(known, target);
+      return realPath(resolve(destination, ...names.slice(index + 1)), links + 1);
+    }
+    known = candidate;
+  }
+  // The system's own answer also corrects the case of names where case is ignored.
+  return join(attempt(() => realpathSync.native(known)) ?? known, names.slice(index).join(sep));
 }
 
 /** The real file system, for adapters to pass to the engine. */
 export const localDisk: Disk = {
-  realPath: (path) => path.length > LONGEST_PATH ? path : realPath(path, 0),
+  realPath: (path) => path.length > LONGEST_PATH || !isAbsolute(path) ? path : realPath(resolve(path), 0),
   list: (directory) => attempt(() => readdirSync(directory)) ?? [],
 };

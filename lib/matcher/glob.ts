@@ -9,13 +9,16 @@ export interface TouchedFile {
   readonly isRemoved: boolean;
 }
 
+/** Web frameworks name folders `(shop)` and `[...slug]`, which a glob would read as a group and a class. */
+const ROUTE_NAME = /(?<![\\?*+@!])\([^()|\\]*\)|\[\[?\.\.\.\w+\]\]?/g;
+
 /** Splits a rule's glob once into its fixed start and the rest. */
 function compile(glob: Glob, nocase: boolean): NonNullable<Glob["compiled"]> {
-  const source = glob.source.replace(/\\(?![()[\]{}*?!])/g, "/").replace(/\/$/, "/**");
-  const { base, glob: rest } = picomatch.scan(source, { unescape: true, noext: true, nonegate: true });
-  // Names such as app/(shop)/[id] are common, so the glob's own text always matches.
+  const source = glob.source.replace(/\\(?![()[\]{}*?!])/g, "/").replace(/\/$/, "/**")
+    .replace(ROUTE_NAME, (name) => name.replace(/[()[\]]/g, "\\$&"));
+  const { base, glob: rest } = picomatch.scan(source, { nonegate: true });
   const regex = rest ? picomatch.makeRe(rest, { dot: true, nocase, nonegate: true }) : undefined;
-  return { base, rest, regex };
+  return { base: base.replace(/\\(.)/g, "$1"), rest, regex };
 }
 
 /**
@@ -33,8 +36,7 @@ export function globMatcher(glob: Glob, paths: Paths): (file: TouchedFile) => bo
   const matches = (path: string, from: string): boolean => {
     if (path === from) return !regex || rest === "**";
     const prefix = from.endsWith("/") ? from : from + "/";
-    const below = path.slice(prefix.length);
-    return regex !== undefined && path.startsWith(prefix) && (below === rest || regex.test(below));
+    return regex !== undefined && path.startsWith(prefix) && regex.test(path.slice(prefix.length));
   };
   return ({ path, spellings, isRemoved }) =>
     starts.some((from) =>

@@ -42,6 +42,7 @@ export class Paths {
   readonly home: string;
   readonly #disk: Disk | undefined;
   readonly #real = new Map<string, string>();
+  readonly #listings = new Map<string, string[]>();
 
   constructor({ cwd, home, disk }: Place) {
     this.cwd = resolve(cwd, ".");
@@ -54,7 +55,9 @@ export class Paths {
     const path = written.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "");
     if (!path.startsWith("file://")) return resolve(this.cwd, path.replace(/^~(?=$|[\\/])/, () => this.home));
     try {
-      return resolve(this.cwd, fileURLToPath(path, { windows: isWindowsPath(this.cwd) }));
+      // Away from Windows, a URL's drive letter comes back behind a slash.
+      const local = fileURLToPath(path);
+      return resolve(this.cwd, isWindowsPath(this.cwd) ? local.replace(/^\/(?=[A-Za-z]:)/, "") : local);
     } catch {
       return resolve(this.cwd, path);
     }
@@ -70,12 +73,18 @@ export class Paths {
   /** The files that a shell would put in place of wildcards in the last part of a path. */
   expandWildcards(path: string): string[] {
     const directory = posix.dirname(path);
-    const names = this.#disk?.list(directory) ?? [];
+    const names = this.#list(directory);
     const name = posix.basename(path);
     // Each star multiplies the backtracking, and this runs outside the guard.
-    if (names.length === 0 || name.length > 255 || name.split("*").length > 4) return [];
+    if (names.length === 0 || name === "" || name.length > 255 || name.split("*").length > 4) return [];
     const isMatch = picomatch(name, { noextglob: true });
     return names.filter((each) => isMatch(each)).map((each) => posix.join(directory, each));
+  }
+
+  /** False when the parent is named like a file and lists nothing, as after `cp .env .env.bak`. */
+  mayHaveParent(path: string): boolean {
+    const parent = posix.dirname(path);
+    return posix.extname(parent) === "" || this.#list(parent).length > 0;
   }
 
   real(path: string): string {
@@ -99,5 +108,10 @@ export class Paths {
   /** Whether removing `directory` takes `path` with it. Removing the project or the home is other rules' business. */
   isRemovedWith(directory: string, path: string): boolean {
     return within(directory, path) !== undefined && [this.cwd, this.home].every((root) => !within(directory, root));
+  }
+
+  #list(directory: string): string[] {
+    if (!this.#listings.has(directory)) this.#listings.set(directory, this.#disk?.list(directory) ?? []);
+    return this.#listings.get(directory)!;
   }
 }

@@ -54,7 +54,9 @@ function rewriteField(call: Call, condition: CallPattern, replacement: string): 
   if (field === "command") return at(input, ["command"], call.texts(condition)[0]) as Input | undefined;
   if (field === "path") {
     const spelling = call.texts(condition).find((path) => condition.pattern.find(path));
-    return spelling === undefined ? undefined : { ...input, path: replace(spelling) };
+    if (spelling === undefined) return undefined;
+    const isAsWritten = typeof input.path === "string" && input.path.replaceAll("\\", "/") === spelling;
+    return { ...input, path: replace(isAsWritten ? input.path as string : spelling, spelling) };
   }
   if (field === "text" && tool === "edit" && Array.isArray(input.edits)) {
     return { ...input, edits: input.edits.map((edit) => at(edit, ["newText"]) ?? edit) };
@@ -65,13 +67,20 @@ function rewriteField(call: Call, condition: CallPattern, replacement: string): 
 }
 
 /** The named words take the replacement's words in turn, so options between them stay: `git -C x push`. */
-function editsFor({ command, named }: RunsMatch, query: RunsQuery, replacement: string): Edit[] | undefined {
+function editsFor(
+  line: string,
+  { command, named }: RunsMatch,
+  query: RunsQuery,
+  replacement: string,
+): Edit[] | undefined {
   // Flags written in `runs` are replaced with it when they stand as written.
   const isVerbatim = query.words.every((word, index) => index === 0 || command.words[index]?.value === word);
   const words = isVerbatim ? command.words.slice(0, query.words.length) : named;
   if (words.length < query.words.length) return undefined;
   const breaksQuoting = (quoting: string): boolean => [...quoting].some((quote) => replacement.includes(quote));
   if (words.some(({ quoting }) => quoting === undefined || breaksQuoting(quoting))) return undefined;
+  // A variable may stand for more than the word, as in a loop over several programs.
+  if (words.some(({ span }) => /[$`]/.test(line.slice(span.start, span.end)))) return undefined;
 
   const pieces = replacement.match(/\S+\s*/g) ?? [];
   return words.map(({ span }, index) => {
@@ -85,7 +94,8 @@ function editsFor({ command, named }: RunsMatch, query: RunsQuery, replacement: 
 export function rewriteInput(call: Call, condition: CallCondition, replacement: string): Input | undefined {
   if (condition.kind === "pattern") return rewriteField(call, condition, replacement);
   if (condition.kind !== "runs" || !call.shell) return undefined;
-  const edits = call.runs(condition.query).find().map((match) => editsFor(match, condition.query, replacement));
+  const { text } = call.shell;
+  const edits = call.runs(condition.query).find().map((match) => editsFor(text, match, condition.query, replacement));
   if (edits.includes(undefined)) return undefined;
-  return { ...call.input, command: applyEdits(call.shell.text, edits.flat() as Edit[]) };
+  return { ...call.input, command: applyEdits(text, edits.flat() as Edit[]) };
 }

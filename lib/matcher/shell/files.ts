@@ -1,17 +1,21 @@
 /** Which files a shell line reads and changes, through redirects and the arguments of common programs. */
 import type { Command, Word } from "./command.ts";
 import type { ShellLine } from "./line.ts";
+import { joinDirectory } from "./state.ts";
 
 /** `removes` is a write that also takes everything below a directory. */
 export type Access = "reads" | "writes" | "removes";
 
 export interface FileUse {
   readonly access: Access;
-  readonly word: Pick<Word, "value" | "isGlob">;
+  /** `isGuess` marks a file that is only written if its parent is a directory. */
+  readonly word: Pick<Word, "value" | "isGlob"> & { readonly isGuess?: boolean };
   readonly directory: string;
 }
 
 type Files = Partial<Record<Access, readonly FileUse["word"][]>>;
+
+const NOT_A_FILE = /^(?:-?$|[<>]\(|\/dev\/(?:null|std(?:in|out|err)|tty|fd\/\d+)$)/;
 
 const operandsOf = (command: Command): Word[] => command.arguments.operands.map(({ word }) => word);
 const valuesOf = (command: Command, ...flags: string[]): FileUse["word"][] =>
@@ -26,8 +30,21 @@ function afterExpression(command: Command, ...suppliedBy: string[]): Word[] {
 }
 
 function search(command: Command): Files {
-  const files = afterExpression(command, "-e", "-f", "--regexp", "--file", "--from-file", "--files");
-  return { reads: [...files, ...valuesOf(command, "-f", "--file", "--from-file")] };
+  const files = afterExpression(command, "-e", "-f", "--regexp", "--file", "--files");
+  return { reads: [...files, ...valuesOf(command, "-f", "--file")] };
+}
+
+function jq(command: Command): Files {
+  // These options take a name and then a value.
+  const names = new Set(command.given("--arg", "--argjson").map(({ word }) => word));
+  const values = new Set(command.words.filter((_, index) => names.has(command.words[index - 1])));
+  const filterFiles = valuesOf(command, "-f", "--from-file");
+  return {
+    reads: [
+      ...filterFiles,
+      ...operandsOf(command).filter((word) => !values.has(word)).slice(filterFiles.length > 0 ? 0 : 1),
+    ],
+  };
 }
 
 function streamEditor(command: Command): Files {
@@ -44,10 +61,16 @@ function streamEditor(command: Command): Files {
 
 function copy(command: Command): Files {
   const sources = operandsOf(command);
-  const target = valuesOf(command, "-t", "--target-directory")[0] ?? sources.pop();
+  const [directory] = valuesOf(command, "-t", "--target-directory");
+  const target = directory ?? (command.program === "ln" && sources.length === 1 ? { value: "." } : sources.pop());
   if (!target) return {};
-  // The target may be a directory, and then the copies keep their names.
-  const inside = sources.map(({ value }) => ({ value: `${target.value}/${value.split("/").findLast(Boolean) ?? ""}` }));
+  // In a directory, the copies keep their names.
+  const isGuess = !directory && sources.length === 1 && !/[/.]$/.test(target.value);
+  const inside = sources.map(({ value, isGlob }) => ({
+    value: `${target.value}/${value.split("/").findLast(Boolean) ?? ""}`,
+    isGlob,
+    isGuess,
+  }));
   const source = command.program === "mv" ? { removes: sources } : command.program === "ln" ? {} : { reads: sources };
   return { ...source, writes: [target, ...inside] };
 }
@@ -59,9 +82,11 @@ function dd(command: Command): Files {
 }
 
 function git(command: Command): Files {
-  const [subcommand, ...paths] = operandsOf(command);
-  const onlyIndex = command.given("--cached", "--staged", "-n", "--dry-run").length > 0;
-  if (onlyIndex || !subcommand) return {};
+  const [subcommand, ...operands] = operandsOf(command);
+  const onlyIndex = command.given("--cached", "--staged", "-S", "-n", "--dry-run").length > 0;
+  if (!subcommand || (onlyIndex && command.given("--worktree", "-W").length === 0)) return {};
+  const directory = valuesOf(command, "-C").reduce((from, { value }) => joinDirectory(from, value), "");
+  const paths = operands.map((word) => ({ ...word, value: joinDirectory(directory, word.value) }));
   if (subcommand.value === "rm" || subcommand.value === "mv") return { removes: paths };
   const restores = subcommand.value === "restore" ||
     (subcommand.value === "checkout" && command.given("--").length > 0);
@@ -74,7 +99,8 @@ const PROGRAMS: readonly [string, (command: Command) => Files][] = [
     (command) => ({ reads: operandsOf(command) }),
   ],
   ["source .", (command) => ({ reads: operandsOf(command).slice(0, 1) })],
-  ["grep egrep fgrep rg ag jq", search],
+  ["grep egrep fgrep rg ag", search],
+  ["jq", jq],
   ["sed perl awk gawk", streamEditor],
   ["sort", (command) => ({ reads: operandsOf(command), writes: valuesOf(command, "-o", "--output") })],
   ["tee touch truncate shred sponge unlink", (command) => ({ writes: operandsOf(command) })],
@@ -99,15 +125,18 @@ export function takesFiles(program: string): boolean {
 }
 
 export function filesUsed(line: ShellLine): FileUse[] {
-  const uses: FileUse[] = line.redirects.map(({ word, writes, directory }) => (
-    { access: writes ? "writes" : "reads", word, directory }
-  ));
+  const uses = new Map<string, FileUse>();
+  const add = (access: Access, word: FileUse["word"], directory: string): void => {
+    const key = `${access} ${word.isGlob} ${word.isGuess} ${directory}\0${word.value}`;
+    if (!uses.has(key) && !NOT_A_FILE.test(word.value)) uses.set(key, { access, word, directory });
+  };
+  for (const { word, writes, directory } of line.redirects) add(writes ? "writes" : "reads", word, directory);
   for (const [program, filesOf] of FILES_OF) {
     for (const command of line.named(program)) {
       for (const [access, words] of Object.entries(filesOf(command))) {
-        for (const word of words) uses.push({ access: access as Access, word, directory: command.directory });
+        for (const word of words) add(access as Access, word, command.directory);
       }
     }
   }
-  return uses.filter(({ word }) => !/^(?:-?$|[<>]\(|\/dev\/(?:null|std(?:in|out|err)|tty|fd\/\d+)$)/.test(word.value));
+  return [...uses.values()];
 }

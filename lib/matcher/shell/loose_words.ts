@@ -1,14 +1,16 @@
 import { Command, programName, type Word } from "./command.ts";
 import type { Redirect } from "./parse.ts";
 
-/** A program that recurs in one segment gets only this many words, which keeps the work linear. */
-const WORDS_FOR_A_REPEAT = 32;
+/** Each command takes the rest of its segment, which is quadratic. Past a budget it takes only this many words. */
+const FEW_WORDS = 8;
+const WORD_BUDGET = 600_000;
 const TOKEN = /[;&|\n()`]|[<>]+|[^\s;&|()`<>]+/g;
 
 /** A line that the parser rejects, read by its words: quotes hide nothing, and any word may start a command. */
 export class LooseWords {
   readonly redirects: Redirect[] = [];
   readonly #starts = new Map<string, { segment: Word[]; index: number }[]>();
+  #budget = WORD_BUDGET;
 
   constructor(line: string) {
     let segment: Word[] = [];
@@ -28,8 +30,10 @@ export class LooseWords {
 
   named(program: string): Command[] {
     return (this.#starts.get(program) ?? []).map(({ segment, index }, nth, all) => {
-      const isRepeat = all[nth - 1]?.segment === segment;
-      return new Command(segment.slice(index, isRepeat ? index + WORDS_FOR_A_REPEAT : undefined), "");
+      const next = all[nth + 1]?.segment === segment ? all[nth + 1].index : segment.length;
+      const end = segment.length - index <= this.#budget ? segment.length : Math.min(next, index + FEW_WORDS);
+      this.#budget -= end - index;
+      return new Command(segment.slice(index, end), "");
     });
   }
 

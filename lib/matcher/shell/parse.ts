@@ -1,8 +1,10 @@
 /** The only file that knows the shell parser. It walks a line and lists what would run. */
 import * as bash from "unbash";
 import { LIMITS } from "../limits.ts";
+import { finishesWithin } from "../regex/guard.ts";
 import type { Span } from "../stream/view.ts";
 import { Command, type Word } from "./command.ts";
+import { LONGEST_EXPANSION, ShellState } from "./state.ts";
 import { unwrap } from "./wrappers.ts";
 
 export interface Redirect {
@@ -18,9 +20,14 @@ export interface ParsedLine {
   readonly fault?: string;
 }
 
-/** Bounds what variables, braces and `cd` can grow to. */
-const LONGEST_EXPANSION = 4096;
 const MOST_BRACE_WORDS = 64;
+/** Loop bodies are walked once for each value, up to this many times for nested loops together. */
+const MOST_LOOP_ROUNDS = 32;
+/** The parser is slow on some deep nesting, so all but short and flat lines are read under a time limit. */
+const TIMED = { length: 4096, brackets: 12, ms: 800 };
+const ALWAYS_SET = ["HOME", "PWD"];
+const IN_SAME_SHELL = ["eval", "builtin", "command"];
+const TOO_COMPLEX = "it is too long or nested too deeply";
 
 /** The source being walked: the line itself, or a script found inside it. */
 interface Frame {
@@ -29,8 +36,9 @@ interface Frame {
   readonly container: Span;
   readonly quoting: string;
   readonly depth: number;
-  /** Shared by the commands of one shell process. */
-  readonly process: { directory: string };
+  /** How many times enclosing loops walk this source. */
+  readonly rounds: number;
+  readonly state: ShellState;
 }
 
 /** Text that a shell may be given to run. `offset` is set when it stands in the line byte for byte. */
@@ -41,24 +49,31 @@ interface Source extends Word {
 
 class TooComplex extends Error {}
 
-const subshell = (frame: Frame): Frame => ({ ...frame, process: { ...frame.process } });
+const subshell = (frame: Frame): Frame => ({ ...frame, state: new ShellState(frame.state) });
 
 function heredocText({ body }: bash.HereDoc): string {
   return body.parts?.map((part) => part.type === "Literal" ? part.value : part.text).join("") ?? body.text;
 }
 
+/** Values left over by the format each get a line, which is what the usual `printf '%s\n'` does with them. */
+function printed([format = "", ...values]: readonly string[]): string {
+  let used = 0;
+  return format.replace(/%[sbd]/g, () => values[used++] ?? "") + values.slice(used).join("\n");
+}
+
 /** What a command prints, for the few whose output is known without running them. */
 function knownOutput(node: bash.SyntaxNode | undefined): string | undefined {
   if (node?.type !== "Command") return undefined;
-  const operands = node.args.map((arg) => arg.type === "Word" ? arg.value : arg.text);
-  while (operands[0]?.startsWith("-")) operands.shift();
+  const values = node.args.map((arg) => arg.type === "Word" ? arg.value : arg.text);
   switch (node.name?.value) {
     case "echo":
-      return operands.join(" ").replaceAll("\\n", "\n");
+      return values.slice(/^-[neE]+$/.test(values[0]) ? 1 : 0).join(" ").replaceAll("\\n", "\n");
     case "printf":
-      return operands.join("\n").replaceAll("\\n", "\n");
+      return printed(values.slice(values[0] === "--" ? 1 : 0)).replaceAll("\\n", "\n");
     case "which":
-      return operands[0];
+      return values.at(-1);
+    case "command":
+      return values[0] === "-v" ? values[1] : undefined;
     case "cat": {
       const heredoc = node.redirects.findLast((redirect) => redirect.type === "HereDoc");
       return heredoc && heredocText(heredoc);
@@ -67,11 +82,17 @@ function knownOutput(node: bash.SyntaxNode | undefined): string | undefined {
 }
 
 function expandBraces(value: string): string[] {
-  const braces = /\{([^{},]*,[^{}]*)\}/.exec(value);
-  if (!braces) return [value];
-  const heads = braces[1].split(",").map((choice) => value.slice(0, braces.index) + choice);
-  const tails = expandBraces(value.slice(braces.index + braces[0].length));
-  return heads.flatMap((head) => tails.map((tail) => head + tail)).slice(0, MOST_BRACE_WORDS);
+  const words = [value];
+  for (let at = 0; at < words.length && words.length < MOST_BRACE_WORDS;) {
+    const word = words[at];
+    const braces = /\{([^{},]*,[^{}]*)\}/.exec(word);
+    if (!braces) at++;
+    else {
+      const tail = word.slice(braces.index + braces[0].length);
+      words.splice(at, 1, ...braces[1].split(",").map((choice) => word.slice(0, braces.index) + choice + tail));
+    }
+  }
+  return [...new Set(words)];
 }
 
 class Walker implements ParsedLine {
@@ -79,19 +100,31 @@ class Walker implements ParsedLine {
   readonly redirects: Redirect[] = [];
   fault: string | undefined;
   readonly #wrappers: readonly string[];
-  readonly #variables = new Map<string, string>();
   /** Nested scripts are parsed again at each level, so the total is capped. */
   #budget: number;
 
   constructor(line: string, wrappers: readonly string[]) {
     this.#wrappers = wrappers;
-    this.#budget = 6 * line.length + 100_000;
+    this.#budget = 16 * line.length + 1_000_000;
+    const isTimed = line.length > TIMED.length || line.split(/[({[]/).length > TIMED.brackets;
+    if (!isTimed) this.#walk(line);
+    else if (!finishesWithin(TIMED.ms, () => this.#walk(line))) this.fault = TOO_COMPLEX;
+  }
+
+  #walk(line: string): void {
     const container = { start: 0, end: line.length };
     try {
-      this.#visit(bash.parse(line), { offset: 0, container, quoting: "", depth: 0, process: { directory: "" } });
+      this.#visit(bash.parse(line), {
+        offset: 0,
+        container,
+        quoting: "",
+        depth: 0,
+        rounds: 1,
+        state: new ShellState(),
+      });
     } catch (error) {
       if (!(error instanceof TooComplex || error instanceof RangeError)) throw error;
-      this.fault = "it is nested too deeply";
+      this.fault = TOO_COMPLEX;
     }
   }
 
@@ -112,6 +145,8 @@ class Walker implements ParsedLine {
           if (stage.type === "Command") this.#simpleCommand(stage, own, node.commands[index - 1]);
           else this.#visit(stage, own);
         });
+      case "For":
+        return this.#loop(node, frame);
       case "Subshell":
         frame = subshell(frame);
         break;
@@ -129,9 +164,21 @@ class Walker implements ParsedLine {
     bash.forEachChild(node, (child) => this.#visit(child, frame));
   }
 
+  #loop({ name, wordlist = [], body }: bash.For, frame: Frame): void {
+    for (const word of wordlist) this.#visit(word, frame);
+    const values = wordlist.flatMap((word) => this.#fields(word, frame)).map(({ value }) => value);
+    const rounds = frame.rounds * values.length;
+    const isFollowed = rounds > 0 && rounds <= MOST_LOOP_ROUNDS;
+    for (const value of isFollowed ? values : [undefined]) {
+      frame.state.set(name.value, value);
+      this.#visit(body, isFollowed ? { ...frame, rounds } : frame);
+    }
+  }
+
   #redirect({ operator, target }: bash.Redirect, frame: Frame): void {
     if (!target || (operator.endsWith("&") && /^\d*-?$/.test(target.value))) return;
-    const shared = { word: this.#word(target, frame), directory: frame.process.directory };
+    const shared = { word: this.#word(target, frame), directory: frame.state.directory };
+    this.#spend(shared.directory.length, 0);
     if (operator.includes("<")) this.redirects.push({ ...shared, writes: false });
     if (operator.includes(">")) this.redirects.push({ ...shared, writes: true });
   }
@@ -140,23 +187,26 @@ class Walker implements ParsedLine {
     bash.forEachChild(node, (child) => this.#visit(child, frame));
     const words = node.name ? [node.name, ...node.args].flatMap((arg) => this.#fields(arg, frame)) : [];
     for (const part of node.name ? node.args : node.prefix) {
-      if (part.type !== "Assignment" || part.value.type !== "Word") continue;
-      const value = this.#valueOf(part.value);
-      if (part.append || value.length > LONGEST_EXPANSION) this.#variables.delete(part.name);
-      else this.#variables.set(part.name, value);
+      if (part.type !== "Assignment") continue;
+      frame.state.set(
+        part.name,
+        part.value.type !== "Word" || part.append ? undefined : this.#valueOf(part.value, frame),
+      );
     }
     this.#run(words, frame, this.#stdin(node, frame, upstream));
   }
 
   #run(words: readonly Source[], frame: Frame, stdin: Source | undefined): void {
     if (words.length === 0) return;
-    this.#spend(words.length, frame.depth);
-    const command = new Command(words, frame.process.directory, stdin);
+    const { directory } = frame.state;
+    // Any word may have to be resolved against the directory.
+    this.#spend(words.length * (1 + directory.length), frame.depth);
+    const command = new Command(words, directory, stdin);
     this.commands.push(command);
-    if (command.program === "cd" || command.program === "pushd") changeDirectory(frame, command);
+    frame.state.apply(command);
 
     for (const inner of unwrap(command, this.#wrappers)) {
-      const deeper = { ...(command.program === "eval" ? frame : subshell(frame)), depth: frame.depth + 1 };
+      const deeper = { ...(IN_SAME_SHELL.includes(command.program) ? frame : subshell(frame)), depth: frame.depth + 1 };
       if (inner.kind === "command") this.#run(inner.words, deeper, stdin);
       else if (inner.kind === "stdin") this.#script(stdin ? [stdin] : [], deeper);
       // Plain words mean the same to a second shell, and this way they keep their places.
@@ -201,7 +251,8 @@ class Walker implements ParsedLine {
     const word = this.#word(node, frame);
     let values = [word.value];
     if (node.text.startsWith("$") && node.parts?.length === 1 && /Expansion$/.test(node.parts[0].type)) {
-      if (word.value !== node.value) values = word.value.split(/\s+/).filter(Boolean);
+      // The words of a substitution are not the words that it prints.
+      if (word.value !== node.value && !/\$\(|`/.test(word.value)) values = word.value.split(/\s+/).filter(Boolean);
     } else if (word.value.length <= LONGEST_EXPANSION && node.text.includes("{")) {
       if (node.parts?.some((part) => part.type === "BraceExpansion")) values = expandBraces(word.value);
     }
@@ -212,44 +263,52 @@ class Walker implements ParsedLine {
 
   #word(node: bash.Word, frame: Frame): Source {
     const { text } = node;
-    const value = this.#valueOf(node);
+    const value = this.#valueOf(node, frame);
     const span = spanIn(frame, node);
     const isQuotedWhole = /^['"]/.test(text) && text.slice(1, -1) === value;
     return {
       value,
       span,
       quoting: frame.offset === undefined ? undefined : frame.quoting,
-      isGlob: /[*?[]/.test(text) && node.parts?.some((part) => part.type === "Glob"),
+      // A loop variable stands for each file that its wildcard matches.
+      isGlob: /[*?[]/.test(value) && (value !== node.value || node.parts?.some((part) => part.type === "Glob")),
       offset: isQuotedWhole ? span.start + 1 : undefined,
       innerQuote: isQuotedWhole ? text[0] : undefined,
     };
   }
 
-  #valueOf(word: bash.Word): string {
+  #valueOf(word: bash.Word, frame: Frame): string {
     const known = (part: bash.WordPart): string => {
       if (part.type === "DoubleQuoted") return part.parts.map(known).join("");
       if (part.type === "CommandExpansion" && part.script?.commands.length === 1) {
         return knownOutput(part.script.commands[0].command) ?? part.text;
       }
       const isVariable = part.type === "SimpleExpansion" || part.type === "ParameterExpansion";
-      const value = isVariable ? this.#variables.get(part.text.replace(/^\$\{?|\}$/g, "")) : undefined;
+      const value = isVariable ? this.#variable(part, frame) : undefined;
       if (value !== undefined) this.#spend(value.length, 0);
       return value ?? ("value" in part ? part.value : part.text);
     };
     return /[$`]/.test(word.text) && word.parts ? word.parts.map(known).join("") : word.value;
   }
+
+  /** A variable that the line does not set takes its default, as in `${GIT:-git}`. */
+  #variable(part: bash.SimpleExpansionPart | bash.ParameterExpansionPart, frame: Frame): string | undefined {
+    if (part.type === "SimpleExpansion") return frame.state.get(part.text.slice(1));
+    const { parameter, prefix, index, operation } = part;
+    if (prefix || index) return undefined;
+    const value = frame.state.get(parameter);
+    if (!operation) return value;
+    if (operation.type !== "Default" || operation.operator.endsWith("+")) return undefined;
+    const hasDefault = !operation.operator.endsWith("?") && operation.operand.text !== "";
+    return value ||
+      (hasDefault && !ALWAYS_SET.includes(parameter) ? this.#valueOf(operation.operand, frame) : `\${${parameter}}`);
+  }
 }
 
-function spanIn(frame: Frame, node: { pos: number; end: number }): Span {
-  return frame.offset === undefined
-    ? frame.container
-    : { start: frame.offset + node.pos, end: frame.offset + node.end };
-}
-
-function changeDirectory({ process }: Frame, cd: Command): void {
-  const target = cd.arguments.operands[0]?.word.value ?? "~";
-  const next = /^[/~$]/.test(target) || !process.directory ? target : `${process.directory}/${target}`;
-  process.directory = target === "-" || next.length > LONGEST_EXPANSION ? "" : next;
+function spanIn({ offset, container }: Frame, node: { pos: number; end: number }): Span {
+  if (offset === undefined) return container;
+  // In an unfinished construct, the parser's positions can pass the end of the text.
+  return { start: Math.min(offset + node.pos, container.end), end: Math.min(offset + node.end, container.end) };
 }
 
 export function parseLine(line: string, wrappers: readonly string[]): ParsedLine {

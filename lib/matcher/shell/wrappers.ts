@@ -17,6 +17,8 @@ interface Wrapper {
   readonly script?: readonly string[];
   /** It hands its words to a shell. */
   readonly joins?: boolean;
+  /** Given no command, it may start a shell that reads standard input. */
+  readonly opensShell?: boolean;
 }
 
 const SHELLS = new Set(["sh", "bash", "zsh", "dash", "ksh", "ash", "fish"]);
@@ -25,16 +27,17 @@ const COMMAND_FLAGS = ["-c", "--command"];
 
 const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map<string, Wrapper>([
   ...PLAIN.split(" ").map((name): [string, Wrapper] => [name, {}]),
-  ["sudo", { inert: ["-l", "--list", "-e", "--edit"] }],
+  ["sudo", { inert: ["-l", "--list", "-e", "--edit"], opensShell: true }],
   ["command", { inert: ["-v", "-V"] }],
   ["env", { script: ["-S", "--split-string"] }],
   ["timeout", { operands: 1 }],
   ["taskset", { operands: 1 }],
   ["chrt", { operands: 1 }],
-  ["chroot", { operands: 1 }],
+  ["chroot", { operands: 1, opensShell: true }],
   ["flock", { operands: 1, script: COMMAND_FLAGS }],
   ["runuser", { script: COMMAND_FLAGS }],
-  ["su", { operands: Infinity, script: COMMAND_FLAGS }],
+  ["su", { operands: Infinity, script: COMMAND_FLAGS, opensShell: true }],
+  ["script", { operands: 1, script: COMMAND_FLAGS }],
   ["eval", { joins: true }],
   ["watch", { joins: true }],
   ["parallel", { joins: true }],
@@ -51,14 +54,16 @@ function insideWrapper({ program, words }: Command, wrapper: Wrapper): Inner[] {
       if (flags.some((flag) => wrapper.inert?.includes(flag))) return [];
       if (wrapper.script?.includes(flags.at(-1)!)) {
         const attached = value === undefined ? [] : [{ ...word, value, quoting: undefined }];
-        return [{ kind: "script", words: [...attached, ...words.slice(index + 1)] }];
+        const source = [...attached, ...words.slice(index + 1)];
+        // Only `env -S` appends its other arguments to the script.
+        return [{ kind: "script", words: program === "env" ? source : source.slice(0, 1) }];
       }
       if (takesNextWord) index++;
     } else if (word.value !== "--" && word.value !== "-" && (wrapper.joins || !isAssignment(word.value))) {
       if (ownOperands-- <= 0) return [{ kind: wrapper.joins ? "script" : "command", words: words.slice(index) }];
     }
   }
-  return [];
+  return wrapper.opensShell ? [{ kind: "stdin" }] : [];
 }
 
 function insideShell({ words }: Command): Inner[] {
@@ -110,8 +115,9 @@ export function unwrap(command: Command, declared: readonly string[]): Inner[] {
   const { program, words } = command;
   if (SHELLS.has(program)) return insideShell(command);
   if (program === "find") return insideFind(command);
-  if (program === "trap") return [{ kind: "script", words: words.slice(1, 2) }];
-  const wrapper = WRAPPERS.get(program);
+  if (program === "trap") return [{ kind: "script", words: words.filter(({ value }) => value !== "--").slice(1, 2) }];
+  // Scripts write `$SUDO` for a prefix that may be empty.
+  const wrapper = WRAPPERS.get(/^\$\{?SUDO\}?$/i.test(program) ? "sudo" : program);
   if (wrapper) return insideWrapper(command, wrapper);
   return declared.flatMap((name) => {
     const [first, ...subcommands] = name.trim().split(/\s+/);
