@@ -1,0 +1,78 @@
+/** Malformed input for each parser. None may throw; the fuzzer also checks that none hangs. */
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { Call } from "../../lib/matcher/call.ts";
+import { Pattern } from "../../lib/matcher/regex/pattern.ts";
+import { FinishedText } from "../../lib/matcher/stream/finished_text.ts";
+import * as any from "./arbitraries.ts";
+import { cut, holds, matches, PLACE, replyRule, runs, shellCall, stream, touches } from "./helpers.ts";
+
+const SHELL_PIECES = [
+  ..."     \n\n;&|()<>{}[]$`'\"\\#=*?!~,-/.\0😀",
+  ..."$( ${ $(( <<E <<-E <<< \nE\n && 2>& x= $x {a,b} -c -m -- -i -exec".split(" "),
+  ..."git commit,bash -c,eval,sudo,env -S,find,cd,cp,rm,sed,cat,echo,if,then,fi,for x in,do,done,case,esac,trap"
+    .split(",").map((word) => ` ${word} `),
+];
+const REGEX_PIECES = [
+  ..."aab1()[]{}|^$.*+?-,\\😀",
+  ...String.raw`(?: (?= (?<! (?<n> (?i: \k<n> \k \1 \8 \c \b \u \p{L} \p{RGI_Emoji} \q{ab|} {2} {1,} -- &&`.split(" "),
+];
+const PATH_PIECES = [..."ab//\\.*?[]{}(),!@~%:|+ \0", "..", "**", "C:", "file://", "$HOME"];
+
+function isValid([source, flags]) {
+  try {
+    return Boolean(new RegExp(source, flags));
+  } catch {
+    return false;
+  }
+}
+
+export const JUNK_PROPERTIES = {
+  "junk shell lines": fc.property(any.textOf(SHELL_PIECES, 40), (line) => {
+    const call = shellCall(line, { wrappers: ["x"] });
+    for (const condition of [runs("rm", { operand: /a/ }), touches("writes", "**/a"), touches("reads", "a/*")]) {
+      holds(call, condition);
+    }
+    call.rewritten(runs("git commit"), "jj describe");
+    assert.equal(call.texts(matches("command", /a/, true))[0].length, line.length);
+    for (const { span } of call.shell.commands.flatMap(({ words }) => words)) {
+      assert.ok(span.start >= 0 && span.start <= span.end && span.end <= line.length);
+    }
+  }),
+
+  "junk regexes": fc.property(
+    fc.tuple(any.textOf(REGEX_PIECES, 7), fc.constantFrom("", "i", "u", "v")).filter(isValid),
+    any.textOf([..."aab1{}k\\-,😀"], 120),
+    ([source, flags], text) => {
+      const [report] = stream([replyRule("junk", { source, flags })], cut(text, [3]));
+      fc.pre(!report?.failure?.cause.includes("too long"));
+      assert.equal(report?.failure, undefined);
+      assert.equal(new FinishedText(text).find(new Pattern(source, flags), "all", 1).length, report ? 1 : 0);
+    },
+  ),
+
+  "junk paths and globs": fc.property(any.textOf(PATH_PIECES, 10), any.textOf(PATH_PIECES, 8), (path, glob) => {
+    const disk = { realPath: (path) => path, list: () => ["a", "b.a"] };
+    for (const place of [{ ...PLACE, disk }, { cwd: "C:\\app", home: "C:\\Users\\kim", disk }]) {
+      holds(new Call({ tool: "write", input: { path } }, place, []), touches("writes", glob));
+      holds(shellCall(`rm ${path}`, { place }), touches("writes", glob));
+    }
+  }),
+
+  "junk tool input": fc.property(
+    fc.constantFrom("bash", "edit", "write", "grep", "find", "other"),
+    fc.dictionary(fc.constantFrom("command", "path", "edits", "content", "pattern", "glob"), fc.jsonValue()),
+    fc.constantFrom("main", "command", "path", "text", "glob", "result", "input.edits.0", "input.__proto__"),
+    (tool, input, field) => {
+      const call = new Call({ tool, input }, PLACE, []);
+      for (const condition of [matches(field, /./, true), runs("a"), touches("reads", "**")]) {
+        holds(call, condition);
+        call.rewritten(condition, "x");
+      }
+    },
+  ),
+
+  "junk Markdown": fc.property(fc.string({ unit: "binary" }), any.markdown, (noise, text) => {
+    assert.equal(new FinishedText(text + noise + text).through("markup").shown.length, 2 * text.length + noise.length);
+  }),
+};

@@ -1,0 +1,173 @@
+/** What must hold for any input. The test suite runs each briefly from a fixed seed, and the fuzzer at length. */
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { Call } from "../../lib/matcher/call.ts";
+import { Failure, Guard } from "../../lib/matcher/regex/guard.ts";
+import { EmphasisFilter } from "../../lib/matcher/stream/emphasis.ts";
+import { FinishedText } from "../../lib/matcher/stream/finished_text.ts";
+import { MASK, ProseFilter } from "../../lib/matcher/stream/prose.ts";
+import { Watcher } from "../../lib/matcher/stream/watcher.ts";
+import * as any from "./arbitraries.ts";
+import { cut, holds, matches, patternOf, PLACE, replyRule, runs, shellCall, stream } from "./helpers.ts";
+
+const guard = new Guard();
+
+/** The non-empty matches by plain RegExp. A case in which the regex runs away is discarded. */
+function expectedSpans(regex, text) {
+  const global = new RegExp(regex.source, regex.flags.replace("g", "") + "g");
+  const run = () => [...text.matchAll(global)];
+  const started = performance.now();
+  const [found] = guard.map([text], { run, isQuick: () => false, size: 0 });
+  fc.pre(!(found instanceof Failure) && performance.now() - started < 10);
+  return found.filter(([match]) => match).map(({ 0: match, index }) => ({ start: index, end: index + match.length }));
+}
+
+/** Until a match is settled, more text may still move it, but only to start no later than it ends. */
+function assertAgrees(found, expected) {
+  assert.equal(found !== undefined, expected !== undefined);
+  if (found?.settled) assert.deepEqual({ start: found.start, end: found.end }, expected);
+  else if (found) assert.ok(expected.start < found.end);
+}
+
+/** The first sighting and the last. Like the scanner, it never hands over half of a surrogate pair. */
+function watch(regex, text, sizes, tuning) {
+  const watcher = new Watcher(patternOf(regex), tuning);
+  let first;
+  for (const piece of cut([...text], sizes)) {
+    const sighting = watcher.append(piece.join("")) ? watcher.scan(false) : undefined;
+    first ??= sighting;
+    if (sighting?.settled) return [first, sighting];
+  }
+  const last = watcher.scan(true);
+  return [first ?? last, last];
+}
+
+const tuning = fc.record({
+  trimAbove: fc.constantFrom(0, 0, 3, 96),
+  longAbove: fc.constantFrom(0, 4, 512),
+  creditPerChar: fc.constantFrom(1, 32),
+});
+const scope = fc.constantFrom("all", "prose");
+const filtered = (filter, pieces) => pieces.map((piece) => filter.push(piece, false)).join("") + filter.push("", true);
+
+const phrase = fc.constantFrom(
+  /a b/,
+  /\bab\b/,
+  /a+ ?1/,
+  /b[^]*s/,
+  /s(?!.*1)/,
+  /on,/,
+  /on, a.*/,
+  /\bem\b/,
+  /1\W/,
+  /b$/m,
+);
+const forcePush = runs("git push", { with: ["-f"] });
+
+export const PROPERTIES = {
+  "a watcher agrees with RegExp": fc.property(any.regex, any.plainText(24), any.chunkSizes, tuning, (...args) => {
+    const [expected] = expectedSpans(...args);
+    const [sightings] = guard.map([args], { run: (args) => watch(...args), isQuick: () => false, size: 0 });
+    fc.pre(!(sightings instanceof Failure) || !sightings.cause.includes("too long"));
+    for (const sighting of sightings) assertAgrees(sighting, expected);
+  }),
+
+  "a scanner agrees with RegExp": fc.property(any.regex, any.plainText(160), any.chunkSizes, (regex, text, sizes) => {
+    const [expected] = expectedSpans(regex, text);
+    const [report] = stream([replyRule("only", regex)], cut(text, sizes));
+    fc.pre(!report?.failure?.cause.includes("too long"));
+    assertAgrees(report && { ...report, start: report.index, end: report.index + report.match.length }, expected);
+    if (report) assert.ok(text.startsWith(report.match, report.index));
+  }),
+
+  "a finished text agrees with RegExp": fc.property(any.regex, any.plainText(40), (regex, text) => {
+    const expected = expectedSpans(regex, text);
+    assert.deepEqual(new FinishedText(text).find(patternOf(regex), "all", Infinity), expected);
+  }),
+
+  "streamed prose agrees with finished prose": fc.property(
+    phrase,
+    any.markdown,
+    any.chunkSizes,
+    (regex, text, sizes) => {
+      const rule = replyRule("only", regex, { scope: "prose" });
+      const [{ pattern, view }] = rule.conditions;
+      const [report] = stream([rule], cut(text, sizes));
+      assertAgrees(
+        report && { ...report, start: report.index, end: report.index + report.match.length },
+        new FinishedText(text).find(pattern, view, 1)[0],
+      );
+    },
+  ),
+
+  "the order of reports does not depend on chunking": fc.property(
+    fc.array(fc.tuple(phrase, scope), { minLength: 2, maxLength: 4 }),
+    any.markdown,
+    any.chunkSizes,
+    (patterns, text, sizes) => {
+      const rules = patterns.map(([regex, scope], index) => replyRule(index, regex, { scope }));
+      const reported = (deltas) => stream(rules, deltas).map(({ name, index, match }) => [name, index, match]);
+      assert.deepEqual(reported(cut(text, sizes)), reported([text]));
+    },
+  ),
+
+  "the prose filter only masks, the same for any chunking": fc.property(any.markdown, any.chunkSizes, (text, sizes) => {
+    const whole = new ProseFilter().push(text, true);
+    assert.equal(filtered(new ProseFilter(), cut(text, sizes)), whole);
+    assert.equal(whole.replaceAll(MASK, (_, index) => text[index]), text);
+  }),
+
+  "the emphasis filter maps back, the same for any chunking": fc.property(
+    any.markdown,
+    any.chunkSizes,
+    (text, sizes) => {
+      const filter = new EmphasisFilter();
+      const shown = filtered(filter, cut(text, sizes));
+      assert.equal(shown, new EmphasisFilter().push(text, true));
+      assert.equal(shown.replace(/[^]/g, (_, index) => text[filter.inputOffset(index)]), shown);
+      assert.equal(shown.replace(/[*_]/g, ""), text.replace(/[*_]/g, ""));
+    },
+  ),
+
+  "a command is found under any layers": fc.property(any.prefixed, any.anyLayers, (prefixed, wrap) => {
+    const call = shellCall(wrap(prefixed("git push -f")));
+    assert.equal(call.shell.fault, undefined, call.shell.text);
+    assert.ok(holds(call, forcePush), call.shell.text);
+  }),
+
+  "a command held as data is not found": fc.property(
+    any.anyLayers,
+    any.dataLayer,
+    any.anyLayers,
+    (inner, hold, outer) => {
+      const call = shellCall(outer(hold(inner("git push -f"))));
+      assert.ok(!holds(call, forcePush), call.shell.text);
+    },
+  ),
+
+  "rewriting a command changes only its word, or nothing": fc.property(
+    any.prefixed,
+    fc.oneof(any.openLayers.map((wrap) => [wrap, true]), any.anyLayers.map((wrap) => [wrap, false])),
+    (prefixed, [wrap, mustSucceed]) => {
+      const line = wrap(`echo 😀 npm; ${prefixed("npm  ci")} npm`);
+      const result = shellCall(line).rewritten(runs("npm"), "pnpm");
+      if (result || mustSucceed) assert.equal(result?.command, line.replace("npm  ci", "pnpm  ci"), line);
+    },
+  ),
+
+  "rewriting by pattern agrees with String.replace": fc.property(
+    any.regex,
+    any.plainText(16),
+    any.textOf(["x", "$1", "$2", "$&", "$$", "$", "0", "1", "$<n>"], 3),
+    (regex, command, replacement) => {
+      expectedSpans(regex, command);
+      const expected = command.replace(new RegExp(regex.source, regex.flags.replace("g", "") + "g"), replacement);
+      assert.equal(shellCall(command).rewritten(matches("command", regex), replacement).command, expected);
+    },
+  ),
+
+  "rewriting a path keeps its spelling": fc.property(any.textOf([..."a/\\.@~ "], 6), (start) => {
+    const call = new Call({ tool: "write", input: { path: `${start}old.txt`, content: "old" } }, PLACE, []);
+    assert.deepEqual(call.rewritten(matches("path", /old/), "new"), { path: `${start}new.txt`, content: "old" });
+  }),
+};
