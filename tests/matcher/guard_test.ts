@@ -47,6 +47,7 @@ Deno.test("a pattern that stays just inside the limit on every scan fails in the
 });
 
 Deno.test("a sound pattern is not blamed for the regexes derived from it", () => {
-  const [{ match }] = stream([replyRule("sound", /(\w)\1+\1+\1+!/)], cut(`${"abcdefgh".repeat(60)} oooo!`, [4]));
-  assert.equal(match, "oooo!");
+  const text = `${"abcdefgh".repeat(15)} oooooooooo!`;
+  const [{ match }] = stream([replyRule("sound", /(\w)\1\1\1\1\1\1\1\1\1!/)], cut(text, [4]));
+  assert.equal(match, "oooooooooo!");
 });

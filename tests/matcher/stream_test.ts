@@ -27,6 +27,7 @@ const TRAPS = [
   ["\\B after a space at the old end", / \B/, "a b", undefined],
   ["a lookahead that reaches the end", /go(?= home)/, "go ho go home", 6],
   ["a negative lookahead that reaches the end", /go(?! home)/, "go home", undefined],
+  ["a doubtful match before a certain one", /go(?!.*!)|stop/, "go stop!", 3],
   ["a lookbehind over dropped text", /(?<=do not )go/, "we do not go", 10],
   ["an unbounded lookbehind", /(?<=x.*)y/, "x-----y", 6],
   ["a lookahead inside a lookbehind", /(?<=x(?=yzz))y/, "xyzz", 1],
@@ -61,6 +62,12 @@ Deno.test("a hit is reported within 64 characters, wherever it falls", () => {
       const [{ sent }] = stream(rules, cut(start + FILLER, [1]));
       assert.ok(sent - start.length <= 64, `${regex} after ${indent}: ${sent - start.length}`);
     }
+  }
+});
+
+Deno.test("the end of a long match is seen wherever a scan cuts it", () => {
+  for (let gap = 600; gap < 640; gap++) {
+    assert.equal(stream([replyRule("only", /well[^]*sorry/)], [`well${"-".repeat(gap)}sorry${FILLER}`]).length, 1);
   }
 });
 

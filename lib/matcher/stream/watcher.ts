@@ -125,8 +125,10 @@ export class Watcher {
     const certain = this.#usesPlan ? this.#pattern.plan.certain : undefined;
     const proof = certain && search(certain, this.#window, match.index);
     if (!settled && !proof) return undefined;
-    const start = this.#windowStart + match.index;
-    const end = start + match[0].length;
+    // The first match may yet be undone, while a later one is already certain.
+    const quoted = !settled && proof && proof.index > match.index ? proof : match;
+    const start = this.#windowStart + quoted.index;
+    const end = start + quoted[0].length;
     const provenAt = proof ? this.#windowStart + proof.index + proof[0].length : end;
     return { start, end, certainAt: Math.min(end, provenAt), settled };
   }
