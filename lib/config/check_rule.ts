@@ -182,7 +182,9 @@ function* checkOptions(raw: RawRule): Generator<Problem> {
 
 function checkMeaning(raw: RawRule): Problem[] {
   const problems = [...checkAction(raw), ...checkConditions(raw), ...checkOptions(raw)];
-  if (problems.some(isError)) return problems;
+  // Such a rule is there only to switch off an earlier one of its name.
+  const isStub = raw.enabled === false && conditionsOf(raw).length === 0;
+  if (isStub || problems.some(isError)) return problems;
   const hook = hookOf(raw);
   return [
     ...problems,

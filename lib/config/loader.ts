@@ -36,6 +36,12 @@ interface Reading {
 export class ConfigLoader {
   readonly #readings = new Map<string, Reading>();
   #last: { readonly signature: readonly unknown[]; readonly loaded: Loaded } | undefined;
+  readonly #read: (file: string) => FileContent;
+
+  /** @param read Lets the editor see what a change would do before it is saved. */
+  constructor(read: (file: string) => FileContent = readRuleFile) {
+    this.#read = read;
+  }
 
   /** Returns the same object as before while nothing has changed. */
   async load(options: LoadOptions): Promise<Loaded> {
@@ -61,7 +67,7 @@ export class ConfigLoader {
     if (place.scope === "project" && trust === "untrusted") {
       return { ...place, status: existsSync(file) ? "untrusted" : "absent" };
     }
-    const content = readRuleFile(file);
+    const content = this.#read(file);
     if (content.text === undefined && content.isMissing && !place.isNamed) {
       this.#readings.delete(file);
       return { ...place, status: "absent" };

@@ -19,6 +19,8 @@ export interface Merged {
   readonly diagnostics: readonly SpannedDiagnostic[];
   /** A pi-whoasked file whose fault keeps re-answering off. */
   readonly reanswerFault?: string;
+  /** Files that are left out, because with them there would be too many rules. */
+  readonly crowdedOut: readonly string[];
 }
 
 const DEFAULTS = { enabled: true, maxRetries: 2, maxSteers: 3, ruleEdits: "confirm" } as const;
@@ -55,6 +57,7 @@ export function merge(layers: readonly Layer[], options: MergeOptions = {}): Mer
   let reanswers = true;
   let reanswerFault: string | undefined;
   const diagnostics = layers.flatMap((layer) => layer.diagnostics);
+  const crowdedOut: string[] = [];
   const disabled = new Set<string>();
   const wrappers = new Set<string>();
   /** Undefined for a rule that is switched off, which still replaces its namesakes. */
@@ -72,6 +75,7 @@ export function merge(layers: readonly Layer[], options: MergeOptions = {}): Mer
         LIMITS.rules.toLocaleString("en")
       } rules, which is the limit; remove some`;
       diagnostics.push(aboutFile("error", layer.file, message));
+      crowdedOut.push(layer.file);
       continue;
     }
     settings = { ...settings, ...layer.settings };
@@ -113,5 +117,6 @@ export function merge(layers: readonly Layer[], options: MergeOptions = {}): Mer
     presets,
     diagnostics: [...diagnostics, ...unknownDisables(layers)],
     reanswerFault,
+    crowdedOut,
   };
 }

@@ -1,0 +1,45 @@
+/** Puts what the model sent into the words of the file that will hold it. */
+import { isError } from "../diagnostics.ts";
+import type { Format } from "../formats/translation.ts";
+import type { Entry } from "../layer.ts";
+import { parseLayer } from "../parse.ts";
+import { type JsonObject, omit } from "../raw.ts";
+import { refuseFaults } from "./faults.ts";
+
+const SYNONYMS: Readonly<Record<Format, ReadonlyMap<string, string>>> = {
+  collie: new Map([["check", "builtin"]]),
+  shepherd: new Map(),
+  whoasked: new Map([["reason", "correctionPrompt"]]),
+};
+
+/** The rule as a file of this format would read it. */
+export function readAlone(written: unknown, format: Format): Entry {
+  const { entries, diagnostics } = parseLayer(
+    JSON.stringify(format === "shepherd" ? [written] : { rules: [written] }),
+    "",
+    format,
+  );
+  return entries[0] ?? refuseFaults([{ ...diagnostics[0], path: [] }]);
+}
+
+/** Null becomes undefined. A new name goes into the field that names the rule now. */
+export function fieldsFor(changes: JsonObject, written: JsonObject, format: Format): JsonObject {
+  const nameKeys = format === "shepherd" ? ["comment", "name"] : ["name", "comment"];
+  const nameKey = nameKeys.find((key) => key in written) ?? nameKeys[0];
+  const isOneName = nameKeys.filter((key) => key in changes).length === 1;
+  const keyFor = (key: string): string =>
+    key in written ? key : isOneName && nameKeys.includes(key) ? nameKey : SYNONYMS[format].get(key) ?? key;
+  return Object.fromEntries(Object.entries(changes).map(([key, value]) => [keyFor(key), value ?? undefined]));
+}
+
+/** A rule in pi-shepherd's style has other defaults, which `collie.jsonc` must spell out. */
+export function ruleFor(given: JsonObject, format: Format): { rule: JsonObject; problems: Entry["problems"] } {
+  const rule = omit(given, Object.keys(given).filter((key) => given[key] === null));
+  const isShepherdStyle = "check" in rule || ("comment" in rule && !("name" in rule));
+  if (format === "shepherd" || !isShepherdStyle) return { rule: fieldsFor(rule, {}, format), problems: [] };
+  const { raw, problems } = readAlone(rule, "shepherd");
+  const wouldNotRun = !raw || raw.enabled === false && rule.enabled !== false;
+  const faults = problems.filter((problem) => wouldNotRun || isError(problem) || problem.atKey);
+  if (faults.length > 0) refuseFaults(faults);
+  return { rule: { ...raw }, problems };
+}

@@ -1,0 +1,57 @@
+/** Writes a rule file so that other writers, a crash or a full disk cannot damage it. */
+import { mkdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { dirname } from "node:path";
+import lockfile from "proper-lockfile";
+import writeFileAtomic from "write-file-atomic";
+import { refuse } from "./request.ts";
+
+/** About 15 seconds in all, which outlasts the 10 after which a dead process's lock counts as stale. */
+const RETRIES = { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true };
+
+/** @param file A real path, so that every link to the file shares one lock. */
+export async function whileLocked<Result>(file: string, action: () => Promise<Result>): Promise<Result> {
+  let release: () => Promise<void>;
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    // The default handler throws from a timer, which would end Pi. `save` notices another writer by itself.
+    release = await lockfile.lock(file, { realpath: false, retries: RETRIES, onCompromised: () => {} });
+  } catch (thrown) {
+    const { code, message } = thrown as NodeJS.ErrnoException;
+    if (code === "ELOCKED") refuse(`Another process is editing ${file}. Try again.`);
+    refuse(`${file} cannot be written (${message}). Tell the user.`);
+  }
+  try {
+    return await action();
+  } finally {
+    await release().catch(() => {});
+  }
+}
+
+/** A full disk can cut a write short without an error. */
+async function writeChecked(file: string, text: string, mode: number | undefined): Promise<void> {
+  await writeFileAtomic(file, text, { mode });
+  if (await readFile(file, "utf8") !== text) throw new Error("the text was not written in full");
+}
+
+/** @param file A real path. */
+export async function save(file: string, oldText: string | undefined, newText: string): Promise<void> {
+  const backup = `${file}.bak`;
+  const current = (): Promise<string | undefined> => readFile(file, "utf8").catch(() => undefined);
+  const fail = (thrown: unknown): never =>
+    refuse(`${file} cannot be written (${(thrown as Error).message}). Tell the user.`);
+
+  const mode = oldText === undefined ? undefined : (await stat(file).catch(fail)).mode;
+  if (oldText !== undefined) {
+    // A link in the backup's place would lead the write to some other file.
+    await rm(backup, { force: true }).then(() => writeChecked(backup, oldText, mode)).catch(fail);
+  }
+  // An editor takes no lock.
+  if (await current() !== oldText) refuse(`${file} has just changed. List the rules and try again.`);
+  try {
+    await writeChecked(file, newText, mode);
+  } catch (thrown) {
+    // Renaming needs no free space.
+    if (await current() !== oldText) await (oldText === undefined ? rm(file) : rename(backup, file));
+    fail(thrown);
+  }
+}
