@@ -5,7 +5,7 @@ export class Budgets {
   retries = 0;
   steers = 0;
   /** The `once` rules that have fired since the last compaction. */
-  readonly spent: Set<string> = new Set();
+  spent: Set<string> = new Set();
   readonly #fires = new Map<string, number>();
 
   startRequest(): void {

@@ -14,7 +14,7 @@ import { Ruling } from "./ruling.ts";
 export interface HostFacts extends Facts {
   readonly disk?: Disk;
   /** False while the host must not interrupt, as when the user's input is waiting. */
-  readonly mayRetry?: boolean;
+  mayRetry?(): boolean;
 }
 
 /** Passed in, so that a host can load the shell parser only once a tool is called. */
@@ -40,7 +40,7 @@ interface Stream {
 /** Turns a session's events into verdicts. It does no I/O, and applies none of them. */
 export class Engine {
   readonly referee: Referee = new Referee();
-  readonly #history = new History();
+  #history = new History();
   readonly #readCall: CallReader;
   #config!: Config;
   #rules: readonly Rule[] = [];
@@ -130,8 +130,14 @@ export class Engine {
     );
   }
 
-  /** Takes in a result from before the session was resumed, without judging it. */
-  recall({ tool, input, isError }: EventOf<"tool_result">, facts: HostFacts): void {
+  /** Takes up a recorded branch from its tool results, without judging them, and the `once` rules spent in it. */
+  resume(results: readonly EventOf<"tool_result">[], spent: Iterable<string>, facts: HostFacts): void {
+    this.#history = new History();
+    for (const result of results) this.#remember(result, facts);
+    this.referee.budgets.spent = new Set(spent);
+  }
+
+  #remember({ tool, input, isError }: EventOf<"tool_result">, facts: HostFacts): void {
     if (!isError) this.#history.record(this.#call({ tool, input }, facts));
   }
 
@@ -148,7 +154,7 @@ export class Engine {
     const { tool } = event;
     referee.counters.record(this.#rules, event);
     if (event.type === "tool_result") {
-      this.recall(event, facts);
+      this.#remember(event, facts);
       this.#fireAll(event.type, { ...facts, tool, isError: event.isError }, this.#scene(facts, event), ruling);
     } else {
       const rules = referee.applicable(this.rulesOn(event.type), { ...facts, tool }, ruling);
@@ -207,7 +213,7 @@ export class Engine {
       if (!hit || referee.muted.has(rule.name) || !this.#rules.some(({ name }) => name === rule.name)) continue;
       const found = { rule, match: hit.match, why: `matched at line ${hit.line}, column ${hit.column}` };
       if (rule.action !== "retry") referee.fire(found, ruling);
-      else if (stream.retry || facts.mayRetry === false) continue;
+      else if (stream.retry || facts.mayRetry?.() === false) continue;
       else if (referee.budgets.retries < maxRetries) {
         referee.budgets.retries++;
         stream.retry = "interrupted";

@@ -45,16 +45,10 @@ export function rewriteNote(tool: string, input: Readonly<Record<string, unknown
   return `Your ${tool} call was changed before it ran, to: ${clip(shown, 1000)}`;
 }
 
-export interface Advice {
-  readonly firing: Firing;
-  /** A further sentence, such as what a call was changed to. */
-  readonly note?: string;
-}
-
 /** Notices and steers that are due together, as one message. */
-export function advice(items: readonly Advice[]): string {
-  const lines = items.map(({ firing, note }) => `- ${describe(firing)}${note ? `\n  ${note}` : ""}`);
-  const mustAct = items.some(({ firing }) => firing.action === "steer");
+export function advice(firings: readonly (Firing & { readonly note?: string })[]): string {
+  const lines = firings.map((firing) => `- ${describe(firing)}${firing.note ? `\n  ${firing.note}` : ""}`);
+  const mustAct = firings.some(({ action }) => action === "steer");
   const heading = mustAct
     ? "pi-collie: the user's rules ask you to act on this now."
     : "pi-collie: a note from the user's rules.";

@@ -1,0 +1,73 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type Diagnostic, formatDiagnostic, isError } from "../config/diagnostics.ts";
+import { ConfigLoader, type Loaded, type LoadOptions } from "../config/loader.ts";
+import type { Config } from "../lifecycle/rule.ts";
+import type { Host } from "./host.ts";
+import type { Neighbours } from "./neighbours.ts";
+import { counted, tell } from "./output.ts";
+import { trustAtStart } from "./trust.ts";
+
+/** More would push the conversation off the screen. */
+const MOST_SHOWN = { tui: 4, elsewhere: 30 };
+
+/** The configuration of a running session: the files as they are now, under the user's switches. */
+export class LiveConfig {
+  readonly options: LoadOptions;
+  readonly neighbours: Neighbours;
+  /** What `on` and `off` have set for this session. */
+  readonly switches: { enabled?: boolean; reanswers?: boolean } = {};
+  loaded!: Loaded;
+  readonly #loader = new ConfigLoader();
+  #reported = new Set<string>();
+
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, host: Host, neighbours: Neighbours) {
+    const [file, whoaskedFile] = ["collie-config", "whoasked-config"].map((flag) =>
+      pi.getFlag(flag) as string | undefined
+    );
+    this.neighbours = neighbours;
+    this.options = {
+      cwd: ctx.cwd,
+      agentDir: host.getAgentDir(),
+      trust: trustAtStart(pi, ctx, host),
+      files: file === undefined ? [] : [file],
+      whoaskedFile,
+      skipFormats: [
+        ...neighbours.whoasked ? ["whoasked" as const] : [],
+        ...neighbours.shepherd ? ["shepherd" as const] : [],
+      ],
+    };
+  }
+
+  get config(): Config {
+    const { config, reanswerFault } = this.loaded;
+    const { enabled = config.enabled, reanswers = config.reanswers } = this.switches;
+    return { ...config, enabled, reanswers: reanswers && !reanswerFault && !this.neighbours.whoasked };
+  }
+
+  /** Returns whether anything changed. Each fault is reported when it first appears. */
+  async refresh(ctx: ExtensionContext, afresh = false): Promise<boolean> {
+    const loaded = await this.#loader.load(this.options, afresh);
+    if (loaded === this.loaded) return false;
+    this.loaded = loaded;
+    // An edit above a fault moves it, and it is still the same fault.
+    const keyOf = ({ file, rule, message }: Diagnostic): string => JSON.stringify([file, rule, message]);
+    const fresh = loaded.diagnostics.filter((each) => !this.#reported.has(keyOf(each)));
+    this.#reported = new Set(loaded.diagnostics.map(keyOf));
+    if (fresh.length > 0 && !afresh) this.#report(ctx, fresh);
+    return true;
+  }
+
+  #report(ctx: ExtensionContext, diagnostics: readonly Diagnostic[]): void {
+    const errors = diagnostics.filter(isError);
+    const most = ctx.mode === "tui" ? MOST_SHOWN.tui : MOST_SHOWN.elsewhere;
+    const lines = [...errors, ...diagnostics.filter((each) => !isError(each))].slice(0, most).map(formatDiagnostic);
+    if (diagnostics.length > most) {
+      lines.push(`…and ${counted(diagnostics.length - most, "other")}. /collie status lists them.`);
+    }
+    const { reanswerFault } = this.loaded;
+    if (errors.some(({ file }) => file === reanswerFault)) {
+      lines.push("Re-answering is off until that pi-whoasked file is fixed.");
+    }
+    tell(ctx, lines.join("\n"), errors.length > 0 ? "error" : "warning");
+  }
+}

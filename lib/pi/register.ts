@@ -1,0 +1,123 @@
+/** Connects Pi's events to the parts that handle them. */
+import process from "node:process";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { BLOCKED } from "../lifecycle/messages.ts";
+import { registerCards } from "./cards.ts";
+import { registerCommand } from "./commands.ts";
+import type { Host } from "./host.ts";
+import { LiveConfig } from "./live_config.ts";
+import { describeNeighbours, findNeighbours } from "./neighbours.ts";
+import { tell } from "./output.ts";
+import { Replies } from "./replies.ts";
+import { registerRulesTool } from "./rules_tool.ts";
+import { afterCompaction, deliverAfterTurn, endRun, endSession } from "./runs.ts";
+import { Session } from "./session.ts";
+import { ToolCalls } from "./tool_calls.ts";
+
+interface Parts {
+  readonly session: Session;
+  readonly replies: Replies;
+  readonly toolCalls: ToolCalls;
+}
+
+function registerFlags(pi: ExtensionAPI): void {
+  pi.registerFlag("collie-config", {
+    type: "string",
+    description: "A rule file to use in place of the personal and project ones",
+  });
+  // Pi refuses to start when two extensions register one flag, and pi-whoasked may still be installed.
+  if (process.argv.some((word) => /^(?:--whoasked-config(?:=|$)|--help$|-h$)/.test(word))) {
+    pi.registerFlag("whoasked-config", {
+      type: "string",
+      description: "A file to use in place of both whoasked.json files",
+    });
+  }
+}
+
+async function start(pi: ExtensionAPI, host: Host, ctx: ExtensionContext): Promise<Parts> {
+  const neighbours = findNeighbours(pi);
+  const live = new LiveConfig(pi, ctx, host, neighbours);
+  await live.refresh(ctx);
+  const session = new Session(pi, live);
+  await session.restore(ctx);
+  // These two names are taken only now, when it is known that they are free.
+  if (!neighbours.whoasked) registerCommand(pi, "whoasked", () => session);
+  if (!neighbours.shepherd) registerRulesTool(session);
+  for (const notice of describeNeighbours(neighbours)) tell(ctx, notice);
+  session.showState(ctx);
+  const replies = new Replies(session);
+  if (ctx.mode === "tui") {
+    ctx.ui.onTerminalInput((data) => void (host.isInterruptKey(data) && replies.cancelPending(ctx)));
+  }
+  return { session, replies, toolCalls: new ToolCalls(session) };
+}
+
+export function register(pi: ExtensionAPI, host: Host): void {
+  let parts: Parts | undefined;
+  let starting: Promise<Parts> | undefined;
+  const reported = new Set<string>();
+
+  /** A fault of ours is reported once, and Pi goes on as `fallback` says. */
+  function guarded<Event, Result>(
+    handle: (parts: Parts, event: Event, ctx: ExtensionContext) => Result | Promise<Result>,
+    fallback?: (error: unknown) => Result,
+  ): (event: Event, ctx: ExtensionContext) => Promise<Result | undefined> {
+    return async (event, ctx) => {
+      try {
+        return await handle(parts ??= await (starting ??= start(pi, host, ctx)), event, ctx);
+      } catch (error) {
+        if (!reported.has(String(error))) tell(ctx, `internal error: ${(error as Error)?.stack ?? error}`, "error");
+        reported.add(String(error));
+        return fallback?.(error);
+      }
+    };
+  }
+
+  registerFlags(pi);
+  registerCards(pi, host);
+  registerCommand(pi, "collie", () => parts?.session);
+
+  pi.on("session_start", guarded(() => {}));
+  pi.on("session_tree", guarded(({ session }, _, ctx) => session.restore(ctx)));
+  pi.on("session_compact", guarded(({ session }, _, ctx) => afterCompaction(session, ctx)));
+  pi.on("session_before_switch", guarded(({ replies }, _, ctx) => replies.cancelPending(ctx)));
+  pi.on("session_before_fork", guarded(({ replies }, _, ctx) => replies.cancelPending(ctx)));
+  pi.on("session_before_tree", guarded(({ replies }, _, ctx) => replies.cancelPending(ctx)));
+  pi.on(
+    "session_shutdown",
+    guarded(({ session, replies }, event, ctx) => {
+      replies.cancelPending(ctx);
+      return endSession(session, event, ctx);
+    }),
+  );
+
+  pi.on("input", guarded(({ replies }, event, ctx) => replies.onInput(event, ctx)));
+  pi.on("before_agent_start", guarded(({ session }) => ({ message: session.outbox.take() })));
+  pi.on(
+    "message_start",
+    guarded(({ replies }, { message }, ctx) => message.role === "assistant" ? replies.onStart(ctx) : undefined),
+  );
+  pi.on("message_update", guarded(({ replies }, event, ctx) => replies.onUpdate(event, ctx)));
+  pi.on(
+    "message_end",
+    guarded(({ replies }, { message }, ctx) => message.role === "assistant" ? replies.onEnd(message, ctx) : undefined),
+  );
+  pi.on(
+    "turn_end",
+    guarded(({ session, replies }, event, ctx) => {
+      deliverAfterTurn(session, event, ctx);
+      return replies.onTurnEnd(event);
+    }),
+  );
+  pi.on("agent_end", guarded(({ session }, _, ctx) => endRun(session, ctx)));
+  pi.on("agent_settled", guarded(({ replies }, _, ctx) => replies.onSettled(ctx)));
+
+  pi.on(
+    "tool_call",
+    guarded(
+      ({ toolCalls }, event, ctx) => toolCalls.onCall(event, ctx),
+      (error) => ({ block: true, reason: `${BLOCKED} It could not be checked: ${error}` }),
+    ),
+  );
+  pi.on("tool_result", guarded(({ toolCalls }, event, ctx) => toolCalls.onResult(event, ctx)));
+}

@@ -1,0 +1,123 @@
+/** Watches replies, and carries out the retry machine's effects: abort, let the run settle, correct. */
+import type {
+  ExtensionContext,
+  InputEvent,
+  InputEventResult,
+  MessageEndEvent,
+  MessageUpdateEvent,
+  TurnEndEvent,
+} from "@earendil-works/pi-coding-agent";
+import type { HostFacts } from "../lifecycle/engine.ts";
+import type { Verdict } from "../lifecycle/events.ts";
+import { correction, INTERRUPTED } from "../lifecycle/messages.ts";
+import { textOf } from "../lifecycle/recording.ts";
+import { tell } from "./output.ts";
+import { CORRECTION_MESSAGE, detailsOf, type FiringRecord } from "./records.ts";
+import type { Session } from "./session.ts";
+
+type AssistantMessage = Extract<MessageEndEvent["message"], { role: "assistant" }>;
+
+export class Replies {
+  readonly #session: Session;
+  /** The reply that is streaming, and the block that each field's last delta belonged to. */
+  #open: { readonly facts: HostFacts; readonly blocks: { text?: number; thinking?: number } } | undefined;
+  /** An interrupted reply that Pi takes for a finished one, and would send to the model. */
+  #mustHideTurn = false;
+  /** Pi strands input that arrives during an abort, so it is kept and sent again afterwards. */
+  readonly #heldInput: InputEvent[] = [];
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  async onInput(event: InputEvent, ctx: ExtensionContext): Promise<InputEventResult | undefined> {
+    const session = this.#session;
+    if (event.source === "extension") return undefined;
+    session.signal({ type: "input" }, ctx);
+    session.engine.handle({ type: "input" });
+    session.outbox.demoteSteers();
+    if (session.retry.name !== "aborting") return void await session.refresh(ctx);
+    this.#heldInput.push(event);
+    return { action: "handled" };
+  }
+
+  async onStart(ctx: ExtensionContext): Promise<void> {
+    const session = this.#session;
+    if (session.retry.name === "aborting") return;
+    this.#open = { facts: session.factsFor(ctx), blocks: {} };
+    await session.refresh(ctx);
+    await session.judge({ type: "message_start" }, ctx);
+  }
+
+  onUpdate({ assistantMessageEvent: update }: MessageUpdateEvent, ctx: ExtensionContext): void {
+    const open = this.#open;
+    if (!open || (update.type !== "text_delta" && update.type !== "thinking_delta") || update.delta === "") return;
+    const field = update.type === "text_delta" ? "text" : "thinking";
+    const startsBlock = (open.blocks[field] ?? update.contentIndex) !== update.contentIndex;
+    open.blocks[field] = update.contentIndex;
+    const delta = startsBlock ? `\n${update.delta}` : update.delta;
+    this.#apply(this.#session.judgeWith({ type: "message_update", delta, field }, open.facts, ctx), ctx);
+  }
+
+  /** Returns the message to store in place of an interrupted one. */
+  async onEnd(message: AssistantMessage, ctx: ExtensionContext): Promise<{ message: AssistantMessage } | undefined> {
+    const session = this.#session;
+    // An abort can be followed by an empty reply of Pi's own.
+    if (!this.#open && session.retry.name === "aborting") return undefined;
+    this.#open = undefined;
+    const { content } = message;
+    const stopReason = ctx.signal?.aborted ? "aborted" : message.stopReason;
+    const event = {
+      type: "message_end",
+      text: textOf(content),
+      thinking: textOf(content, "thinking"),
+      stopReason,
+    } as const;
+    this.#apply(await session.judge(event, ctx), ctx);
+    if (session.retry.name !== "aborting") return undefined;
+
+    // The TUI paints an aborted reply as an error. One with tool calls must stay aborted, so that they never run.
+    this.#mustHideTurn = ctx.mode === "tui" && !content.some(({ type }) => type === "toolCall");
+    const errorMessage = `${INTERRUPTED} (rule "${session.retry.firing.rule}")`;
+    return { message: { ...message, stopReason: this.#mustHideTurn ? "stop" : "aborted", errorMessage } };
+  }
+
+  onTurnEnd({ entries, messageEntryId }: TurnEndEvent): Pick<TurnEndEvent, "entries"> | undefined {
+    if (!this.#mustHideTurn) return undefined;
+    this.#mustHideTurn = false;
+    return { entries: [...entries, { type: "context_edit", targetId: messageEntryId, replacement: null }] };
+  }
+
+  onSettled(ctx: ExtensionContext): void {
+    const { pi } = this.#session;
+    const effect = this.#session.signal({ type: "settled" }, ctx);
+    if (effect) {
+      const details = detailsOf([effect.firing as FiringRecord]);
+      const message = { customType: CORRECTION_MESSAGE, content: correction(details), display: true, details };
+      pi.sendMessage(message, { triggerTurn: true });
+    }
+    for (const { text, images = [] } of this.#heldInput.splice(0)) {
+      pi.sendUserMessage([{ type: "text", text }, ...images], { expandPromptTemplates: true });
+    }
+  }
+
+  /** Drops a correction that is on its way, as for Escape or a change of session. */
+  cancelPending(ctx: ExtensionContext): void {
+    const { retry } = this.#session;
+    if (retry.name !== "aborting" || retry.then !== "retrying") return;
+    this.#session.signal({ type: "cancel" }, ctx);
+    tell(ctx, `The reply was interrupted by "${retry.firing.rule}", and the new answer is cancelled.`, "info");
+  }
+
+  #apply({ firings }: Verdict, ctx: ExtensionContext): void {
+    const session = this.#session;
+    for (const firing of firings) {
+      if (firing.action !== "retry") session.record(firing, ctx);
+      else {
+        const { maxRetries } = session.live.config;
+        const record = session.record(firing, ctx, { attempt: session.engine.referee.budgets.retries, maxRetries });
+        if (session.signal({ type: "hit", firing: record }, ctx)) ctx.abort();
+      }
+    }
+  }
+}

@@ -1,0 +1,40 @@
+/** The ends of turns, runs and sessions: their rules, and the delivery of what waits in the outbox. */
+import type { ExtensionContext, SessionShutdownEvent, TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import { toStderr } from "./output.ts";
+import type { Session } from "./session.ts";
+import { summaryOf } from "./summary.ts";
+
+export function deliverAfterTurn(session: Session, { toolResults }: TurnEndEvent, ctx: ExtensionContext): void {
+  const runGoesOn = !ctx.signal?.aborted && (toolResults.length > 0 || ctx.hasPendingMessages());
+  const message = runGoesOn ? session.outbox.take() : undefined;
+  if (message) session.pi.sendMessage(message, { triggerTurn: false });
+}
+
+export async function endRun(session: Session, ctx: ExtensionContext): Promise<void> {
+  const verdict = await session.judge(
+    { type: "agent_end", stopReason: ctx.signal?.aborted ? "aborted" : undefined },
+    ctx,
+  );
+  for (const firing of verdict.firings) session.record(firing, ctx);
+  // The user may have pressed Escape while git was being asked.
+  const message = verdict.action === "steer" && !ctx.signal?.aborted ? session.outbox.takeSteer() : undefined;
+  if (message) session.pi.sendMessage(message, { deliverAs: "followUp" });
+}
+
+export async function afterCompaction(session: Session, ctx: ExtensionContext): Promise<void> {
+  await session.refresh(ctx);
+  for (const firing of (await session.judge({ type: "session_compact" }, ctx)).firings) session.record(firing, ctx);
+}
+
+export async function endSession(
+  session: Session,
+  { reason }: SessionShutdownEvent,
+  ctx: ExtensionContext,
+): Promise<void> {
+  if (reason === "reload") return;
+  for (const firing of (await session.judge({ type: "session_shutdown" }, ctx)).firings) {
+    const record = session.record(firing, ctx);
+    // The TUI is gone by the time that Pi quits.
+    if (ctx.mode === "tui" && reason === "quit") toStderr(summaryOf(record));
+  }
+}
