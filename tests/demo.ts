@@ -1,0 +1,61 @@
+/** `deno task demo`: the real Pi with this extension. The model is scripted, so it needs no key and no network. */
+import process from "node:process";
+import { styleText } from "node:util";
+import { textOf } from "../lib/lifecycle/recording.ts";
+import { bash, sandbox } from "./support/pi.ts";
+
+const paint = (style, text) => process.stdout.isTTY && !process.env.NO_COLOR ? styleText(style, text) : text;
+const show = (style, label, text) =>
+  console.log(`${paint(style, label.padEnd(13))}${text.trim().replace(/\n+/g, `\n${" ".repeat(13)}`)}`);
+
+const RULE = { name: "pnpm", action: "rewrite", runs: "npm", replacement: "pnpm", reason: "This project uses pnpm." };
+const SCENES = [
+  {
+    title: "1. A padded answer is interrupted and answered again (default preset)",
+    prompt: "Why is 0.1 + 0.2 not 0.3?",
+    script: [
+      {
+        text: "Great question. It's not a bug, it's a profound property of how computers think about numbers, " +
+          "and to appreciate it we should first step back and consider the long history of arithmetic.",
+        pace: 10,
+        until: "hangup",
+      },
+      "Binary floats cannot hold 0.1 or 0.2 exactly, so their sum is 0.30000000000000004.",
+    ],
+  },
+  {
+    title: "2. A destructive command is stopped (default preset; in the TUI it asks)",
+    prompt: "Undo your last change.",
+    script: [{ calls: [bash("cd . && git reset --hard")] }, "I will revert only my own edit."],
+  },
+  {
+    title: `3. A command is rewritten by your own rule: ${JSON.stringify(RULE)}`,
+    prompt: "Run the tests.",
+    script: [{ calls: [bash("NOTE='npm is slow' npm test")] }, "The tests pass."],
+  },
+];
+
+function showMessage({ role, content, stopReason, isError, customType }) {
+  const text = textOf(content);
+  if (role === "user") show("bold", "You", text);
+  if (role === "custom") show("cyan", customType === "collie-correction" ? "Correction" : "Notice", text);
+  if (role === "toolResult") show(isError ? "yellow" : "dim", isError ? "Blocked" : "Output", text);
+  if (role !== "assistant") return;
+  if (stopReason === "aborted") show("yellow", "Interrupted", `${text}…`);
+  else if (text) show("green", "Answer", text);
+  for (const block of content) if (block.type === "toolCall") show("blue", "Model runs", block.arguments.command);
+}
+
+console.log("This is the real Pi with pi-collie loaded. The model is scripted: no key, no network.");
+for (const { title, prompt, script } of SCENES) {
+  console.log(`\n${paint("bold", title)}\n`);
+  await using box = sandbox({
+    script,
+    config: { rules: [RULE] },
+    // Stands in for pnpm, so that nothing real runs.
+    files: { "~/.pi/agent/settings.json": { shellCommandPrefix: 'pnpm() { echo "pnpm $*: 12 passed"; }' } },
+  });
+  const { code, events, stderr } = await box.json(prompt);
+  if (code !== 0) throw new Error(`Pi exited with ${code}:\n${stderr}`);
+  for (const { type, message } of events) if (type === "message_end") showMessage(message);
+}
