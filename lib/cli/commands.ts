@@ -1,0 +1,104 @@
+/** The subcommands and their options. This table drives both parsing and `--help`. */
+import type { ExitCode, Flags, Invocation } from "./invocation.ts";
+
+export interface Option {
+  /** What to call its value. Absent for a switch. */
+  readonly value?: string;
+  readonly short?: string;
+  readonly multiple?: boolean;
+  readonly help: string;
+}
+
+export type Options = { readonly [Name in keyof Flags]?: Option };
+
+export interface Command {
+  readonly summary: string;
+  readonly usage: readonly string[];
+  readonly about: string;
+  readonly options: Options;
+  readonly examples: readonly string[];
+  load(): Promise<(invocation: Invocation) => ExitCode | Promise<ExitCode>>;
+}
+
+const COMMON = {
+  config: { value: "FILE", multiple: true, help: "Read this rule file in place of the usual ones (repeatable)" },
+  preset: { value: "NAME", multiple: true, help: "Use this preset in place of the configured list (repeatable)" },
+  json: { help: "Print the result as JSON" },
+  help: { short: "h", help: "Show this help" },
+} as const satisfies Options;
+
+export const COMMANDS: Readonly<Record<string, Command>> = {
+  check: {
+    summary: "Find the faults in rule files",
+    usage: ["[FILE...]"],
+    about: "Validates the files, or those that Pi would load here.\nExits 1 on an error; warnings alone exit 0.",
+    options: COMMON,
+    examples: ["", "team-rules.jsonc --json"],
+    load: async () => (await import("./check.ts")).check,
+  },
+  test: {
+    summary: "Run the rules' examples",
+    usage: ["[FILE...]"],
+    about: "Runs the examples of your rules, and those of presets with --preset or when you\n" +
+      "have no rules. Exits 1 on a failed example or a faulty rule.",
+    options: COMMON,
+    examples: ["", "--preset safety"],
+    load: async () => (await import("./test_rules.ts")).testRules,
+  },
+  lint: {
+    summary: "Apply the reply rules to a text",
+    usage: ["[FILE...|-]"],
+    about: "Underlines what the reply rules match in the files, or in standard input.\nExits 1 on a finding.",
+    options: COMMON,
+    examples: ["README.md", "--preset style-en-strict - < answer.txt"],
+    load: async () => (await import("./lint.ts")).lintFiles,
+  },
+  explain: {
+    summary: "Say what would happen to a tool call, and why",
+    usage: ["[--] COMMAND", "--tool NAME --input JSON"],
+    about: "Judges one call, and never runs it. Exits 1 if a rule would block it or ask.",
+    options: {
+      tool: { value: "NAME", help: "The tool that is called (default: bash)" },
+      input: { value: "JSON", help: "The tool's input, as an object" },
+      ...COMMON,
+    },
+    examples: ["'cd api && git push -f'", `--tool write --input '{"path": ".env"}'`],
+    load: async () => (await import("./explain.ts")).explain,
+  },
+  replay: {
+    summary: "Run recorded Pi sessions through the rules",
+    usage: ["[PATH...]"],
+    about: "Counts each rule's hits in the recordings, by default those of this project.\n" +
+      "A folder stands for the .jsonl files below it. Hits do not change the exit code.",
+    options: { samples: { value: "N", help: "Samples to show for each rule (default: 3)" }, ...COMMON },
+    examples: ["", "--config draft.jsonc ~/.pi/agent/sessions"],
+    load: async () => (await import("./replay.ts")).replay,
+  },
+  init: {
+    summary: "Write a starter rule file",
+    usage: ["[FILE]"],
+    about: "Writes a commented starter, by default to .pi/extensions/collie.jsonc.\nIt never overwrites.",
+    options: {
+      global: { help: "Write your personal file, in Pi's agent directory" },
+      ...COMMON,
+      config: { ...COMMON.config, help: "The same as FILE" },
+      preset: { ...COMMON.preset, help: "List this preset in the file (repeatable)" },
+    },
+    examples: ["", "--global --preset safety"],
+    load: async () => (await import("./init.ts")).init,
+  },
+  migrate: {
+    summary: "Turn pi-whoasked and pi-shepherd files into collie.jsonc",
+    usage: ["[FILE...]"],
+    about: "Writes a collie.jsonc for your personal files and one for the project's, or a\n" +
+      "single one with FILE or --output. It never overwrites or removes a file.",
+    options: {
+      output: { value: "FILE", short: "o", help: "Write to this file, or with - to standard output" },
+      ...COMMON,
+      config: { ...COMMON.config, help: "The same as FILE" },
+      preset: { ...COMMON.preset, help: "List this preset in the new file (repeatable)" },
+    },
+    examples: ["", "whoasked.json rules.json --output -"],
+    load: async () => (await import("./migrate.ts")).migrateFiles,
+  },
+};

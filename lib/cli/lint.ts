@@ -1,0 +1,64 @@
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { type Finding, lint } from "../lifecycle/lint.ts";
+import { fillReason } from "../lifecycle/messages.ts";
+import type { Config } from "../lifecycle/rule.ts";
+import { BadInput, type ExitCode, type Invocation, unreadable } from "./invocation.ts";
+import type { Io } from "./io.ts";
+import { Frames } from "./output/frame.ts";
+import { type Printer, styled } from "./output/printer.ts";
+import { count, oneLine } from "./output/text.ts";
+import { loadConfigToApply } from "./rules.ts";
+
+interface Source {
+  readonly file: string;
+  readonly text: string;
+}
+
+async function readSource(operand: string, io: Io): Promise<Source> {
+  const file = operand === "-" ? "<stdin>" : operand;
+  const bytes = await (operand === "-" ? buffer(io.stdin) : readFile(resolve(io.cwd, operand))).catch((thrown) => {
+    throw unreadable(file, thrown);
+  });
+  try {
+    return { file, text: new TextDecoder("utf-8", { fatal: true }).decode(bytes) };
+  } catch (thrown) {
+    if (!(thrown instanceof TypeError)) throw unreadable(file, thrown);
+    throw new BadInput(`${file}: the text is not valid UTF-8; save it with that encoding`);
+  }
+}
+
+function printFindings(out: Printer, { file, text }: Source, findings: readonly Finding[], config: Config): void {
+  const frames = new Frames(text);
+  const reasons = new Map(config.rules.map(({ name, reason }) => [name, reason]));
+  for (const finding of findings) {
+    const { rule, match, line, column } = finding;
+    const reason = fillReason(reasons.get(rule)!, { match: oneLine(match), count: 1, chars: 0 });
+    out.line(
+      styled("bold", `${file}:${line}:${column}: `),
+      styled("yellow", oneLine(rule)),
+      `: ${oneLine(reason, 300)}`,
+    );
+    frames.print(out, finding, match.length, "yellow");
+    out.line();
+  }
+}
+
+export async function lintFiles(invocation: Invocation): Promise<ExitCode> {
+  const { operands, flags, io, out, err } = invocation;
+  if (operands.length === 0 && io.stdin.isTTY) throw new BadInput("name the files to lint, or pipe a text in");
+  const config = await loadConfigToApply(invocation);
+  const sources: Source[] = [];
+  for (const operand of new Set(operands.length > 0 ? operands : ["-"])) sources.push(await readSource(operand, io));
+
+  const findings = sources.flatMap((source) => {
+    const found = lint(config, source.text, (warning) => err.line(`${source.file}: `, styled("yellow", warning)));
+    if (!flags.json) printFindings(out, source, found, config);
+    return found.map(({ line, column, rule, match }) => ({ file: source.file, line, column, rule, match }));
+  });
+  const summary = `${count(findings.length, "finding")} in ${count(sources.length, "file")}.`;
+  if (flags.json) out.json({ findings });
+  else out.line(styled(findings.length > 0 ? "yellow" : "green", summary));
+  return findings.length > 0 ? 1 : 0;
+}

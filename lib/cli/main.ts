@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+/**
+ * The `pi-collie` command, which checks, tests and replays rules without loading Pi. Importing this module runs it.
+ *
+ * @module
+ */
+import { homedir } from "node:os";
+import process from "node:process";
+import { defaultAgentDir } from "../config/places.ts";
+import type { Sink } from "./io.ts";
+import { run } from "./run.ts";
+
+function sinkOf(stream: NodeJS.WriteStream): Sink {
+  let isClosed = false;
+  const onError = ({ code, message }: NodeJS.ErrnoException): void => {
+    isClosed = true;
+    // A reader such as `head` may leave early, and the exit code still tells what was found.
+    if (code === "EPIPE") return;
+    if (stream !== process.stderr) process.stderr.write(`pi-collie: the output cannot be written (${message})\n`);
+    process.exit(2);
+  };
+  stream.on("error", onError);
+  const isTerminal = Boolean(stream.isTTY) && process.env.TERM !== "dumb";
+  return {
+    isTerminal,
+    hasColor: isTerminal && !process.env.NO_COLOR,
+    write: (text) => void (isClosed || stream.write(text)),
+  };
+}
+
+// Getters, so that --help needs no permission and a missing one is reported like any other mistake.
+process.exitCode = await run(process.argv.slice(2), {
+  get cwd(): string {
+    return process.cwd();
+  },
+  get home(): string {
+    return homedir();
+  },
+  get agentDir(): string {
+    return defaultAgentDir();
+  },
+  get sessionDir(): string | undefined {
+    return process.env.PI_CODING_AGENT_SESSION_DIR || undefined;
+  },
+  get stdin(): typeof process.stdin {
+    return process.stdin;
+  },
+  stdout: sinkOf(process.stdout),
+  stderr: sinkOf(process.stderr),
+});

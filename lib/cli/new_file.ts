@@ -1,0 +1,43 @@
+/** What `init` and `migrate` share in writing a rule file. */
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { collieFolder, type FileScope, placesIn } from "../config/places.ts";
+import { BadInput, shownPath } from "./invocation.ts";
+import type { Io } from "./io.ts";
+
+export const usualFile = (scope: FileScope, io: Io): string => join(collieFolder(scope, io), "collie.jsonc");
+
+/** The scope in which Pi reads this file, if it does. */
+export function scopeOf(file: string, io: Io): FileScope | undefined {
+  return (["global", "project"] as const).find((scope) => placesIn(scope, io).some((place) => place.file === file));
+}
+
+/** The `$schema` for a new file: the installed schema, if it is on this disk. */
+export function schemaFor(file: string, { cwd }: Io): string | undefined {
+  const url = new URL("../../rules/schema.json", import.meta.url);
+  if (url.protocol !== "file:" || !existsSync(url)) return undefined;
+  const schema = fileURLToPath(url);
+  // A path within the project also holds for others who check it out.
+  const areInProject = [schema, file].every((path) => path.startsWith(cwd + sep));
+  return areInProject ? relative(dirname(file), schema).replaceAll(sep, "/") : url.href;
+}
+
+/** Returns false, and writes nothing, when the file exists. */
+export function createFile(file: string, text: string, io: Io): boolean {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: "wx" });
+    return true;
+  } catch (thrown) {
+    if (existsSync(file) && (thrown as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw new BadInput(`${shownPath(file, io)}: it cannot be written (${(thrown as Error).message})`);
+  }
+}
+
+export function whenPiReads(file: string, io: Io): string {
+  const scope = scopeOf(file, io);
+  if (scope === "global") return "Pi reads it in every project.";
+  if (scope === "project") return "Pi reads it once you trust this project.";
+  return `Pi reads it when started with --collie-config ${shownPath(file, io)}.`;
+}

@@ -1,0 +1,49 @@
+import { styleText } from "node:util";
+import { printable } from "../../lifecycle/printable.ts";
+import type { Sink } from "../io.ts";
+
+export type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
+export type Part = string | { readonly style: Style; readonly text: string };
+
+export const styled = (style: Style, text: string): Part => ({ style, text });
+
+const CLEAR_LINE = "\r\x1b[K";
+
+/** All output goes through here, so no text from a model, a recording or a rule file can act on the terminal. */
+export class Printer {
+  readonly #sink: Sink;
+  #showsProgress = false;
+
+  constructor(sink: Sink) {
+    this.#sink = sink;
+  }
+
+  line(...parts: readonly Part[]): void {
+    this.endProgress();
+    this.#sink.write(parts.map((part) => this.#render(part)).join("") + "\n");
+  }
+
+  /** JSON leaves some control characters as they are, so those are escaped as well. */
+  json(value: unknown): void {
+    const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    this.#sink.write(JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, escape) + "\n");
+  }
+
+  /** A line that the next one replaces. Only a terminal shows it. */
+  progress(text: string): void {
+    if (!this.#sink.isTerminal) return;
+    this.#sink.write(CLEAR_LINE + printable(text));
+    this.#showsProgress = true;
+  }
+
+  endProgress(): void {
+    if (this.#showsProgress) this.#sink.write(CLEAR_LINE);
+    this.#showsProgress = false;
+  }
+
+  #render(part: Part): string {
+    if (typeof part === "string") return printable(part);
+    const text = printable(part.text);
+    return this.#sink.hasColor ? styleText(part.style, text, { validateStream: false }) : text;
+  }
+}

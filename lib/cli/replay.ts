@@ -1,0 +1,54 @@
+import { rulesInForce } from "../lifecycle/rule.ts";
+import { localDisk } from "../matcher/disk.ts";
+import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
+import { type Printer, styled } from "./output/printer.ts";
+import { count } from "./output/text.ts";
+import { activeEntries } from "./replay/branch.ts";
+import { findRecordings, type Recording } from "./replay/find.ts";
+import { play } from "./replay/play.ts";
+import { printReport, reportJson } from "./replay/report.ts";
+import { Tally } from "./replay/tally.ts";
+import { loadConfigToApply } from "./rules.ts";
+
+const MOST_DAMAGE_WARNINGS = 5;
+
+function progressMeter(recordings: readonly Recording[], err: Printer): (bytes: number) => void {
+  const total = recordings.reduce((sum, { bytes }) => sum + bytes, 0);
+  let done = 0;
+  let shown = -1;
+  return (bytes) => {
+    done += bytes;
+    const percent = Math.min(100, Math.floor(100 * done / total));
+    if (percent > shown) err.progress(`Replaying ${count(recordings.length, "session")}: ${shown = percent}%`);
+  };
+}
+
+export async function replay(invocation: Invocation): Promise<ExitCode> {
+  const { flags: { samples = "3", json }, io, out, err } = invocation;
+  if (!/^\d+$/.test(samples)) throw new BadInput("`--samples` takes a whole number, as in `--samples 10`");
+  const config = await loadConfigToApply(invocation);
+  const recordings = findRecordings(invocation);
+  const tally = new Tally(rulesInForce(config), Number(samples));
+  const onProgress = progressMeter(recordings, err);
+
+  for (const recording of recordings) {
+    const { file, cwd = io.cwd } = recording;
+    const warn = (at: string, message: string): void =>
+      err.line(`${shownPath(file, io)}${at}: `, styled("yellow", "warning: "), message);
+    let damaged = 0;
+    const onDamage = (line: number): void => {
+      if (++damaged <= MOST_DAMAGE_WARNINGS) warn(`:${line}`, "skipped a damaged line");
+    };
+    const entries = activeEntries(file, recording, { onDamage, onProgress });
+    for (const { event, verdict, line } of play(entries, config, { cwd, home: io.home, disk: localDisk })) {
+      tally.add(event, verdict, file, line);
+      for (const warning of verdict.warnings) warn(`:${line}`, warning);
+    }
+    if (damaged > MOST_DAMAGE_WARNINGS) warn("", `skipped ${count(damaged, "damaged line")} in all`);
+  }
+
+  err.endProgress();
+  if (json) out.json(reportJson(tally));
+  else printReport(tally, invocation);
+  return 0;
+}

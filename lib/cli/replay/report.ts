@@ -1,0 +1,78 @@
+import type { Hook } from "../../lifecycle/events.ts";
+import { type Invocation, shownPath } from "../invocation.ts";
+import { type Part, styled } from "../output/printer.ts";
+import { printTable } from "../output/table.ts";
+import { count, oneLine } from "../output/text.ts";
+import type { Score, Tally } from "./tally.ts";
+
+const OCCASIONS: Readonly<Record<Hook, string>> = {
+  message_update: "replies",
+  message_end: "replies",
+  tool_call: "calls",
+  tool_result: "results",
+  agent_end: "runs",
+  session_compact: "compactions",
+  session_shutdown: "sessions",
+};
+
+export function reportJson(tally: Tally): object {
+  return {
+    sessions: tally.seen("session_shutdown"),
+    messages: tally.seen("message_end"),
+    toolCalls: tally.seen("tool_call"),
+    rules: tally.scores.map(({ rule, hits, undetermined, samples }) => {
+      const { name, hook, action, source } = rule;
+      return { name, hook, action, source, hits, occasions: tally.occasionsFor(rule), undetermined, samples };
+    }),
+  };
+}
+
+function rowFor({ rule, hits }: Score, tally: Tally): Part[] {
+  const percent = 100 * hits / tally.occasionsFor(rule);
+  const rate = percent < 0.1 ? "<0.1%" : `${percent.toFixed(1)}%`;
+  return [hits.toLocaleString("en"), rate, `of ${OCCASIONS[rule.hook]}`, rule.action, oneLine(rule.name)];
+}
+
+/** A preset's silent rules are rarely news, so each preset gets one line. */
+function neverFired(scores: readonly Score[]): string[] {
+  const silent = scores.filter(({ hits, undetermined }) => hits + undetermined === 0).map(({ rule }) => rule);
+  return [...new Set(silent.map(({ source }) => source))].flatMap((source) => {
+    const names = silent.filter((rule) => rule.source === source).map(({ name }) => oneLine(name));
+    if (!source.startsWith("preset ")) return names;
+    const isWhole = names.length === scores.filter(({ rule }) => rule.source === source).length;
+    return `${source}: ${isWhole ? "all of its rules" : names.map((name) => name.replace(/^.*\//, "")).join(", ")}`;
+  });
+}
+
+export function printReport(tally: Tally, { out, io }: Invocation): void {
+  const { scores } = tally;
+  const section = (heading: string, rows: readonly Part[][], rightAligned?: number): void => {
+    if (rows.length === 0) return;
+    out.line(styled("bold", heading));
+    printTable(out, rows, rightAligned);
+    out.line();
+  };
+  const fired = scores.filter(({ hits }) => hits > 0).sort((a, b) => b.hits - a.hits);
+  section("Hits:", fired.map((score) => rowFor(score, tally)), 2);
+  for (const { rule, hits, samples } of fired) {
+    const rows = samples.flatMap(({ file, line, match, context }) => [
+      [styled("dim", `${shownPath(file, io)}:${line}`)],
+      ...context ? [[`  ${context}`]] : [],
+      ...match && !context.endsWith(oneLine(match)) ? [[styled("cyan", `  matched: ${oneLine(match)}`)]] : [],
+    ]);
+    section(`${oneLine(rule.name)}, ${samples.length} of ${count(hits, "hit")}:`, rows);
+  }
+  section(
+    "Undetermined, as they need git's state, a tool list or a result that was not recorded:",
+    scores.filter(({ undetermined }) => undetermined > 0).map((
+      { rule, undetermined },
+    ) => [count(undetermined, "time"), oneLine(rule.name)]),
+    1,
+  );
+  const sessions = tally.seen("session_shutdown");
+  if (sessions > 0) section("Never fired:", neverFired(scores).map((text) => [text]));
+  const replies = count(tally.seen("message_end"), "reply", "replies");
+  const calls = count(tally.seen("tool_call"), "tool call");
+  const rules = count(scores.length, "rule");
+  out.line(`${count(sessions, "session")}, ${replies}, ${calls}: ${fired.length} of ${rules} fired.`);
+}

@@ -1,0 +1,69 @@
+/** Loads the rules that a command line asks for. */
+import { isError } from "../config/diagnostics.ts";
+import type { Entry, Layer } from "../config/layer.ts";
+import { ConfigLoader, type Loaded } from "../config/loader.ts";
+import { resolveFrom } from "../config/places.ts";
+import { PRESET_NAMES } from "../config/presets.ts";
+import type { JsonObject } from "../config/raw.ts";
+import { readRuleFile } from "../config/read.ts";
+import { suggest } from "../config/suggest.ts";
+import type { Config } from "../lifecycle/rule.ts";
+import { BadInput, type Flags, type Invocation } from "./invocation.ts";
+import { printDiagnostic } from "./output/diagnostics.ts";
+import { isTrusted } from "./trust.ts";
+
+export interface Rules extends Loaded {
+  readonly layers: readonly Layer[];
+}
+
+export function chosenPresets({ preset }: Flags): readonly string[] | undefined {
+  const unknown = preset?.find((name) => !PRESET_NAMES.includes(name));
+  if (unknown !== undefined) throw new BadInput(`unknown preset \`${unknown}\`; ${suggest(unknown, PRESET_NAMES)}`);
+  return preset;
+}
+
+/** @param more Rule files that are named besides those of `--config`. */
+export async function loadRules({ flags, io }: Invocation, more: readonly string[] = []): Promise<Rules> {
+  const { cwd, agentDir } = io;
+  const presets = chosenPresets(flags);
+  const named = [...flags.config ?? [], ...more];
+  for (const name of named) {
+    const { fault } = readRuleFile(resolveFrom(cwd, name));
+    if (fault) throw new BadInput(`${name}: ${fault}`);
+  }
+  const files = [...new Set(named.map((name) => resolveFrom(cwd, name)))];
+  const trust = files.length > 0 || isTrusted(io) ? "trusted" : "untrusted";
+  const loaded = await new ConfigLoader().load({ cwd, agentDir, files, presets, trust });
+  return { ...loaded, layers: loaded.places.flatMap(({ layer }) => layer ?? []) };
+}
+
+/** The rule does not run, though its author did not switch it off. */
+export function isSkipped({ rule, raw, written }: Entry): boolean {
+  return !rule || (raw!.enabled === false && (written as JsonObject).enabled !== false);
+}
+
+/** Tells of each rule and file that is left out. Lesser warnings are for `check`. */
+export function reportSkipped({ diagnostics, layers }: Rules, { err, io }: Invocation): void {
+  const skipped = new Map(
+    layers.map(({ file, entries }) => [file, new Set(entries.filter(isSkipped).map(({ name }) => name))]),
+  );
+  for (const diagnostic of diagnostics) {
+    const { file, rule } = diagnostic;
+    const isLeftOut = !skipped.has(file) || (rule !== undefined && skipped.get(file)!.has(rule));
+    if (isError(diagnostic) || isLeftOut) printDiagnostic(err, diagnostic, io);
+  }
+}
+
+export function whatIsOff({ enabled, reanswers }: Config): string | undefined {
+  if (!enabled) return "No rule runs, because `enabled` is false.";
+  if (!reanswers) return "No `retry` rule runs, because a pi-whoasked file is faulty or has `enabled` false.";
+}
+
+/** For the commands that apply rules: what Pi would run, with a word on stderr about what it would not. */
+export async function loadConfigToApply(invocation: Invocation): Promise<Config> {
+  const rules = await loadRules(invocation);
+  reportSkipped(rules, invocation);
+  const off = whatIsOff(rules.config);
+  if (off) invocation.err.line(off);
+  return rules.config;
+}

@@ -1,0 +1,64 @@
+/** The `test` subcommand. A file called `test.ts` would be taken for a test by Deno. */
+import { error, isError, type SpannedDiagnostic } from "../config/diagnostics.ts";
+import type { Layer } from "../config/layer.ts";
+import { type ExampleResult, isTestable, runExamples } from "../lifecycle/examples.ts";
+import type { Rule } from "../lifecycle/rule.ts";
+import type { ExitCode, Invocation } from "./invocation.ts";
+import { printFramed } from "./output/diagnostics.ts";
+import { type Printer, styled } from "./output/printer.ts";
+import { count, oneLine } from "./output/text.ts";
+import { loadRules, reportSkipped } from "./rules.ts";
+
+type Failure = ExampleResult & SpannedDiagnostic;
+
+function placed(result: ExampleResult, rule: Rule, layers: readonly Layer[]): Failure {
+  const { expected, index, example, failure } = result;
+  const shown = oneLine(JSON.stringify(example), 60);
+  const message = `${shown} should ${expected === "match" ? "match" : "not match"}, but ${failure}`;
+  const layer = layers.find(({ file }) => file === rule.source);
+  const entry = layer?.entries.find((each) => each.rule?.conditions === rule.conditions);
+  const [place] = entry ? layer!.place([error([...entry.path, "examples", expected, index], message)]) : [];
+  return { ...place ?? { severity: "error", file: rule.source, line: 1, column: 1, message }, ...result };
+}
+
+function printNames(out: Printer, heading: string, names: readonly string[]): void {
+  if (names.length === 0) return;
+  out.line(styled("yellow", heading));
+  for (const name of names) out.line(`  ${oneLine(name)}`);
+  out.line();
+}
+
+export async function testRules(invocation: Invocation): Promise<ExitCode> {
+  const { flags, operands, out, io } = invocation;
+  const loaded = await loadRules(invocation, operands);
+  const { config, layers } = loaded;
+  reportSkipped(loaded, invocation);
+
+  const own = config.rules.filter(({ source }) => layers.some(({ file }) => file === source));
+  const rules = flags.preset || own.length === 0 ? config.rules : own;
+  const facts = { cwd: io.cwd, home: io.home };
+  const results = rules.flatMap((rule) => runExamples(rule, config, facts).map((result) => ({ rule, result })));
+  const failures = results.flatMap(({ rule, result }) => result.failure ? [placed(result, rule, layers)] : []);
+  const [passed, failed] = [results.length - failures.length, failures.length];
+  const tested = new Set(results.map(({ rule }) => rule));
+  const untested = rules.filter((rule) => !tested.has(rule));
+  const withoutExamples = untested.filter(isTestable).map(({ name }) => name);
+  const untestable = untested.filter((rule) => !isTestable(rule)).map(({ name }) => name);
+  const errors = loaded.diagnostics.filter(isError).length;
+
+  if (flags.json) {
+    const listed = failures.map(({ rule, expected, example, file, line, column, message }) => (
+      { rule, expected, example, file, line, column, message }
+    ));
+    out.json({ passed, failed, failures: listed, withoutExamples, untestable, errors });
+  } else {
+    printFramed(out, failures, layers, io);
+    printNames(out, "These rules have no `examples`:", withoutExamples);
+    printNames(out, "These depend on the session alone, so try them with `pi-collie replay`:", untestable);
+    const whose = own.length === 0 && tested.size > 0 ? "preset rule" : "rule";
+    const faults = errors > 0 ? ` The rule files have ${count(errors, "error")}.` : "";
+    const summary = `Examples of ${count(tested.size, whose)}: ${passed} passed, ${failed} failed.${faults}`;
+    out.line(styled(failed + errors > 0 ? "red" : "green", summary));
+  }
+  return failed + errors > 0 ? 1 : 0;
+}
