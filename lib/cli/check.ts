@@ -24,7 +24,9 @@ const rulesFrom = (from: string, { config }: Rules): number =>
 function statusOf({ file, status, layer }: SearchedPlace, rules: Rules): Part {
   if (status === "untrusted") return styled("yellow", "skipped: not trusted");
   if (!layer) return styled("dim", "not found");
-  if (layer.isUnusable || file === rules.reanswerFault) return styled("red", "not usable");
+  if (layer.isUnusable || file === rules.reanswerFault || rules.crowdedOut.includes(file)) {
+    return styled("red", "not usable");
+  }
   const running = rulesFrom(file, rules);
   const skipped = layer.entries.filter(isSkipped).length;
   const off = layer.entries.length - running - skipped;

@@ -68,8 +68,10 @@ function printCall(call: Call, { out, io }: Invocation): void {
   const place = (directory: string): string => directory && `  (in ${oneLine(directory)})`;
   printSection(out, "Commands found:", commands.map(({ text, directory }) => [oneLine(text, 200) + place(directory)]));
   if (fault) out.line(styled("yellow", `The line cannot be parsed (${fault}), so it is judged by its words too.\n`));
+  const withTarget = (path: string): string =>
+    [...new Set([path, localDisk.realPath(path)])].map((each) => oneLine(shownPath(each, io), 200)).join(" -> ");
   const files = (["reads", "writes"] as const).flatMap((access) =>
-    call.files(access).map(({ path, isRemoved }) => [isRemoved ? "removes" : access, oneLine(shownPath(path, io), 200)])
+    call.files(access).map(({ path, isRemoved }) => [isRemoved ? "removes" : access, withTarget(path)])
   );
   printSection(out, "Files:", files);
 }

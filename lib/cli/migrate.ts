@@ -88,6 +88,7 @@ export async function migrateFiles(invocation: Invocation): Promise<ExitCode> {
   if (flags.json && flags.output === "-") throw new BadInput("`--json` and `--output -` both need standard output");
   const rules = await loadRules(invocation, operands);
   reportSkipped(rules, invocation);
+  if (rules.crowdedOut.length > 0) throw new BadInput("there are too many rules to migrate; remove some first");
 
   const results: Result[] = [];
   for (const job of jobsFor(rules, invocation).filter(({ sources }) => sources.length > 0)) {

@@ -4,6 +4,7 @@ import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocatio
 import { type Printer, styled } from "./output/printer.ts";
 import { count } from "./output/text.ts";
 import { activeEntries } from "./replay/branch.ts";
+import { cachedDisk } from "./replay/cached_disk.ts";
 import { findRecordings, type Recording } from "./replay/find.ts";
 import { play } from "./replay/play.ts";
 import { printReport, reportJson } from "./replay/report.ts";
@@ -30,6 +31,7 @@ export async function replay(invocation: Invocation): Promise<ExitCode> {
   const recordings = findRecordings(invocation);
   const tally = new Tally(rulesInForce(config), Number(samples));
   const onProgress = progressMeter(recordings, err);
+  const disk = cachedDisk(localDisk);
 
   for (const recording of recordings) {
     const { file, cwd = io.cwd } = recording;
@@ -40,7 +42,7 @@ export async function replay(invocation: Invocation): Promise<ExitCode> {
       if (++damaged <= MOST_DAMAGE_WARNINGS) warn(`:${line}`, "skipped a damaged line");
     };
     const entries = activeEntries(file, recording, { onDamage, onProgress });
-    for (const { event, verdict, line } of play(entries, config, { cwd, home: io.home, disk: localDisk })) {
+    for (const { event, verdict, line } of play(entries, config, { cwd, home: io.home, disk })) {
       tally.add(event, verdict, file, line);
       for (const warning of verdict.warnings) warn(`:${line}`, warning);
     }

@@ -112,7 +112,7 @@ function overtaken(index: number, profiles: readonly Profile[]): Problem[] {
 function whyNeverHolds(condition: Condition, own: Claim, { claims }: Profile): string | undefined {
   if (own.negate && own.text === "always") return "`always` is negated";
   const excluded = own.negate && claims.find((other) => !other.negate && isWithin(other, own));
-  if (excluded) return "this rules out what another condition asks for";
+  if (excluded) return "one condition rules out what another asks for";
   if (condition.kind !== "runs" || own.negate) return;
   const both = condition.query.without.find((word) => word.startsWith("-") && condition.query.words.includes(word));
   return both && `\`without\` rules out \`${both}\`, which \`runs\` asks for`;
@@ -145,18 +145,19 @@ const MOST_REPEATS_TRIED = 24;
 const TOTAL_MS = 4000;
 const COMMON_CHARS = [..."a0A _-./,\n!\"'中é"];
 
+/** The characters that the atom names itself, for when it matches no common one. */
+function charsIn(node: AST.Node): string[] {
+  if (node.type === "Character") return [String.fromCodePoint(node.value)];
+  if (node.type === "CharacterClassRange") return charsIn(node.min);
+  return node.type === "CharacterClass" ? node.elements.flatMap(charsIn) : [];
+}
+
+/** A character that the atom matches, or one that it does not. Empty when none is found. */
 function sampleChar(atom: Atom, flags: string, isMatch: boolean): string {
-  const regex = new RegExp(
-    atom.type === "Character" ? `\\u{${atom.value.toString(16)}}` : atom.raw,
-    atom.type === "Character" ? "u" : flags.replace(/[gy]/g, ""),
-  );
-  const members = atom.type === "Character" ? [atom] : atom.type === "CharacterClass" ? atom.elements : [];
-  const own = members.flatMap((each) =>
-    "value" in each && typeof each.value === "number" ? each.value : "min" in each ? each.min.value : []
-  );
-  return [...COMMON_CHARS, ...own.map((code) => String.fromCodePoint(code))].find((char) =>
-    regex.test(char) === isMatch
-  ) ?? "";
+  const own = charsIn(atom);
+  if (atom.type === "Character") return isMatch ? own[0] : COMMON_CHARS.find((char) => char !== own[0])!;
+  const regex = new RegExp(atom.raw, flags.replace(/[gy]/g, ""));
+  return [...COMMON_CHARS, ...own].find((char) => regex.test(char) === isMatch) ?? "";
 }
 
 /** A short text that the node is likely to match. */
@@ -245,7 +246,7 @@ function* auditRule(entry: Entry, profile: Profile, trial: SpeedTrial): Generato
   for (const [index, condition] of rule.conditions.entries()) {
     const path = pathToCondition(entry, index);
     const why = joinOf(profile) === "every" && whyNeverHolds(condition, claims[index], profile);
-    if (why) yield warning(path, `this can never fire: ${why}; remove one side of the contradiction`);
+    if (why) yield warning(path, `this can never fire: ${why}; change or remove it`);
     const at = [...path, "query" in condition && condition.query ? "operand" : "pattern"];
     for (const pattern of patternsOf(condition)) {
       for (const message of auditPattern(pattern, rule, trial)) yield warning(at, message);

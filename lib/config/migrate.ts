@@ -96,7 +96,7 @@ function remarksOn({ written, raw, problems }: Entry): string[] {
   const isInactive = raw!.enabled === false && old.enabled !== false;
   return [
     ...[...new Set(ignored)].map((key) => `Left out, as it had no effect: ${inline(key)}: ${inline(old[key])}`),
-    ...isInactive ? [`Switched off: ${problems.at(-1)!.message}.`] : [],
+    ...isInactive ? ["Off, because `rtk` was not on the PATH. Once it is, remove `enabled`."] : [],
   ];
 }
 
