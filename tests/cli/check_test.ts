@@ -1,0 +1,50 @@
+import assert from "node:assert/strict";
+import { AGENT, only, PERSONAL, PROJECT, snapshotBoth, workspace } from "./workspace.ts";
+
+Deno.test("check shows every fault with a frame", async (t) => {
+  using space = workspace({
+    [PROJECT]: `{
+  "presets": [],
+  "maxRetrys": 1,
+  "rules": [
+\t{ "name": "不要道歉", "patern": "抱歉", "reason": "直接回答。" },
+    { "name": "long", "reason": "${"Many words. ".repeat(12)}", "pattern": "(", "tool": "bash", "subagent": false },
+    { "name": "good", "runs": "sudo", "reason": "Ask first." }
+  ]
+}`,
+    [`${AGENT}/whoasked.json`]: '{ "rules": [ }',
+    "project/.pi/collie.jsonc": "{}",
+  });
+  await snapshotBoth(t, space, ["check"]);
+});
+
+Deno.test("check of named files reads only those, and warnings alone exit 0", async (t) => {
+  using space = workspace({
+    [PROJECT]: "broken",
+    "project/base.jsonc": only({ name: "no-sudo", runs: "sudo" }),
+    "project/old.json": [{ comment: "no-sudo", pattern: "sudo", reason: "No.", message: "x" }],
+  });
+  await t.assertSnapshot(await space.transcript(["check", "base.jsonc", "old.json"]));
+});
+
+Deno.test("the nearest answer in Pi's trust file decides whether the project's rules are read", async () => {
+  using space = workspace({ [PERSONAL]: only(), [PROJECT]: only({ name: "own", runs: "sudo" }) });
+  const rulesUnder = async (answers) => {
+    space.write(`${AGENT}/trust.json`, answers);
+    return (await space.json("check")).rules.map(({ name }) => name);
+  };
+  assert.deepEqual(await rulesUnder({ "/elsewhere": false }), ["own"]);
+  assert.deepEqual(await rulesUnder({ [space.root]: false, [space.cwd]: true }), ["own"]);
+  assert.deepEqual(await rulesUnder({ [space.root]: false, [space.cwd]: null }), []);
+  assert.match((await space.cli(["check"])).stdout, /collie\.jsonc +skipped: not trusted/);
+  assert.match((await space.cli(["explain", "sudo ls"])).stderr, /not trusted/);
+
+  space.write(`${AGENT}/trust.json`, "{");
+  assert.equal((await space.cli(["check"])).code, 2);
+});
+
+Deno.test("--preset replaces the list of presets", async () => {
+  using space = workspace();
+  const { rules } = await space.json("check", "--preset", "workflow", "--preset", "safety");
+  assert.deepEqual([...new Set(rules.map(({ source }) => source))], ["preset workflow", "preset safety"]);
+});

@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { only, PROJECT, snapshotBoth, workspace } from "./workspace.ts";
+
+const files = {
+  [PROJECT]: only(
+    { name: "no-force", runs: "git push", with: ["-f"], reason: "Not {match}." },
+    { name: "pnpm", action: "rewrite", runs: "npm", replacement: "pnpm" },
+    { name: "keep-env", action: "ask", writes: "**/.env" },
+    { name: "dirty", action: "notify", conditions: [{ runs: "npm" }, { builtin: "git_dirty" }] },
+    { name: "reply", action: "retry", pattern: "sorry" },
+  ),
+};
+
+Deno.test("explain shows a blocked line", async (t) => {
+  using space = workspace(files);
+  await snapshotBoth(t, space, ["explain", "cd api && sudo git push -f > log"]);
+});
+
+Deno.test("explain shows a rewrite and an undetermined rule", async (t) => {
+  using space = workspace(files);
+  await snapshotBoth(t, space, ["explain", "npm ci && echo npm"]);
+});
+
+Deno.test("explain follows a link in a tool's input", async (t) => {
+  using space = workspace({ ...files, "project/.env": "" });
+  Deno.symlinkSync(".env", `${space.cwd}/settings`);
+  await t.assertSnapshot(await space.transcript(["explain", "--tool", "write", "--input", '{"path":"settings"}']));
+});
+
+Deno.test("explain judges a line that cannot be parsed by its words", async () => {
+  using space = workspace(files);
+  const { code, stdout } = await space.cli(["explain", "git push -f 'open"]);
+  assert.equal(code, 1);
+  assert.match(stdout, /cannot be parsed/);
+});
+
+Deno.test("explain allows other calls, and does not run them", async () => {
+  using space = workspace(files);
+  const { code, stdout } = await space.cli(["explain", `echo hi > ${space.cwd}/made`]);
+  assert.deepEqual([code, existsSync(`${space.cwd}/made`)], [0, false]);
+  assert.match(stdout, /^allow: /m);
+});
