@@ -1,11 +1,11 @@
 import type { Hook } from "../lifecycle/events.ts";
 import { HOOKS } from "../lifecycle/hooks.ts";
 import { BUILT_IN_TOOLS, isAmong, isShellTool, mayCarry, READING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
-import { checkPattern } from "./check_pattern.ts";
+import { checkGlob, checkPattern } from "./check_pattern.ts";
 import { flagsOf, testOf, TESTS } from "./compile.ts";
 import { error, type Problem, warning } from "./diagnostics.ts";
 import type { RawCondition } from "./raw.ts";
-import { closest, listOf } from "./suggest.ts";
+import { closest, listOf, quoted } from "./suggest.ts";
 
 /** The field that each of these only makes sense beside. */
 const NEEDS = { field: "pattern", with: "runs", without: "runs", operand: "runs" } as const;
@@ -25,12 +25,17 @@ function checkParts(raw: RawCondition): Problem[] {
       error(["builtin"], '`edited_since` needs the command to look for; add one such as `"runs": "npm test"`'),
     );
   }
-  if (raw.runs !== undefined && /[|&;<>"'*]/.test(raw.runs)) {
+  if (raw.runs !== undefined && /[|&;<>"'*]|^\s*-/.test(raw.runs)) {
     const remedy = "join several with `conditions`, and test arguments with `with` or `operand`";
     problems.push(error(["runs"], `\`runs\` names one program and its subcommands in plain words; ${remedy}`));
   }
-  const both = raw.with?.length && raw.with.every((word) => raw.without?.includes(word));
-  if (both) {
+  if (raw.flags && testOf(raw) && raw.pattern === undefined && raw.operand === undefined) {
+    problems.push(
+      warning(["flags"], "`flags` are for a regex, and there is none here; put a command's flags in `with`"),
+    );
+  }
+  const excluded = new Set(raw.without);
+  if (raw.with?.length && raw.with.every((word) => excluded.has(word))) {
     problems.push(error(["without"], "`without` rules out everything in `with`, so this never holds; remove one"));
   }
   const spaced = [...raw.with ?? [], ...raw.without ?? []].find((word) =>
@@ -38,7 +43,7 @@ function checkParts(raw: RawCondition): Problem[] {
   );
   if (spaced) {
     const key = raw.with?.includes(spaced) ? "with" : "without";
-    problems.push(warning([key], `\`${spaced}\` is taken as a single flag; give each flag as an item of its own`));
+    problems.push(warning([key], `${quoted(spaced)} is taken as a single flag; give each flag as an item of its own`));
   }
   return problems;
 }
@@ -65,7 +70,7 @@ function checkHook(raw: RawCondition, hook: Hook): Problem[] {
     : `use ${listOf(subject === "call" ? [...fields, "input.KEY"] : fields)}${
       carrier ? `, or the hook \`${carrier}\`` : ""
     }`;
-  return [error(["field"], `\`${hook}\` never carries the field \`${field.slice(0, 100)}\`; ${remedy}`)];
+  return [error(["field"], `\`${hook}\` never carries the field ${quoted(field)}; ${remedy}`)];
 }
 
 export function checkCondition(raw: RawCondition, hook: Hook): Problem[] {
@@ -73,7 +78,13 @@ export function checkCondition(raw: RawCondition, hook: Hook): Problem[] {
   const regexes = (["pattern", "operand"] as const).flatMap((key) =>
     raw[key] === undefined ? [] : checkPattern(key, raw[key], flagsOf(raw, hook), isReply)
   );
-  return [...checkParts(raw), ...checkHook(raw, hook), ...regexes];
+  const globs = (["writes", "reads"] as const).flatMap((key) => {
+    const given = raw[key] ?? [];
+    return typeof given === "string"
+      ? checkGlob([key], given)
+      : given.flatMap((glob, index) => checkGlob([key, index], glob));
+  });
+  return [...checkParts(raw), ...checkHook(raw, hook), ...regexes, ...globs];
 }
 
 /** Whether the condition can hold for a call of this tool. */
@@ -90,6 +101,7 @@ export function canHold(raw: RawCondition, tool: string): boolean {
 
 /** One tool for each way in which the named ones can behave. */
 export function sampleTools(tools: readonly string[]): string[] {
-  const others = tools.filter((name) => !BUILT_IN_TOOLS.includes(name));
+  // A wildcard may also stand for a tool that is not built in.
+  const others = tools.filter((name) => !BUILT_IN_TOOLS.includes(name)).slice(0, 1);
   return [...BUILT_IN_TOOLS.filter((tool) => isAmong(tools, tool)), ...others];
 }

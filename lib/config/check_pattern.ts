@@ -1,6 +1,6 @@
 import { LIMITS } from "../matcher/limits.ts";
-import { matchesEmptyInput, nestingDepth, parseRegex } from "../matcher/regex/syntax.ts";
-import { error, type Problem, warning } from "./diagnostics.ts";
+import { matchesEmptyInput, parseRegex } from "../matcher/regex/syntax.ts";
+import { error, type JsonPath, type Problem, warning } from "./diagnostics.ts";
 
 function syntaxErrorOf(source: string, flags: string): string | undefined {
   try {
@@ -10,21 +10,31 @@ function syntaxErrorOf(source: string, flags: string): string | undefined {
   }
 }
 
-function isTooDeep(source: string, flags: string): boolean {
-  if (source.split("(").length <= LIMITS.nesting + 1) return false;
-  try {
-    return nestingDepth(parseRegex(source, flags)) > LIMITS.nesting;
-  } catch (thrown) {
-    return thrown instanceof RangeError;
+/** Counted on the text, because a parser would overflow the stack first. */
+function isTooDeep(brackets: string): boolean {
+  let depth = 0;
+  for (const bracket of brackets) {
+    depth = "([{".includes(bracket) ? depth + 1 : Math.max(depth - 1, 0);
+    if (depth > LIMITS.nesting) return true;
   }
+  return false;
 }
 
+function bracketsOf(source: string, flags: string): string {
+  const unescaped = source.replace(/\\./gs, "");
+  // Only with the v flag do classes nest.
+  return (flags.includes("v") ? unescaped : unescaped.replace(/\[[^\]]*\]?/g, "")).replace(/[^()[\]]+/g, "");
+}
+
+const tooDeep = (kind: string): string =>
+  `the ${kind} is nested more than ${LIMITS.nesting} deep, which is the limit; flatten it`;
+
 /** `/tmp/` is a fair pattern for a path, so on a call only a regex that looks like a literal counts. */
-function slashesAround(source: string, isReply: boolean): string | undefined {
+function slashesAround(key: string, source: string, isReply: boolean): string | undefined {
   const [, inner, flags] = /^\/(.+)\/([gimsuy]{0,4})$/s.exec(source) ?? [];
   if (inner === undefined || syntaxErrorOf("", flags)) return undefined;
   if (!isReply && !flags && !/\\[bsdw]|^\^|\$$| /.test(inner)) return undefined;
-  const remedy = `write \`"pattern": ${JSON.stringify(inner)}${flags && `, "flags": "${flags}"`}\``;
+  const remedy = `write \`"${key}": ${JSON.stringify(inner)}${flags && `, "flags": "${flags}"`}\``;
   return `the slashes around this pattern are matched as text; ${inner.length < 80 ? remedy : "remove them"}`;
 }
 
@@ -38,9 +48,7 @@ export function checkPattern(key: string, source: string, flags: string, isReply
   if (source.includes("\b")) {
     return [error([key], "`\\b` with one backslash is a backspace in JSON; write `\\\\b` for a word boundary")];
   }
-  if (isTooDeep(source, flags)) {
-    return [error([key], `the regex is nested more than ${LIMITS.nesting} deep, which is the limit; flatten it`)];
-  }
+  if (isTooDeep(bracketsOf(source, flags))) return [error([key], tooDeep("regex"))];
   const fault = syntaxErrorOf(source, flags);
   if (fault) {
     const remedy = /^\(\?[imsx]+\)/.test(source)
@@ -57,6 +65,17 @@ export function checkPattern(key: string, source: string, flags: string, isReply
       error([key], "the pattern matches an empty reply; make it need at least one character, as with `+` for `*`"),
     ];
   }
-  const slashes = slashesAround(source, isReply);
+  const slashes = slashesAround(key, source, isReply);
   return slashes ? [warning([key], slashes)] : [];
+}
+
+export function checkGlob(path: JsonPath, glob: string): Problem[] {
+  if (/\p{Cc}/u.test(glob)) {
+    return [error(path, "a single backslash in JSON makes a control character of the next letter; write `/` in paths")];
+  }
+  if (isTooDeep(glob.replace(/\\.|[^(){}\\]+/gs, ""))) return [error(path, tooDeep("glob"))];
+  const isNegated = /^!(?!\()/.test(glob);
+  return isNegated
+    ? [warning(path, "`!` is matched as text here; use a condition with `negate` to leave files out")]
+    : [];
 }

@@ -1,19 +1,20 @@
 /** Finds what is wrong with a raw rule. A rule with no error here compiles, and can fire. */
-import { HOOKS, isGuard } from "../lifecycle/hooks.ts";
+import { HOOK_NAMES, HOOKS, isGuard } from "../lifecycle/hooks.ts";
+import { LIMITS } from "../matcher/limits.ts";
 import { BUILT_IN_TOOLS, isShellTool } from "../matcher/tools.ts";
 import { canHold, checkCondition, sampleTools } from "./check_condition.ts";
-import { conditionsOf, hookOf, testOf, TESTS, toolsOf } from "./compile.ts";
-import { error, isError, type JsonPath, type Problem, under, warning } from "./diagnostics.ts";
-import { isObject, omit, type RawCondition, type RawRule } from "./raw.ts";
+import { checkPattern } from "./check_pattern.ts";
+import { conditionsOf, flagsOf, hookOf, testOf, TESTS, toolsOf } from "./compile.ts";
+import { error, firstProblems, isError, type JsonPath, type Problem, under, warning } from "./diagnostics.ts";
+import { isObject, type JsonObject, type RawCondition, type RawRule } from "./raw.ts";
 import { RULE_SCHEMA } from "./schema.ts";
 import { shapeChecker } from "./shape.ts";
-import { listOf } from "./suggest.ts";
+import { listOf, quoted } from "./suggest.ts";
 
 const checkShape = shapeChecker(RULE_SCHEMA);
 
 const actionOf = (raw: RawRule): string => raw.action ?? HOOKS[hookOf(raw)].actions[0];
-const pathTo = (raw: RawRule, condition: RawCondition): JsonPath =>
-  condition === raw ? [] : ["conditions", raw.conditions!.indexOf(condition)];
+const pathTo = (raw: RawRule, index: number): JsonPath => testOf(raw) ? [] : ["conditions", index];
 
 function* checkAction(raw: RawRule): Generator<Problem> {
   const hook = hookOf(raw);
@@ -76,6 +77,22 @@ function* checkStream(raw: RawRule): Generator<Problem> {
   }
 }
 
+function neverFires(raw: RawRule, tools: readonly string[]): Problem {
+  const conditions = conditionsOf(raw);
+  const samples = sampleTools(tools);
+  const index = conditions.findIndex((condition) => !samples.some((tool) => canHold(condition, tool)));
+  if (index < 0) {
+    const remedy = "split the rule or join them with `or`";
+    return error(["conditions"], `this can never fire: no tool meets all of these conditions; ${remedy}`);
+  }
+  const hopeless = conditions[index];
+  const key = hopeless.field === undefined ? testOf(hopeless)! : "field";
+  const fitting = listOf(BUILT_IN_TOOLS.filter((tool) => canHold(hopeless, tool)));
+  const remedy = `set ${tools.some(isShellTool) ? "`field` to `command`, or " : ""}\`tool\` to ${fitting}`;
+  const cause = `\`${hopeless.field ?? key}\` does not apply to ${listOf(tools)}`;
+  return error([...pathTo(raw, index), key], `this can never fire: ${cause}; ${remedy}`);
+}
+
 function* checkCall(raw: RawRule): Generator<Problem> {
   const conditions = conditionsOf(raw);
   const tools = toolsOf(raw);
@@ -89,20 +106,7 @@ function* checkCall(raw: RawRule): Generator<Problem> {
   }
   const joins = raw.conditionLogic === "or" ? "some" : "every";
   if (conditions.length > 0 && !samples.some((tool) => conditions[joins]((condition) => canHold(condition, tool)))) {
-    const hopeless = conditions.find((condition) => !samples.some((tool) => canHold(condition, tool)));
-    const fitting = BUILT_IN_TOOLS.filter((tool) => hopeless && canHold(hopeless, tool));
-    const key = hopeless?.field === undefined ? hopeless && testOf(hopeless) : "field";
-    yield hopeless
-      ? error(
-        [...pathTo(raw, hopeless), key!],
-        `this can never fire: \`${hopeless.field ?? key}\` does not apply to ${listOf(tools)}; set \`tool\` to ${
-          listOf(fitting)
-        }`,
-      )
-      : error(
-        ["conditions"],
-        "this can never fire: no tool meets all of these conditions; split the rule or join them with `or`",
-      );
+    yield neverFires(raw, tools);
   }
   const isRewritable = (condition: RawCondition): boolean =>
     !condition.negate && /^(?:runs|pattern)$/.test(testOf(condition)!);
@@ -124,23 +128,27 @@ function* adviseOnTools(raw: RawRule, tools: readonly string[]): Generator<Probl
     } else if (/[\s,^$()\\]|\.\*/.test(name)) {
       yield warning(
         ["tool"],
-        `no tool is called \`${name}\`; join plain names with \`|\`, and use \`*\` as a wildcard`,
+        `no tool is called ${quoted(name)}; join plain names with \`|\`, and use \`*\` as a wildcard`,
       );
     }
   }
-  for (const condition of conditionsOf(raw).filter((each) => testOf(each) === "pattern")) {
-    const at = [...pathTo(raw, condition), condition.field === undefined ? "pattern" : "field"];
-    if (condition.field === undefined && tools.every((tool) => !BUILT_IN_TOOLS.includes(tool) && tool !== "*")) {
+  const areForeign = tools.every((tool) => !BUILT_IN_TOOLS.includes(tool) && tool !== "*");
+  const isGrep = tools.join() === "grep";
+  const areShells = tools.every(isShellTool);
+  for (const [index, condition] of conditionsOf(raw).entries()) {
+    if (testOf(condition) !== "pattern") continue;
+    const at = [...pathTo(raw, index), condition.field === undefined ? "pattern" : "field"];
+    if (condition.field === undefined && areForeign) {
       const remedy = condition.pattern === "."
         ? "remove `pattern` to fire on every call"
         : 'add `"field": "text"` to test the whole input';
       yield warning(at, `this tests the \`path\` input, so it never fires if ${listOf(tools)} takes none; ${remedy}`);
-    } else if (condition.field === undefined && tools.join() === "grep" && /\\b|\\s/.test(condition.pattern!)) {
+    } else if (condition.field === undefined && isGrep && /\\b|\\s/.test(condition.pattern!)) {
       yield warning(
         at,
         'this tests the path that `grep` searches; add `"field": "text"` to test the search expression',
       );
-    } else if (condition.field === "text" && raw.hook === "tool_result" && tools.every(isShellTool)) {
+    } else if (condition.field === "text" && raw.hook === "tool_result" && areShells) {
       yield warning(at, "`text` is the call's input and not its output; use the field `result` to test the output");
     }
   }
@@ -181,15 +189,27 @@ function* checkOptions(raw: RawRule): Generator<Problem> {
 }
 
 function checkMeaning(raw: RawRule): Problem[] {
-  const problems = [...checkAction(raw), ...checkConditions(raw), ...checkOptions(raw)];
+  const problems = [checkAction, checkConditions, checkOptions].flatMap((check) => firstProblems(check(raw)));
   // Such a rule is there only to switch off an earlier one of its name.
   const isStub = raw.enabled === false && conditionsOf(raw).length === 0;
   if (isStub || problems.some(isError)) return problems;
   const hook = hookOf(raw);
-  return [
-    ...problems,
-    ...hook === "message_update" ? checkStream(raw) : HOOKS[hook].subject === "call" ? checkCall(raw) : [],
-  ];
+  const reach = hook === "message_update" ? checkStream(raw) : HOOKS[hook].subject === "call" ? checkCall(raw) : [];
+  return [...problems, ...firstProblems(reach)];
+}
+
+/** The rest of a misshapen rule may mean something else once mended, but a bad regex stays bad. */
+function* checkRegexes(rule: JsonObject): Generator<Problem> {
+  const hook = hookOf(rule);
+  if (!HOOK_NAMES.includes(hook)) return;
+  const parts = [rule, ...Array.isArray(rule.conditions) ? rule.conditions : []];
+  for (const [index, part] of parts.entries()) {
+    if (!isObject(part)) continue;
+    const { pattern, flags = flagsOf(part, hook) } = part;
+    if (typeof pattern !== "string" || typeof flags !== "string" || pattern.length > LIMITS.patternLength) continue;
+    const faults = checkPattern("pattern", pattern, flags, false).filter(isError);
+    yield* under(index === 0 ? [] : ["conditions", index - 1], faults);
+  }
 }
 
 export function checkRule(value: unknown): Problem[] {
@@ -201,13 +221,10 @@ export function checkRule(value: unknown): Problem[] {
     problems.push(error(["name"], "`name` is missing; add it"));
   }
   if (problems.length === 0) return checkMeaning(value as unknown as RawRule);
-
-  // The rest of a misshapen rule may mean something else once mended, but a bad regex stays bad.
-  const faulty = problems.map(({ path }) => String(path[0]));
-  if (faulty.some((key) => ["hook", "action", "flags"].includes(key))) return problems;
-  const rest = checkMeaning(omit(value, faulty) as unknown as RawRule);
-  return [
-    ...problems,
-    ...rest.filter(({ path, message }) => path.at(-1) === "pattern" && /regex|backspace/.test(message)),
-  ];
+  const isStub = value.enabled === false && value.reason === undefined && !testOf(value) && !value.conditions;
+  const advised = (problem: Problem): Problem =>
+    isStub && problem.path[0] === "reason"
+      ? error(problem.path, "`reason` is missing; add it, or switch a rule off by listing its name under `disable`")
+      : problem;
+  return [...problems.map(advised), ...firstProblems(checkRegexes(value))];
 }

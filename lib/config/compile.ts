@@ -68,7 +68,8 @@ function compileCondition(raw: RawCondition, rule: RawRule, vetted: boolean): Co
 export function compileRule(raw: RawRule, source: string, vetted = false): Rule {
   const hook = hookOf(raw);
   const tools = toolsOf(raw);
-  const counted = raw.state?.tools?.length ? splitTools(raw.state.tools) : tools;
+  const named = splitTools(raw.state?.tools ?? []);
+  const counted = named.length > 0 ? named : tools;
   return {
     name: (raw.name ?? raw.comment)!,
     reason: raw.reason,

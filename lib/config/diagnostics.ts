@@ -1,3 +1,5 @@
+import { printable } from "../lifecycle/printable.ts";
+
 /** A fault in a rule file, or something in it that is likely a mistake. */
 export interface Diagnostic {
   /** An error keeps a rule or a file from running. After a warning it still runs, unless the message says otherwise. */
@@ -34,6 +36,20 @@ export const error = (path: JsonPath, message: string): Problem => ({ severity: 
 export const warning = (path: JsonPath, message: string): Problem => ({ severity: "warning", path, message });
 export const isError = ({ severity }: Pick<Diagnostic, "severity">): boolean => severity === "error";
 
+/** Of one rule, or of a file's settings. More would help nobody, and a large file can hold millions. */
+export const MOST_PROBLEMS = 10;
+
+/** Stops reading at enough errors. Warnings never crowd out an error. */
+export function firstProblems(problems: Iterable<Problem>): Problem[] {
+  const kept: Problem[] = [];
+  const counts = { error: 0, warning: 0 };
+  for (const problem of problems) {
+    if (counts[problem.severity]++ < MOST_PROBLEMS) kept.push(problem);
+    if (counts.error === MOST_PROBLEMS) break;
+  }
+  return kept;
+}
+
 export function under(prefix: JsonPath, problems: readonly Problem[]): Problem[] {
   return problems.map((problem) => ({ ...problem, path: [...prefix, ...problem.path] }));
 }
@@ -43,5 +59,6 @@ export function aboutFile(severity: Diagnostic["severity"], file: string, messag
 }
 
 export function formatDiagnostic({ severity, file, line, column, rule, message }: Diagnostic): string {
-  return `${file}:${line}:${column}: ${severity}: ${rule === undefined ? "" : `rule "${rule}": `}${message}`;
+  const about = rule === undefined ? "" : `rule "${rule}": `;
+  return printable(`${file}:${line}:${column}: ${severity}: ${about}${message}`);
 }

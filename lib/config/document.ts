@@ -1,15 +1,8 @@
-/** A JSONC text, its value, and the way from a path in the value back to a place in the text. */
-import {
-  findNodeAtOffset,
-  getNodePath,
-  getNodeValue,
-  type Node,
-  parseTree,
-  printParseErrorCode,
-  visit,
-} from "jsonc-parser";
+/** Reads JSONC in one pass and keeps no syntax tree, which for a large file takes a hundred times its size. */
+import { printParseErrorCode, visit } from "jsonc-parser";
 import { LIMITS } from "../matcher/limits.ts";
 import { error, type JsonPath, type Problem, warning } from "./diagnostics.ts";
+import { quoted } from "./suggest.ts";
 
 /** The text cannot be read as JSON at all. */
 export class SyntaxFault extends Error {
@@ -23,8 +16,9 @@ export class SyntaxFault extends Error {
   }
 }
 
-const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
-const MOST_PROBLEMS = 1000;
+export const JSONC_OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
+/** Enough for several in each rule of the longest list. */
+const MOST_RECORDED = 50_000;
 
 /** These spoil one string and leave the rest of the file readable. */
 const STRING_FAULTS: Readonly<Record<string, string>> = {
@@ -49,6 +43,8 @@ const SYNTAX_FAULTS: Readonly<Record<string, string>> = {
 function describeSymbol(token: string): string {
   if (token.includes("\0")) return "the file holds NUL bytes, as UTF-16 does; save it as UTF-8";
   if (/^['“”‘’]/.test(token)) return `JSON needs straight double quotes; replace ${token[0]} with "`;
+  if (token.startsWith("/")) return "a regex goes in double quotes with no slashes, and its flags in `flags`";
+  if (token.startsWith("```")) return "this is a Markdown code fence; remove it and the one that closes it";
   if (token.startsWith("#")) return "a comment starts with `//`, not `#`";
   if (/^(?:<{7}|={7}|>{7})/.test(token)) return "this is a merge conflict marker; resolve the conflict";
   const [odd] = token.match(/^[^ -~]/u) ?? [];
@@ -61,71 +57,76 @@ function describeSymbol(token: string): string {
   return `the character ${code} cannot stand outside a string; ${remedy}`;
 }
 
-export class JsonDocument {
-  readonly text: string;
-  readonly root: Node | undefined;
+type Container = Record<string | number, unknown>;
+
+export interface JsonDocument {
   /** Undefined when the text holds nothing but space and comments. */
   readonly value: unknown;
-  readonly problems: Problem[] = [];
+  readonly problems: readonly Problem[];
+}
 
-  /** @throws {SyntaxFault} */
-  constructor(text: string) {
-    this.text = text;
-    const stringFaults: { offset: number; message: string }[] = [];
-    const keys: Set<string>[] = [];
-    // Checked in a pass of its own, because building the tree recurses and goes on past errors.
-    const enter = (offset: number): void => {
-      if (keys.push(new Set()) <= LIMITS.nesting) return;
-      throw new SyntaxFault(`the JSON is nested more than ${LIMITS.nesting} deep, which is the limit`, offset, 1);
-    };
-    const leave = (): void => void keys.pop();
-    visit(text, {
-      onObjectBegin: enter,
-      onArrayBegin: enter,
-      onObjectEnd: leave,
-      onArrayEnd: leave,
-      onObjectProperty: (key, _offset, _length, _line, _column, path) => {
-        const seen = keys.at(-1)!;
-        if (seen.has(key) && this.problems.length < MOST_PROBLEMS) {
-          const message = `duplicate key \`${key}\`: only this last one counts; remove or merge the earlier one`;
-          this.problems.push({ ...warning([...path(), key], message), atKey: true });
-        }
-        seen.add(key);
-      },
-      onError: (code, offset, length) => {
-        const name = printParseErrorCode(code);
-        if (name in STRING_FAULTS && stringFaults.length < MOST_PROBLEMS) {
-          return void stringFaults.push({ offset, message: STRING_FAULTS[name] });
-        }
-        const message = SYNTAX_FAULTS[name] ?? STRING_FAULTS[name] ??
-          describeSymbol(text.slice(offset, offset + length));
-        throw new SyntaxFault(message, offset, length);
-      },
-    }, OPTIONS);
-
-    this.root = parseTree(text, [], OPTIONS);
-    this.value = this.root && getNodeValue(this.root);
-    for (const { offset, message } of stringFaults) {
-      this.problems.push(error(getNodePath(findNodeAtOffset(this.root!, offset)!), message));
-    }
+function describeError(name: string, token: string, isInList: boolean): string {
+  // The parser asks for a comma wherever a bracket is left open.
+  if (name === "CommaExpected" && /^[\]}]$/.test(token)) {
+    return `a closing \`${isInList ? "]" : "}"}\` is missing before this`;
   }
+  return SYNTAX_FAULTS[name] ?? STRING_FAULTS[name] ?? describeSymbol(token);
+}
 
-  /** The node at the path, or at as much of the path as exists. Of duplicate keys the last counts. */
-  nodeAt(path: JsonPath): { node: Node | undefined; exists: boolean } {
-    let node = this.root;
-    for (const step of path) {
-      const child = node?.type === "object"
-        ? node.children!.findLast(({ children }) => children![0].value === step)?.children![1]
-        : node?.children?.[step as number];
-      if (!child) return { node, exists: false };
-      node = child;
-    }
-    return { node, exists: node !== undefined };
-  }
+/** @throws {SyntaxFault} */
+export function readDocument(text: string): JsonDocument {
+  const top: unknown[] = [];
+  const open: object[] = [top];
+  const found: { problem: Problem; holder: object; value?: string }[] = [];
+  const spoilt = new Map<number, string>();
+  let key = "";
 
-  spanOf({ path, atKey }: Pick<Problem, "path" | "atKey">): { offset: number; length: number } {
-    const { node, exists } = this.nodeAt(path);
-    const shown = atKey && exists && node!.parent?.type === "property" ? node!.parent.children![0] : node;
-    return { offset: shown?.offset ?? 0, length: !shown || shown.children ? 1 : shown.length };
-  }
+  const add = (value: unknown): void => {
+    const holder = open.at(-1)!;
+    if (Array.isArray(holder)) holder.push(value);
+    // Assigning to `__proto__` would set the prototype.
+    else Object.defineProperty(holder, key, { value, enumerable: true, writable: true, configurable: true });
+  };
+  const enter = (container: object, offset: number): void => {
+    add(container);
+    if (open.push(container) <= LIMITS.nesting + 1) return;
+    throw new SyntaxFault(
+      `the JSON is nested more than ${LIMITS.nesting} deep, which is the limit; flatten it`,
+      offset,
+      1,
+    );
+  };
+  const leave = (): void => void open.pop();
+  const record = (problem: Problem, value?: string): void => void found.push({ problem, holder: open.at(-1)!, value });
+
+  visit(text, {
+    onObjectBegin: (offset) => enter({}, offset),
+    onArrayBegin: (offset) => enter([], offset),
+    onObjectEnd: leave,
+    onArrayEnd: leave,
+    onObjectProperty(name, offset, _length, _line, _column, path): void {
+      key = name;
+      if (spoilt.has(offset)) record({ ...error([...path(), key], spoilt.get(offset)!), atKey: true });
+      if (!Object.hasOwn(open.at(-1)!, key) || found.length >= MOST_RECORDED) return;
+      const message = `duplicate key ${quoted(key)}: only this last one counts; remove or merge the earlier one`;
+      record({ ...warning([...path(), key], message), atKey: true });
+    },
+    onLiteralValue(value, offset, _length, _line, _column, path): void {
+      if (spoilt.has(offset)) record(error(path(), spoilt.get(offset)!), value);
+      add(value);
+    },
+    onError(code, offset, length): void {
+      const name = printParseErrorCode(code);
+      if (name in STRING_FAULTS && spoilt.size < MOST_RECORDED) return void spoilt.set(offset, STRING_FAULTS[name]);
+      const message = describeError(name, text.slice(offset, offset + length), Array.isArray(open.at(-1)));
+      throw new SyntaxFault(message, offset, length);
+    },
+  }, JSONC_OPTIONS);
+
+  const at = (path: JsonPath): unknown => path.reduce((part, step) => (part as Container | null)?.[step], top[0]);
+  // A fault under a key that a duplicate replaced is not in the value.
+  const remaining = found.filter(({ problem: { path }, holder, value }) =>
+    at(path.slice(0, -1)) === holder && (value === undefined || at(path) === value)
+  );
+  return { value: top[0], problems: remaining.map(({ problem }) => problem) };
 }

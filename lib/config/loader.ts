@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { aboutFile, type Diagnostic } from "./diagnostics.ts";
+import type { Format } from "./formats/translation.ts";
 import { type Layer, unusableLayer } from "./layer.ts";
 import { merge, type Merged } from "./merge.ts";
 import { nearMisses } from "./near_misses.ts";
@@ -14,6 +15,8 @@ export interface LoadOptions extends Roots, NamedFiles {
   readonly trust: Trust;
   /** Replaces the list of presets. */
   readonly presets?: readonly string[];
+  /** Leaves the usual files of these formats to the extension that they were written for. */
+  readonly skipFormats?: readonly Format[];
 }
 
 export interface SearchedPlace extends RulePlace {
@@ -43,15 +46,21 @@ export class ConfigLoader {
     this.#read = read;
   }
 
-  /** Returns the same object as before while nothing has changed. */
-  async load(options: LoadOptions): Promise<Loaded> {
+  /**
+   * Returns the same object as before while no rule file has changed.
+   *
+   * @param afresh Also looks again at what lies outside the files: near misses, and whether `rtk` is installed.
+   */
+  async load(options: LoadOptions, afresh = false): Promise<Loaded> {
     const places: SearchedPlace[] = [];
-    for (const place of rulePlaces(options, options)) places.push(await this.#search(place, options.trust));
+    for (const place of rulePlaces(options, options)) {
+      if (!options.skipFormats?.includes(place.format!)) places.push(await this.#search(place, options.trust, afresh));
+    }
     const signature = [
-      options.trust,
+      JSON.stringify(options),
       ...places.flatMap(({ file, status }) => [file, status, this.#readings.get(file)]),
     ];
-    const last = this.#last;
+    const last = afresh ? undefined : this.#last;
     if (
       last?.signature.length === signature.length && last.signature.every((part, index) => part === signature[index])
     ) {
@@ -62,7 +71,7 @@ export class ConfigLoader {
     return loaded;
   }
 
-  async #search(place: RulePlace, trust: Trust): Promise<SearchedPlace> {
+  async #search(place: RulePlace, trust: Trust, afresh: boolean): Promise<SearchedPlace> {
     const { file, format } = place;
     if (place.scope === "project" && trust === "untrusted") {
       return { ...place, status: existsSync(file) ? "untrusted" : "absent" };
@@ -73,11 +82,13 @@ export class ConfigLoader {
       return { ...place, status: "absent" };
     }
     let reading = this.#readings.get(file);
-    if (!reading || reading.content.text !== content.text || reading.content.fault !== content.fault) {
+    if (afresh || !reading || reading.content.text !== content.text || reading.content.fault !== content.fault) {
       // Most sessions have no rule file, and then the parser is never loaded.
-      const layer = content.text === undefined
-        ? unusableLayer(file, format ?? reading?.layer.format ?? "collie", "", aboutFile("error", file, content.fault))
+      const parsed = content.text === undefined
+        ? unusableLayer(file, format ?? "collie", "", aboutFile("error", file, content.fault))
         : (await import("./parse.ts")).parseLayer(content.text, file, format);
+      // A named file that stops parsing no longer shows its format.
+      const layer = parsed.isUnusable && reading ? { ...parsed, format: reading.layer.format } : parsed;
       // A faulty pi-whoasked file turns re-answering off, as that format promises.
       const lastGood = layer.format === "whoasked" ? undefined : layer.isUnusable ? reading?.lastGood : layer;
       this.#readings.set(file, reading = { content, layer, lastGood });
@@ -110,7 +121,7 @@ export class ConfigLoader {
         "this file is skipped, because the project is not trusted; trust it in Pi, or pass --approve",
       )
     );
-    const misses = options.files?.length ? [] : nearMisses(options);
+    const misses = options.files?.length ? [] : nearMisses(options, places.map(({ file }) => file));
     return { ...merged, places, diagnostics: [...merged.diagnostics, ...skipped, ...misses] };
   }
 }

@@ -1,10 +1,11 @@
 /** Lays rule files over the defaults. Later layers win. */
 import type { Config, Rule } from "../lifecycle/rule.ts";
 import { LIMITS } from "../matcher/limits.ts";
-import { aboutFile, isError, type SpannedDiagnostic, warning } from "./diagnostics.ts";
+import { aboutFile, isError, MOST_PROBLEMS, type Problem, type SpannedDiagnostic, warning } from "./diagnostics.ts";
 import type { Layer } from "./layer.ts";
-import { DEFAULT_PRESETS, isStylePreset, PRESET_NAMES, presetRules, rawPresetRules } from "./presets.ts";
+import { allPresetRules, DEFAULT_PRESETS, isStylePreset, PRESET_NAMES, presetRules } from "./presets.ts";
 import type { Settings } from "./raw.ts";
+import { closest, quoted } from "./suggest.ts";
 
 export interface MergeOptions {
   /** Replaces the list that the layers arrive at. */
@@ -26,30 +27,20 @@ export interface Merged {
 const DEFAULTS = { enabled: true, maxRetries: 2, maxSteers: 3, ruleEdits: "confirm" } as const;
 
 /** Nothing in a pi-whoasked file may touch a guard, so a rule of its that has a guard's name gets another. */
-function whoaskedName(rule: Rule, others: ReadonlyMap<string, Rule | undefined>): string {
-  const presetRule = PRESET_NAMES.flatMap(rawPresetRules).find(({ name }) => name === rule.name);
-  const other = others.get(rule.name) ?? presetRule;
-  return other && other.action !== "retry" ? `whoasked/${rule.name}` : rule.name;
+function whoaskedName(name: string, others: ReadonlyMap<string, Rule | undefined>): string {
+  const other = others.get(name) ?? allPresetRules().find((rule) => rule.name === name);
+  return other && other.action !== "retry" ? whoaskedName(`whoasked/${name}`, others) : name;
 }
 
-function unknownDisables(layers: readonly Layer[]): SpannedDiagnostic[] {
-  const names = new Set([
-    ...PRESET_NAMES,
-    ...PRESET_NAMES.flatMap(rawPresetRules).map(({ name }) => name),
-    ...layers.flatMap(({ entries }) => entries.map(({ name }) => name)),
-  ]);
-  return layers.flatMap((layer) =>
-    layer.place(
-      (layer.settings.disable ?? []).flatMap((name, index) =>
-        names.has(name) ? [] : [
-          warning(
-            ["disable", index],
-            `no rule is called \`${name}\`; use a full name, as \`/collie rules\` shows it`,
-          ),
-        ]
-      ),
-    )
-  );
+function* unknownDisables({ settings }: Layer, names: ReadonlySet<string>): Generator<Problem> {
+  let reported = 0;
+  for (const [index, name] of (settings.disable ?? []).entries()) {
+    if (names.has(name)) continue;
+    if (reported++ === MOST_PROBLEMS) return;
+    const meant = [...names].find((known) => known.endsWith(`/${name}`)) ?? closest(name, [...names]);
+    const remedy = meant ? `did you mean ${quoted(meant)}?` : "use a name that `/collie rules` shows";
+    yield warning(["disable", index], `no rule is called ${quoted(name)}; ${remedy}`);
+  }
 }
 
 export function merge(layers: readonly Layer[], options: MergeOptions = {}): Merged {
@@ -89,7 +80,7 @@ export function merge(layers: readonly Layer[], options: MergeOptions = {}): Mer
     }
     for (const { rule, raw } of layer.entries) {
       if (!rule) continue;
-      const name = layer.format === "whoasked" ? whoaskedName(rule, named) : rule.name;
+      const name = layer.format === "whoasked" ? whoaskedName(rule.name, named) : rule.name;
       named.set(name, raw!.enabled === false ? undefined : name === rule.name ? rule : { ...rule, name });
       if (layer.format === "whoasked") fromWhoasked.add(name);
       else fromWhoasked.delete(name);
@@ -103,6 +94,8 @@ export function merge(layers: readonly Layer[], options: MergeOptions = {}): Mer
   const rules = [...named.values(), ...shipped].filter((rule): rule is Rule =>
     rule !== undefined && !disabled.has(rule.name)
   );
+  const listed = [...allPresetRules(), ...layers.flatMap(({ entries }) => entries)].flatMap(({ name }) => name ?? []);
+  const names = new Set([...PRESET_NAMES, ...listed, ...named.keys()]);
   const { enabled, maxRetries, maxSteers, ruleEdits } = { ...DEFAULTS, ...settings };
   return {
     config: {
@@ -115,7 +108,7 @@ export function merge(layers: readonly Layer[], options: MergeOptions = {}): Mer
       rules,
     },
     presets,
-    diagnostics: [...diagnostics, ...unknownDisables(layers)],
+    diagnostics: [...diagnostics, ...layers.flatMap((layer) => layer.place([...unknownDisables(layer, names)]))],
     reanswerFault,
     crowdedOut,
   };

@@ -3,11 +3,13 @@ import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import process from "node:process";
+import { clip } from "../lifecycle/messages.ts";
 import { LIMITS } from "../matcher/limits.ts";
 import { locator } from "../matcher/position.ts";
 import { compileRule } from "./compile.ts";
 import {
   aboutFile,
+  firstProblems,
   isError,
   type JsonPath,
   type Problem,
@@ -15,7 +17,7 @@ import {
   under,
   warning,
 } from "./diagnostics.ts";
-import { JsonDocument, SyntaxFault } from "./document.ts";
+import { type JsonDocument, readDocument, SyntaxFault } from "./document.ts";
 import { fromCollie } from "./formats/collie.ts";
 import { detectFormat } from "./formats/detect.ts";
 import { fromShepherd } from "./formats/shepherd.ts";
@@ -24,6 +26,7 @@ import { fromWhoasked } from "./formats/whoasked.ts";
 import { type Entry, type Layer, unusableLayer } from "./layer.ts";
 import { isObject } from "./raw.ts";
 import { TOO_LARGE } from "./read.ts";
+import { spansOf } from "./spans.ts";
 
 function hasRtk(): boolean {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
@@ -51,16 +54,16 @@ function nameOf(written: unknown, format: Format): string | undefined {
   return typeof name === "string" && name.trim() ? name : undefined;
 }
 
-function layerOf(document: JsonDocument, file: string, format: Format): Layer {
+function layerOf(text: string, document: JsonDocument, file: string, format: Format): Layer {
   const { rules, problems: fileProblems, ...says } = translate(document.value, format);
   // Every rule of a file stands at the same depth.
   const keyOf = (path: JsonPath): string => JSON.stringify(path.slice(0, rules[0]?.path.length));
   const indexes = new Map(rules.map(({ path }, index) => [keyOf(path), index]));
   const ofRule = rules.map((): Problem[] => []);
-  const problems = [...fileProblems];
+  const ofNoRule: Problem[] = [];
   for (const problem of document.problems) {
     const index = indexes.get(keyOf(problem.path));
-    if (index === undefined) problems.push(problem);
+    if (index === undefined) ofNoRule.push(problem);
     else ofRule[index].push({ ...problem, path: problem.path.slice(rules[index].path.length) });
   }
 
@@ -68,26 +71,31 @@ function layerOf(document: JsonDocument, file: string, format: Format): Layer {
   const entries = rules.map((translated, index): Entry => {
     const name = nameOf(translated.written, format);
     // A string that the parser had to mend says nothing reliable.
-    const mended = ofRule[index].filter(isError).map(({ path }) => path.join());
-    const own = [...ofRule[index], ...translated.problems.filter(({ path }) => !mended.includes(path.join()))];
+    const found = firstProblems(ofRule[index]);
+    const mended = found.filter(isError).map(({ path }) => path.join());
+    const own = [...found, ...translated.problems.filter(({ path }) => !mended.includes(path.join()))];
     const rule = translated.raw && !own.some(isError) ? compileRule(translated.raw, file) : undefined;
     if (rule && seen.has(name)) {
       own.push(warning([], "this replaces an earlier rule of the same name in this file; rename one"));
     }
-    seen.add(name);
+    if (rule) seen.add(name);
     return { ...translated, problems: own, name, rule };
   });
 
   const place = (all: readonly Problem[]): SpannedDiagnostic[] => {
-    const locate = locator(document.text);
-    return all.map((problem) => ({ ...problem, ...document.spanOf(problem) })).sort((a, b) => a.offset - b.offset)
+    const locate = locator(text);
+    return spansOf(text, all).map((span, index) => ({ ...all[index], ...span })).sort((a, b) => a.offset - b.offset)
       .map(({ severity, path, message, offset, length }) => {
         const rule = entries[indexes.get(keyOf(path)) ?? -1]?.name;
-        return { severity, file, ...locate(offset), ...rule !== undefined && { rule }, message, length };
+        return { severity, file, ...locate(offset), ...rule !== undefined && { rule: clip(rule) }, message, length };
       });
   };
-  const diagnostics = place([...problems, ...entries.flatMap((entry) => under(entry.path, entry.problems))]);
-  return { ...says, file, format, text: document.text, entries, diagnostics, isUnusable: false, place };
+  const diagnostics = place([
+    ...fileProblems,
+    ...firstProblems(ofNoRule),
+    ...entries.flatMap((entry) => under(entry.path, entry.problems)),
+  ]);
+  return { ...says, file, format, text, entries, diagnostics, isUnusable: false, place };
 }
 
 /** Never throws on bad input. Without a format, the content and the file's name decide it. */
@@ -97,14 +105,13 @@ export function parseLayer(content: string, file: string, given?: Format): Layer
   if (Buffer.byteLength(text) > LIMITS.fileBytes) {
     return unusableLayer(file, format, "", aboutFile("error", file, TOO_LARGE));
   }
-  let document: JsonDocument | undefined;
   try {
-    document = new JsonDocument(text);
+    const document = readDocument(text);
     format = given ?? detectFormat(document.value, file);
-    return layerOf(document, file, format);
+    return layerOf(text, document, file, format);
   } catch (fault) {
     if (!(fault instanceof SyntaxFault || fault instanceof UnusableFile)) throw fault;
-    const { offset, length } = fault instanceof SyntaxFault ? fault : document!.spanOf(fault);
+    const { offset, length } = fault instanceof SyntaxFault ? fault : spansOf(text, [fault])[0];
     return unusableLayer(file, format, text, {
       severity: "error",
       file,

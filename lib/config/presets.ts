@@ -33,6 +33,10 @@ export function rawPresetRules(name: string): readonly RawRule[] {
   return PRESETS[name].rules;
 }
 
+export function allPresetRules(): RawRule[] {
+  return PRESET_NAMES.flatMap(rawPresetRules);
+}
+
 /** @param ruleFiles Rule files at places of the user's choosing, which `safety` protects like the usual ones. */
 export function presetRules(name: string, ruleFiles: readonly string[] = []): Rule[] {
   const literal = (path: string): string => path.replaceAll("\\", "/").replace(/[()[\]{}*?!]/g, "\\$&");

@@ -1,6 +1,6 @@
 import { aboutFile } from "./diagnostics.ts";
 import type { Layer } from "./layer.ts";
-import { PRESET_NAMES, rawPresetRules } from "./presets.ts";
+import { allPresetRules } from "./presets.ts";
 
 /**
  * Pi asks for trust only if `.pi/extensions` exists when it starts, so a file that appears there later has had
@@ -8,7 +8,7 @@ import { PRESET_NAMES, rawPresetRules } from "./presets.ts";
  */
 export function restrict(layer: Layer, trusted: readonly Layer[]): Layer {
   const taken = new Set(
-    [...trusted.flatMap(({ entries }) => entries), ...PRESET_NAMES.flatMap(rawPresetRules)].map(({ name }) => name),
+    [...trusted.flatMap(({ entries }) => entries), ...allPresetRules()].map(({ name }) => name),
   );
   const entries = layer.entries.map((entry) =>
     entry.rule?.action === "rewrite" || taken.has(entry.name) ? { ...entry, rule: undefined } : entry

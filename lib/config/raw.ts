@@ -64,7 +64,7 @@ export function isObject(value: unknown): value is JsonObject {
 }
 
 /** The object less some keys, and less those that are undefined. */
-export function omit(object: JsonObject, keys: readonly string[]): Record<string, unknown> {
+export function omit(object: JsonObject, keys: readonly string[] = []): Record<string, unknown> {
   return Object.fromEntries(
     Object.entries(object).filter(([key, value]) => value !== undefined && !keys.includes(key)),
   );

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { lstatSync, readFileSync, statSync } from "node:fs";
 import { LIMITS } from "../matcher/limits.ts";
 
 export const TOO_LARGE: string = `the file is larger than the limit of ${
@@ -13,6 +13,9 @@ export type FileContent =
 export function readRuleFile(file: string): FileContent {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats && lstatSync(file, { throwIfNoEntry: false })) {
+      return { fault: "this links to a file that is not there; mend or remove the link" };
+    }
     if (!stats) return { fault: "there is no such file; check the path", isMissing: true };
     if (!stats.isFile()) return { fault: "this is not a regular file; name a rule file" };
     if (stats.size > LIMITS.fileBytes) return { fault: TOO_LARGE };
@@ -20,6 +23,9 @@ export function readRuleFile(file: string): FileContent {
   } catch (thrown) {
     if (thrown instanceof TypeError) return { fault: "the file is not valid UTF-8; save it with that encoding" };
     const { code, message } = thrown as NodeJS.ErrnoException;
-    return { fault: `the file cannot be read (${message})`, isMissing: code === "ENOTDIR" };
+    return {
+      fault: `the file cannot be read (${message}); check its path and permissions`,
+      isMissing: code === "ENOTDIR",
+    };
   }
 }

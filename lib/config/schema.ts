@@ -113,6 +113,7 @@ const fieldsOf = (schema: object): Record<string, object> =>
 export const RULE_SCHEMA: Schema<RawRule> = rule;
 export const SETTINGS_SCHEMA: Schema<Settings> = settings;
 export const RULE_KEYS: readonly string[] = Object.keys(fieldsOf(rule));
+export const SETTING_KEYS: readonly string[] = Object.keys(fieldsOf(settings));
 export const CONDITION_KEYS: readonly string[] = Object.keys(conditionFields);
 
 export function jsonSchema(): object {

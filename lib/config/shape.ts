@@ -1,19 +1,19 @@
 /** Checks a value against a schema, and words each fault for the person who wrote the file. */
-import { compile, type JsonSchema, type ValidationError } from "@earendil-works/pi-schema";
-import { error, type JsonPath, type Problem } from "./diagnostics.ts";
+import { compile, type JsonSchema, type Validator } from "@earendil-works/pi-schema";
+import { error, firstProblems, type JsonPath, type Problem } from "./diagnostics.ts";
 import { isObject } from "./raw.ts";
-import { closest, listOf, suggest } from "./suggest.ts";
+import { closest, listOf, quoted, suggest } from "./suggest.ts";
 
 interface SchemaNode {
   readonly type?: string | string[];
   readonly enum?: string[];
   readonly properties?: Record<string, SchemaNode>;
+  readonly required?: string[];
   readonly items?: SchemaNode;
   readonly minimum?: number;
   readonly maxLength?: number;
 }
 
-const MOST_PROBLEMS = 20;
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: "a string",
   boolean: "true or false",
@@ -31,65 +31,73 @@ const OTHER_NAMES: ReadonlyMap<string, string> = new Map([
   ["trigger", "hook"],
   ["check", "builtin"],
   ["id", "name"],
+  ["reason", "correctionPrompt"],
 ]);
 
 export function unknownField(key: string, known: readonly string[]): string {
   const other = OTHER_NAMES.get(key);
   const meant = closest(key, known) ?? (other && known.includes(other) ? other : undefined);
   const remedy = meant ? `did you mean \`${meant}\`?` : known.length > 12 ? "remove it" : `use ${listOf(known)}`;
-  return `unknown field \`${key.slice(0, 100)}\`; ${remedy}`;
+  return `unknown field ${quoted(key)}; ${remedy}`;
 }
 
-function wrongType(name: string, value: unknown, { type }: SchemaNode): string {
+const LIST_REMEDIES: ReadonlyMap<string, string> = new Map([
+  ["tool", 'join the names with `|`, as in "edit|write"'],
+  ["pattern", "join the alternatives with `|`"],
+  ["runs", 'give each command a condition of its own, with `"conditionLogic": "or"`'],
+]);
+
+function wrongType(key: string, value: unknown, { type }: SchemaNode): string {
   const types = [type!].flat();
-  const shown = JSON.stringify(value);
-  const isQuoted = typeof value === "string" &&
-    (types.includes("boolean") ? /^(?:true|false)$/i : types.includes("integer") ? /^\d+$/ : /(?!)/).test(value);
-  if (isQuoted) return `${name} is the string ${shown}; remove the quotes and write ${value.toLowerCase()}`;
-  const expected = `${name} must be ${types.map((each) => TYPE_NAMES[each]).join(" or ")}`;
+  const shown = typeof value === "number" ? String(value) : JSON.stringify(value);
+  const literal = types.includes("boolean") ? /^"(?:true|false)"$/i : types.includes("integer") && /^"\d{1,15}"$/;
+  if (literal && literal.test(shown)) {
+    return `is the string ${shown}; remove the quotes and write ${shown.slice(1, -1).toLowerCase()}`;
+  }
+  const expected = `must be ${types.map((each) => TYPE_NAMES[each]).join(" or ")}`;
   if (type === "array" && value !== null && shown.length < 60) return `${expected}; write [${shown}]`;
-  return `${expected}, not ${Array.isArray(value) ? "a list" : isObject(value) ? "an object" : shown.slice(0, 60)}`;
+  if (!Array.isArray(value)) return `${expected}, not ${isObject(value) ? "an object" : shown.slice(0, 60)}`;
+  return `${expected}, not a list${LIST_REMEDIES.has(key) ? `; ${LIST_REMEDIES.get(key)}` : ""}`;
 }
 
-function describe({ path: pointer, keyword }: ValidationError, root: unknown, schema: SchemaNode): Problem {
-  const path: (string | number)[] = [];
-  let value = root;
-  let node: SchemaNode | undefined = schema;
-  let parent = schema;
-  for (const escaped of pointer.split("/").slice(1)) {
-    const key = escaped.replaceAll("~1", "/").replaceAll("~0", "~");
-    parent = node!;
-    path.push(Array.isArray(value) ? Number(key) : key);
-    node = Array.isArray(value) ? parent.items : parent.properties?.[key];
-    value = (value as Record<string, unknown>)[key];
-  }
+function describe(keyword: string, value: unknown, node: SchemaNode, path: JsonPath): string {
   const key = String(path.findLast((step) => typeof step === "string") ?? "");
-  const name = path.length === 0 ? "this" : `${typeof path.at(-1) === "number" ? "each item of " : ""}\`${key}\``;
-  const fault = (message: string): Problem => error(path as JsonPath, message);
+  const isItem = typeof path.at(-1) === "number";
+  const name = path.length === 0 ? "a rule" : `${isItem ? "an item of " : ""}\`${key}\``;
   switch (keyword) {
-    case "additionalProperties":
-      return { ...fault(unknownField(key, Object.keys(parent.properties!))), atKey: true };
-    case "required":
-      return fault(`${name} is missing; add it`);
     case "enum": {
       const given = typeof value === "string" ? value : JSON.stringify(value);
-      return fault(`unknown ${key.replace(/s$/, "")} \`${given.slice(0, 100)}\`; ${suggest(given, node!.enum!)}`);
+      const kind = key === "presets" ? "preset" : key;
+      return `unknown ${kind} ${quoted(given)}; ${suggest(given, node.enum!)}`;
     }
     case "minimum":
-      return fault(`${name} must be at least ${node!.minimum}`);
+      return `${name} must be at least ${node.minimum}`;
     case "maxLength":
-      return fault(`${name} is longer than the limit of ${node!.maxLength!.toLocaleString("en")} characters; split it`);
+      return `${name} is longer than the limit of ${node.maxLength!.toLocaleString("en")} characters; split it`;
     case "type":
-      return fault(wrongType(name, value, node!));
+      return `${name} ${wrongType(key, value, node)}`;
     default:
-      return fault(`${name} is empty; fill it in or remove it`);
+      return `${name} is empty; fill it in or remove it`;
   }
 }
 
 export function shapeChecker(schema: JsonSchema): (value: unknown) => Problem[] {
-  const validator = compile(schema);
-  return (value) =>
-    validator.check(value)
-      ? []
-      : validator.errors(value).slice(0, MOST_PROBLEMS).map((each) => describe(each, value, schema as SchemaNode));
+  const validators = new Map<SchemaNode, Pick<Validator, "errors"> & { check(value: unknown): boolean }>();
+
+  /** Goes part by part, since the validator's own list of errors has no bound. */
+  function* faultsIn(value: unknown, node: SchemaNode, path: JsonPath): Generator<Problem> {
+    const validator = validators.get(node) ?? validators.set(node, compile(node as JsonSchema)).get(node)!;
+    if (validator.check(value)) return;
+    const { properties, items, required = [] } = node;
+    if (properties && isObject(value)) {
+      for (const key of required) if (!(key in value)) yield error([...path, key], `\`${key}\` is missing; add it`);
+      for (const key of Object.keys(value)) {
+        if (Object.hasOwn(properties, key)) yield* faultsIn(value[key], properties[key], [...path, key]);
+        else yield { ...error([...path, key], unknownField(key, Object.keys(properties))), atKey: true };
+      }
+    } else if (items && Array.isArray(value) && value.length > 0) {
+      for (const [index, item] of value.entries()) yield* faultsIn(item, items, [...path, index]);
+    } else yield error(path, describe(validator.errors(value)[0].keyword, value, node, path));
+  }
+  return (value) => firstProblems(faultsIn(value, schema as SchemaNode, []));
 }

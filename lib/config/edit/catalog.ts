@@ -3,7 +3,7 @@ import type { Rule } from "../../lifecycle/rule.ts";
 import type { Entry } from "../layer.ts";
 import type { Loaded, SearchedPlace } from "../loader.ts";
 import type { FileScope } from "../places.ts";
-import { PRESET_NAMES, rawPresetRules } from "../presets.ts";
+import { allPresetRules } from "../presets.ts";
 import { closest } from "../suggest.ts";
 import { type EditHost, refuse, type RulesRequest } from "./request.ts";
 
@@ -60,7 +60,7 @@ const isCalled = ({ entry, running }: Slot, name: string): boolean => entry.name
 function whyNotFound(name: string, scope: FileScope | undefined, all: readonly Slot[]): string {
   const elsewhere = all.find((slot) => isCalled(slot, name));
   if (elsewhere) return `"${name}" is not a ${scope} rule. Use the scope "${elsewhere.place.scope}".`;
-  if (PRESET_NAMES.flatMap(rawPresetRules).some((rule) => rule.name === name)) {
+  if (allPresetRules().some((rule) => rule.name === name)) {
     return `"${name}" belongs to a preset, which cannot be edited. Add a rule of the same name to replace it, ` +
       "or ask the user to list it under `disable` in collie.jsonc.";
   }

@@ -1,6 +1,7 @@
 /** Decides which edits need the user's yes, and words the question. */
 import { HOOK_NAMES, isGuard } from "../../lifecycle/hooks.ts";
 import { clip } from "../../lifecycle/messages.ts";
+import { printable } from "../../lifecycle/printable.ts";
 import type { Rule } from "../../lifecycle/rule.ts";
 import type { Entry } from "../layer.ts";
 import type { Loaded } from "../loader.ts";
@@ -87,14 +88,6 @@ function changedLines({ oldRule, newRule }: Plan): string[] {
   );
 }
 
-/** Control and direction characters could make the dialog show something else. */
-function visible(line: string): string {
-  return line.replace(
-    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-}
-
 /** Undefined when the edit cannot weaken a guard or change what a call does. */
 export function questionFor(plan: Plan, inUse: Loaded): Question | undefined {
   const why = [...new Set(reasons(plan, inUse))].join(" ");
@@ -102,8 +95,8 @@ export function questionFor(plan: Plan, inUse: Loaded): Question | undefined {
   const verb = !plan.oldRule ? "add" : plan.newRule ? "change" : "delete";
   const { name } = (plan.oldRule ?? plan.newRule)!;
   return {
-    title: visible(`Let the model ${verb} ${name === undefined ? "a rule" : `the rule ${inline(clip(name, 80))}`}?`),
-    detail: [why, "", plan.file, ...changedLines(plan)].map(visible).join("\n"),
+    title: printable(`Let the model ${verb} ${name === undefined ? "a rule" : `the rule ${inline(clip(name, 80))}`}?`),
+    detail: [why, "", plan.file, ...changedLines(plan)].map(printable).join("\n"),
     why,
   };
 }

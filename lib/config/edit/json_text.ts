@@ -3,6 +3,8 @@
  * neighbour's comment with a deleted item, so this splices by the tree's offsets.
  */
 import { createScanner, getNodeValue, type Node, parseTree } from "jsonc-parser";
+import type { JsonPath } from "../diagnostics.ts";
+import { JSONC_OPTIONS } from "../document.ts";
 import { isObject } from "../raw.ts";
 
 export interface Style {
@@ -23,7 +25,16 @@ const lineStart = (text: string, offset: number): number =>
   offset && Math.max(text.lastIndexOf("\n", offset - 1), text.lastIndexOf("\r", offset - 1)) + 1;
 const indentAt = (text: string, offset: number): string => /^[ \t]*/.exec(text.slice(lineStart(text, offset)))![0];
 const startsLine = (text: string, offset: number): boolean => !text.slice(lineStart(text, offset), offset).trim();
-const treeOf = (text: string): Node => parseTree(text, [], { allowTrailingComma: true })!;
+const treeOf = (text: string): Node => parseTree(text, [], JSONC_OPTIONS)!;
+
+/** Of duplicate keys the last counts. */
+export function nodeAt(text: string, path: JsonPath): Node | undefined {
+  return path.reduce<Node | undefined>((node, step) => {
+    if (node?.type !== "object") return node?.children?.[step as number];
+    const field = node.children!.findLast(({ children }) => children![0].value === step);
+    return field && field.children![1];
+  }, treeOf(text));
+}
 
 export function styleOf(text: string): Style {
   return { newline: /\r\n?|\n/.exec(text)?.[0] ?? "\n", indent: /^(?:\t| {1,8})(?=["{[])/m.exec(text)?.[0] ?? "  " };

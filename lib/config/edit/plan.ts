@@ -54,7 +54,7 @@ function draftUpdate({ changes }: RulesRequest, layer: Layer, position: number, 
   return {
     text: changeRule(layer, old.path, fields),
     position,
-    holds: [omit({ ...old.written, ...fields }, [])],
+    holds: [omit({ ...old.written, ...fields })],
     warnings,
   };
 }

@@ -36,7 +36,7 @@ export function validateNew(rule: unknown, format: Format, host: EditHost): stri
 /** Returns the warnings, older faults among them. */
 export function validateChange(old: Entry, fields: JsonObject, format: Format, host: EditHost): string[] {
   const check = (...parts: JsonObject[]): Problem[] =>
-    problemsOf(omit(parts.reduce((all, part) => ({ ...all, ...part })), []), format, host);
+    problemsOf(omit(parts.reduce((all, part) => ({ ...all, ...part }))), format, host);
   const written = old.written as JsonObject;
   const changed = Object.keys(fields);
   const isInChange = (problem: Problem): boolean =>

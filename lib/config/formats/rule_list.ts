@@ -1,17 +1,25 @@
 import { LIMITS } from "../../matcher/limits.ts";
 import { type JsonPath, type Problem, warning } from "../diagnostics.ts";
 import { isObject } from "../raw.ts";
+import { SETTING_KEYS } from "../schema.ts";
 import { UnusableFile } from "./translation.ts";
 
 export function looksLikeRule(value: unknown): boolean {
-  return isObject(value) && !("rules" in value) && ["reason", "comment", "name", "pattern"].some((key) => key in value);
+  if (!isObject(value) || "rules" in value) return false;
+  const has = (key: string): boolean => key in value;
+  const hasSettings = SETTING_KEYS.some((key) => key !== "enabled" && has(key));
+  return ["reason", "pattern"].some(has) || (["name", "comment"].some(has) && !hasSettings);
 }
 
 /** The rules at a place in a file. A lone rule is read as a list of one. */
-export function ruleList(value: unknown, path: JsonPath, problems: Problem[]): { path: JsonPath; written: unknown }[] {
+export function ruleList(
+  value: unknown,
+  path: JsonPath,
+  problems: Problem[],
+  wrapper = "[ … ]",
+): { path: JsonPath; written: unknown }[] {
   if (looksLikeRule(value)) {
-    const list = path.length > 0 ? "`[ … ]`" : "a list of rules";
-    problems.push(warning(path, `this lone rule runs, but belongs in ${list}; wrap it in one`));
+    problems.push(warning(path, `this lone rule is read, but belongs in a list of rules; wrap it in \`${wrapper}\``));
     return [{ path, written: value }];
   }
   if (!Array.isArray(value)) throw new UnusableFile(path, "a list of rules is expected here; write `[ { … }, { … } ]`");

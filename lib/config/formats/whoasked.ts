@@ -4,7 +4,7 @@ import { checkRule } from "../check_rule.ts";
 import { error } from "../diagnostics.ts";
 import { isObject, type JsonObject, omit, type RawRule } from "../raw.ts";
 import { shapeChecker } from "../shape.ts";
-import { ruleList } from "./rule_list.ts";
+import { looksLikeRule, ruleList } from "./rule_list.ts";
 import { type TranslatedRule, type Translation, UnusableFile } from "./translation.ts";
 
 const filled = { pattern: "\\S" };
@@ -26,7 +26,7 @@ function translateRule(written: unknown, names: Set<unknown>): Pick<TranslatedRu
   const problems = checkShape(written);
   if (problems.length > 0) return { problems };
   const { name, pattern, flags, correctionPrompt: reason, enabled } = written as JsonObject;
-  const raw = omit({ name, action: "retry", scope: "all", pattern, flags, reason, enabled }, []) as unknown as RawRule;
+  const raw = omit({ name, action: "retry", scope: "all", pattern, flags, reason, enabled }) as unknown as RawRule;
   if (names.has(name)) problems.push(error(["name"], "an earlier rule has this name; rename one"));
   names.add(name);
   return { raw, problems: [...problems, ...checkRule(raw)] };
@@ -34,11 +34,12 @@ function translateRule(written: unknown, names: Set<unknown>): Pick<TranslatedRu
 
 export function fromWhoasked(value: unknown): Translation {
   if (!isObject(value)) throw new UnusableFile([], 'an object is expected here; write `{ "rules": [ … ] }`');
+  if (looksLikeRule(value)) throw new UnusableFile([], 'this is a lone rule; wrap it in `{ "rules": [ … ] }`');
   const problems = checkFile(value);
   const names = new Set<unknown>();
   const listed = "rules" in value ? ruleList(value.rules, ["rules"], problems) : [];
   return {
-    settings: omit({ maxRetries: value.maxRetries }, []),
+    settings: omit({ maxRetries: value.maxRetries }),
     reanswers: value.enabled as boolean | undefined,
     replacesStyle: "rules" in value,
     rules: listed.map((entry) => ({ ...entry, ...translateRule(entry.written, names) })),
