@@ -1,5 +1,5 @@
 /** Writes a rule file so that other writers, a crash or a full disk cannot damage it. */
-import { mkdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
@@ -27,10 +27,10 @@ export async function whileLocked<Result>(file: string, action: () => Promise<Re
   }
 }
 
-/** A full disk can cut a write short without an error. */
 async function writeChecked(file: string, text: string, mode: number | undefined): Promise<void> {
-  await writeFileAtomic(file, text, { mode });
-  if (await readFile(file, "utf8") !== text) throw new Error("the text was not written in full");
+  // The library takes a short write, as on a full disk, for a whole one. `writeFile` fails before the rename.
+  await writeFileAtomic(file, "", { mode, tmpfileCreated: (temporary) => writeFile(temporary, text) });
+  if (await readFile(file, "utf8") !== text) throw new Error("it reads back differently");
 }
 
 /** @param file A real path. */

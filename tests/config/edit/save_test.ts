@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { chmodSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
+import { save } from "../../../lib/config/edit/save.ts";
 import { GLOBAL, note, ownNames, sandbox } from "../helpers.ts";
 
 const isWindows = Deno.build.os === "windows";
@@ -46,11 +47,10 @@ Deno.test("a linked file is written through, and keeps its mode", { ignore: isWi
   assert.equal(box.read("agent/other"), "precious");
 });
 
-Deno.test("a link to a file that is not there yet is written through", { ignore: isWindows }, async () => {
+Deno.test("a link to a file that is not there is left for the user to mend", { ignore: isWindows }, async () => {
   using box = sandbox({ "agent/other": "" });
   symlinkSync(box.path("dotfiles/rules.jsonc"), box.path(GLOBAL));
-  await box.manage(add("a"));
-  assert.match(box.read("dotfiles/rules.jsonc"), /"a"/);
+  await assert.rejects(box.manage(add("a")), /links to a file that is not there/);
 });
 
 Deno.test("the lock of a process that died is taken over", async () => {
@@ -94,3 +94,16 @@ Deno.test(
     assert.deepEqual(readdirSync(box.path("agent")).filter((name) => !name.endsWith(".bak")), ["collie.jsonc"]);
   },
 );
+
+Deno.test("a file that reads back differently is rolled back", async () => {
+  using box = sandbox({ [GLOBAL]: "{}" });
+  // UTF-8 cannot hold half of a surrogate pair.
+  await assert.rejects(save(box.path(GLOBAL), "{}", '["\ud800"]'), /reads back differently/);
+  assert.equal(box.read(GLOBAL), "{}");
+});
+
+Deno.test("a change that someone made without the lock is not overwritten", async () => {
+  using box = sandbox({ [GLOBAL]: "[ /* by hand */ ]" });
+  await assert.rejects(save(box.path(GLOBAL), "[]", "{}"), /has just changed/);
+  assert.equal(box.read(GLOBAL), "[ /* by hand */ ]");
+});
