@@ -1,6 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import process from "node:process";
 import { formatDiagnostic } from "../../lib/config/diagnostics.ts";
 import { manageRules } from "../../lib/config/edit/manage.ts";
 import { ConfigLoader } from "../../lib/config/loader.ts";
@@ -34,7 +36,7 @@ export function sandbox(files = {}, overrides = {}) {
       writeFileSync(path(name), isRaw ? content : JSON.stringify(content, null, 2));
     },
     read: (name) => readFileSync(path(name), "utf8"),
-    load: (more = {}) => loader.load({ ...options, ...more }),
+    load: (more = {}, afresh = false) => loader.load({ ...options, ...more }, afresh),
     manage: async (request, confirm) => await manageRules(request, { options, loaded: await box.load(), confirm }),
     /** The text with the temporary folder left out of its paths. */
     relative: (text) => text.replaceAll(path("/"), "").replaceAll(/(?<=agent|work|\.pi|extensions|shepherd)\\/g, "/"),
@@ -52,3 +54,12 @@ export const ownNames = ({ config }) =>
 
 export const bash = (command, type = "tool_call") => ({ type, tool: "bash", input: { command } });
 export const actionOn = ({ config }, command) => createEngine(config).handle(bash(command)).action;
+
+/** Runs a module's text in a process of its own, with `mod` imported, and gives what it prints. */
+export function runWith(env, code) {
+  const source = `import * as mod from ${JSON.stringify(import.meta.resolve("../../mod.ts"))}; ${code}`;
+  return execFileSync(Deno.execPath(), ["eval", "--no-check", source], {
+    env: { ...process.env, ...env },
+    encoding: "utf8",
+  }).trim();
+}

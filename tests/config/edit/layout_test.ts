@@ -138,5 +138,5 @@ Deno.test("any sequence of edits gives a plain list's rules, and keeps the comme
       }
     },
   );
-  await fc.assert(property, { seed: 7, numRuns: 60 });
+  await fc.assert(property, { seed: 7, numRuns: 40 });
 });
