@@ -1,0 +1,84 @@
+/** The package as a library and a command, installed by npm. */
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { REPO } from "../support/pi.ts";
+import { exec, npmInstall, PATH_NODE, pathWith, piNode, scratch, snapshot, TARBALL, VERSION } from "./support.ts";
+
+const CONSUMER = `
+import { createEngine, type Finding, lintText, parseConfig } from "pi-collie";
+
+const { config } = parseConfig("{}");
+const findings: Finding[] = lintText(config, "It's not a bug, it's a feature.");
+const verdict = createEngine(config).handle({ type: "tool_call", tool: "bash", input: { command: "git push -f" } });
+console.log(findings[0].rule, verdict.action);
+
+// @ts-expect-error This holds only if the types are not \`any\`.
+findings[0].line satisfies string;
+`;
+
+function install(node, source) {
+  const cwd = scratch();
+  writeFileSync(join(cwd, "package.json"), JSON.stringify({ type: "module" }));
+  npmInstall(node, cwd, source);
+  const run = (program, ...args) => {
+    const { status, stdout, stderr } = spawnSync(program, args, {
+      cwd,
+      env: { PATH: pathWith(node), HOME: cwd },
+      encoding: "utf8",
+    });
+    assert.equal(stderr, "");
+    return { status, stdout };
+  };
+  return { node, cwd, run, bin: (name, ...args) => run(join(cwd, "node_modules/.bin", name), ...args) };
+}
+
+function assertCommand({ cwd, bin }) {
+  assert.deepEqual(bin("pi-collie", "--version"), { status: 0, stdout: `${VERSION}\n` });
+  assert.equal(bin("pi-collie", "init", "rules.jsonc").status, 0);
+  const [, schema] = readFileSync(join(cwd, "rules.jsonc"), "utf8").match(/"\$schema": "(.+?)"/);
+  assert.ok(existsSync(join(cwd, schema)));
+  assert.equal(bin("pi-collie", "check", "rules.jsonc").status, 0);
+  assert.equal(bin("pi-collie", "test", "--preset", "safety").status, 0);
+  const { status, stdout } = bin("pi-collie", "explain", "cd api && git reset --hard");
+  assert.equal(status, 1);
+  assert.match(stdout, /safety\/git-reset-hard/);
+}
+
+function assertTypedImport({ node, cwd, run, bin }) {
+  npmInstall(node, cwd, "typescript@5");
+  writeFileSync(join(cwd, "consumer.ts"), CONSUMER);
+  assert.deepEqual(bin("tsc", "--strict", "--module", "nodenext", "consumer.ts"), { status: 0, stdout: "" });
+  assert.deepEqual(run(node, "consumer.js"), { status: 0, stdout: "style-en/phantom-contrasts ask\n" });
+}
+
+function assertWorks(node, source) {
+  const project = install(node, source);
+  const modules = readdirSync(join(project.cwd, "node_modules"), { recursive: true });
+  assert.deepEqual(modules.filter((name) => /pi-(coding-agent|tui)$/.test(name)), []);
+  assertCommand(project);
+  assertTypedImport(project);
+}
+
+// CI has the oldest Node that the package supports on its PATH, and that is too old for Pi.
+for (const node of new Set([PATH_NODE, piNode()])) {
+  Deno.test(`Node ${exec(node, ["-v"])}: npm install of the tarball`, () => assertWorks(node, TARBALL));
+}
+
+Deno.test("npm install of a git URL", () => assertWorks(PATH_NODE, `git+${pathToFileURL(snapshot())}`));
+
+Deno.test("the tarball holds the presets, the schema and the manual, and no source", () => {
+  const packed = exec("tar", ["-tzf", TARBALL]).split("\n").map((name) => name.replace("package/", ""));
+  const inside = (folder) => readdirSync(join(REPO, folder)).map((name) => `${folder}/${name}`);
+  const wanted = ["LICENSE", "README.md", "README.zh-CN.md", "CHANGELOG.md", ...inside("rules"), ...inside("docs")];
+  assert.deepEqual(wanted.filter((name) => !packed.some((path) => path === name || path.startsWith(`${name}/`))), []);
+  assert.deepEqual(packed.filter((name) => /(?<!\.d)\.ts$|^tests\/|node_modules/.test(name)), []);
+});
+
+Deno.test("the tarball's manifest is one that npm publishes and Pi's gallery lists", () => {
+  const manifest = JSON.parse(exec("tar", ["-xzOf", TARBALL, "package/package.json"]));
+  assert.ok(manifest.keywords.includes("pi-package"));
+  assert.deepEqual([manifest.private, manifest.scripts], [undefined, undefined]);
+});
