@@ -1,0 +1,53 @@
+/** `deno task bench:startup [ROUNDS]`: what the installed npm package adds to a one-reply `pi -p` run on Node. */
+import assert from "node:assert/strict";
+import { cpus } from "node:os";
+import process from "node:process";
+import manifest from "../../package.json" with { type: "json" };
+import { bareSandbox, exec, installPi, piNode, TARBALL } from "../install/support.ts";
+
+const ROUNDS = Number(process.argv[2] ?? 40);
+/** These fill Node's and Pi's compile caches. */
+const WARM_UPS = 3;
+const PI = manifest.devDependencies["@earendil-works/pi-coding-agent"];
+const RULES = [
+  { name: "no-apology", action: "retry", pattern: "I apologi[sz]e", reason: "Answer without apologising." },
+  { name: "no-force-push", runs: "git push", with: ["-f", "--force"], reason: "Use --force-with-lease." },
+  { name: "keep-env", writes: "**/.env", action: "ask", reason: "Holds secrets." },
+];
+const REPLY = "Binary floats cannot hold 0.1 or 0.2 exactly, so their sum is 0.30000000000000004.";
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const piFolder = installPi(PI);
+await using boxes = new AsyncDisposableStack();
+
+async function arm(name, { isInstalled = true, config = undefined } = {}) {
+  const box = boxes.use(bareSandbox({ piFolder, config, script: Array(WARM_UPS + ROUNDS).fill(REPLY) }));
+  if (isInstalled) {
+    assert.equal((await box.pi("install", `npm:pi-collie@file:${TARBALL}`)).code, 0);
+    // A package that Pi does not load would look free.
+    assert.match((await box.pi("--help")).stdout, /--collie-config/);
+  }
+  return { name, box, times: [] };
+}
+
+const arms = [
+  await arm("no extension", { isInstalled: false }),
+  await arm("default presets"),
+  await arm("with a rule file", { config: { rules: RULES } }),
+];
+for (let round = 0; round < WARM_UPS + ROUNDS; round++) {
+  // The arms take turns in a rotating order, so that a change in load falls on all alike.
+  for (const index of arms.keys()) {
+    const { box, times } = arms[(round + index) % arms.length];
+    const start = performance.now();
+    const result = await box.print("Why is 0.1 + 0.2 not 0.3?");
+    if (round >= WARM_UPS) times.push(performance.now() - start);
+    assert.deepEqual(result, { code: 0, stdout: `${REPLY}\n`, stderr: "" });
+  }
+}
+
+console.log(`Pi ${PI}, Node ${exec(piNode(), ["-v"])}, ${cpus().length} × ${cpus()[0].model}, ${ROUNDS} runs each`);
+for (const { name, times } of arms) {
+  const ratio = median(times) / median(arms[0].times);
+  console.log(`${name.padEnd(18)}median ${median(times).toFixed(0).padStart(5)} ms   ratio ${ratio.toFixed(3)}`);
+}
