@@ -118,7 +118,7 @@ export class ConfigLoader {
       aboutFile(
         "warning",
         file,
-        "this file is skipped, because the project is not trusted; trust it in Pi, or pass --approve",
+        "this file is skipped, because the project is not trusted; trust it in Pi, or start Pi with --approve",
       )
     );
     const misses = options.files?.length ? [] : nearMisses(options, places.map(({ file }) => file));

@@ -1,13 +1,13 @@
 import type { Call, CallData } from "../matcher/call.ts";
-import { isReplyPattern } from "../matcher/conditions.ts";
 import type { Disk, Place } from "../matcher/paths.ts";
 import { FinishedText } from "../matcher/stream/finished_text.ts";
-import { ReplyScanner, type Report } from "../matcher/stream/reply_scanner.ts";
 import { ruleOnCall } from "./call_ruling.ts";
 import type { Event, Facts, Hook, Verdict } from "./events.ts";
 import { History } from "./history.ts";
+import { wasCutOff } from "./hooks.ts";
 import { judge, type Reply, type Scene } from "./judge.ts";
 import { type Occasion, Referee } from "./referee.ts";
+import { ReplyWatch, type Reports } from "./reply_watch.ts";
 import { type Config, needsGit, type Rule, rulesInForce } from "./rule.ts";
 import { Ruling } from "./ruling.ts";
 
@@ -29,13 +29,6 @@ const replyOf = (text = "", thinking = ""): Reply => ({
   text: new FinishedText(text),
   thinking: new FinishedText(thinking),
 });
-const wasCutOff = (stopReason: string): boolean => stopReason === "aborted" || stopReason === "error";
-
-interface Stream {
-  scanner: ReplyScanner<Rule> | undefined;
-  /** A `retry` rule has had its say on this reply. */
-  retry?: "interrupted" | "over budget";
-}
 
 /** Turns a session's events into verdicts. It does no I/O, and applies none of them. */
 export class Engine {
@@ -45,7 +38,7 @@ export class Engine {
   #config!: Config;
   #rules: readonly Rule[] = [];
   #byHook = new Map<Hook, Rule[]>();
-  #stream: Stream | undefined;
+  #watch: ReplyWatch | undefined;
   #last = { reply: replyOf(), stopReason: "stop", wasInterrupted: false };
   /** A steer that the model has not seen yet, and whether the extra turn that it needs is paid for. */
   #steer: "none" | "unpaid" | "paid" = "none";
@@ -69,10 +62,7 @@ export class Engine {
   }
 
   handle(event: Event, facts: HostFacts = {}): Verdict {
-    if (event.type === "message_update" && this.#stream) {
-      const reports = this.#stream.scanner?.push(event.delta, event.field ?? "text");
-      return reports?.length ? this.#onReports(reports, facts, new Ruling()) : NO_VERDICT;
-    }
+    if (event.type === "message_update") return this.#onDelta(event, facts);
     const ruling = new Ruling();
     switch (event.type) {
       case "input":
@@ -82,13 +72,6 @@ export class Engine {
         break;
       case "message_start":
         this.#startReply(facts, ruling);
-        break;
-      case "message_update":
-        this.#onReports(
-          this.#startReply(facts, ruling).scanner?.push(event.delta, event.field ?? "text"),
-          facts,
-          ruling,
-        );
         break;
       case "message_end":
         this.#endReply(event, facts, ruling);
@@ -138,7 +121,7 @@ export class Engine {
   }
 
   #remember({ tool, input, isError }: EventOf<"tool_result">, facts: HostFacts): void {
-    if (!isError) this.#history.record(this.#call({ tool, input }, facts));
+    if (!isError) this.#history.record(tool, () => this.#call({ tool, input }, facts));
   }
 
   #call(data: CallData, { cwd = "/", home = "/", disk }: HostFacts): Call {
@@ -189,43 +172,46 @@ export class Engine {
     this.#steer = "paid";
   }
 
-  #startReply(facts: HostFacts, ruling: Ruling): Stream {
-    const { referee } = this;
-    const applicable = referee.applicable(this.rulesOn("message_update"), facts, ruling);
-    // Builtins are judged now, and patterns as the text arrives.
-    const builtins = applicable.map((rule) => ({
-      ...rule,
-      conditions: rule.conditions.filter((each) => !isReplyPattern(each)),
-    }));
-    const judgements = judge(builtins, this.#scene(facts), referee.guard);
-    const rules = applicable.filter((rule, index) => referee.settle(rule, judgements[index], facts, ruling));
+  #startReply(facts: HostFacts, ruling: Ruling): ReplyWatch {
     this.#steer = "none";
-    return this.#stream = { scanner: rules.length > 0 ? new ReplyScanner(rules, referee.guard) : undefined };
+    return this.#watch = new ReplyWatch(
+      this.rulesOn("message_update"),
+      this.referee,
+      this.#scene(facts),
+      facts,
+      ruling,
+    );
   }
 
-  #onReports(reports: readonly Report<Rule>[] | undefined, facts: HostFacts, ruling: Ruling): Ruling {
+  /** Runs for every token, so it allocates nothing until there is something to say. */
+  #onDelta(event: EventOf<"message_update">, facts: HostFacts): Verdict {
+    let ruling: Ruling | undefined;
+    const watch = this.#watch ?? this.#startReply(facts, ruling = new Ruling());
+    const reports = watch.isActive ? watch.push(event.delta, event.field ?? "text") : NONE;
+    if (reports.length > 0) this.#onReports(reports, watch, facts, ruling ??= new Ruling());
+    return ruling ?? NO_VERDICT;
+  }
+
+  #onReports(reports: Reports, watch: ReplyWatch, facts: HostFacts, ruling: Ruling): void {
     const { referee } = this;
-    const stream = this.#stream!;
     const { maxRetries } = this.#config;
-    for (const { rule, hit, failure } of reports ?? NONE) {
+    for (const { rule, hit, failure } of reports) {
       if (failure) referee.fail(rule, failure, ruling);
       // The user may have switched the rule off since the reply began.
       if (!hit || referee.muted.has(rule.name) || !this.#rules.some(({ name }) => name === rule.name)) continue;
       const found = { rule, match: hit.match, why: `matched at line ${hit.line}, column ${hit.column}` };
       if (rule.action !== "retry") referee.fire(found, ruling);
-      else if (stream.retry || facts.mayRetry?.() === false) continue;
+      else if (watch.retry || facts.mayRetry?.() === false) continue;
       else if (referee.budgets.retries < maxRetries) {
         referee.budgets.retries++;
-        stream.retry = "interrupted";
-        stream.scanner = undefined;
+        watch.retry = "interrupted";
         referee.fire(found, ruling);
         break;
       } else {
-        stream.retry = "over budget";
+        watch.retry = "over budget";
         referee.fire(found, ruling, `maxRetries (${maxRetries}) is reached, so the reply goes on.`);
       }
     }
-    return ruling;
   }
 
   #endReply(
@@ -233,17 +219,13 @@ export class Engine {
     facts: HostFacts,
     ruling: Ruling,
   ): void {
-    const stream = this.#stream ?? this.#startReply(facts, ruling);
-    if (stream.scanner && !wasCutOff(stopReason)) {
-      if (!stream.scanner.hasSeen("text", text) || !stream.scanner.hasSeen("thinking", thinking)) {
-        const scanner = stream.scanner = new ReplyScanner(stream.scanner.remaining, this.referee.guard);
-        this.#onReports([...scanner.push(thinking, "thinking"), ...scanner.push(text, "text")], facts, ruling);
-      }
-      this.#onReports(stream.scanner?.end(), facts, ruling);
-    }
-    this.#stream = undefined;
-    this.#last = { reply: replyOf(text, thinking), stopReason, wasInterrupted: stream.retry === "interrupted" };
-    if (!this.#last.wasInterrupted) this.#fireAll("message_end", { ...facts, stopReason }, this.#scene(facts), ruling);
+    const watch = this.#watch ?? this.#startReply(facts, ruling);
+    this.#watch = undefined;
+    this.#last = { reply: replyOf(text, thinking), stopReason, wasInterrupted: false };
+    const scene = this.#scene(facts);
+    if (watch.isActive && !wasCutOff(stopReason)) this.#onReports(watch.end(scene), watch, facts, ruling);
+    this.#last.wasInterrupted = watch.retry === "interrupted";
+    if (!this.#last.wasInterrupted) this.#fireAll("message_end", { ...facts, stopReason }, scene, ruling);
   }
 
   #endRun(stopReason: string, facts: HostFacts, ruling: Ruling): void {

@@ -6,7 +6,9 @@ import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
 /** Older calls are dropped, which bounds memory in a session that never edits. */
 const MOST_CALLS_KEPT = 2000;
 
-function keep(calls: Call[], call: Call): void {
+type LazyCall = () => Call;
+
+function keep(calls: LazyCall[], call: LazyCall): void {
   if (calls.push(call) > MOST_CALLS_KEPT) calls.shift();
 }
 
@@ -18,31 +20,33 @@ function editsProject(call: Call): boolean {
 export class History {
   hasEditsInRequest = false;
   #hasEverEdited = false;
-  #commandsSinceEdit: Call[] = [];
-  readonly #possibleReads: Call[] = [];
+  #commandsSinceEdit: LazyCall[] = [];
+  readonly #possibleReads: LazyCall[] = [];
   readonly #pathsRead = new Set<string>();
 
-  record(call: Call): void {
-    if (WRITING_TOOLS.includes(call.tool)) {
+  record(tool: string, read: LazyCall): void {
+    let parsed: Call | undefined;
+    const call = (): Call => parsed ??= read();
+    if (WRITING_TOOLS.includes(tool)) {
       this.hasEditsInRequest = this.#hasEverEdited = true;
       this.#commandsSinceEdit = [];
     }
-    if (isShellTool(call.tool)) keep(this.#commandsSinceEdit, call);
-    if (isShellTool(call.tool) || READING_TOOLS.includes(call.tool)) keep(this.#possibleReads, call);
+    if (isShellTool(tool)) keep(this.#commandsSinceEdit, call);
+    if (isShellTool(tool) || READING_TOOLS.includes(tool)) keep(this.#possibleReads, call);
   }
 
   hasRead(pattern: Pattern | undefined): Probe {
     for (const call of this.#possibleReads.splice(0)) {
-      for (const path of call.files("reads").flatMap(({ spellings }) => spellings)) this.#pathsRead.add(path);
+      for (const path of call().files("reads").flatMap(({ spellings }) => spellings)) this.#pathsRead.add(path);
     }
     return pattern ? patternProbe(pattern, [...this.#pathsRead]) : knownProbe(this.#pathsRead.size > 0 && "");
   }
 
   editedSince(query: RunsQuery): Probe {
-    const lastShellEdit = this.#commandsSinceEdit.findLastIndex(editsProject);
+    const lastShellEdit = this.#commandsSinceEdit.findLastIndex((call) => editsProject(call()));
     if (lastShellEdit < 0 && !this.#hasEverEdited) return knownProbe(false);
     // The line that edits may also run the command, as in `sed -i … && npm test`.
-    const searches = this.#commandsSinceEdit.slice(Math.max(0, lastShellEdit)).map((call) => call.runs(query));
+    const searches = this.#commandsSinceEdit.slice(Math.max(0, lastShellEdit)).map((call) => call().runs(query));
     return {
       isQuick: !query.operand,
       search: () => !searches.some(({ find }) => find().length > 0) && "",

@@ -47,3 +47,8 @@ export const ACTIONS: readonly Action[] = ["retry", "block", "ask", "rewrite", "
 export function isGuard(action: string): boolean {
   return action === "block" || action === "ask";
 }
+
+/** A reply that ended this way restarts nothing, and its tool calls never run. */
+export function wasCutOff(stopReason: string): boolean {
+  return stopReason === "aborted" || stopReason === "error";
+}

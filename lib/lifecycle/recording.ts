@@ -1,6 +1,7 @@
 /** Turns the entries of a recorded Pi session back into events. Entries are untrusted JSON. */
 import type { Input } from "../matcher/call.ts";
 import type { Event } from "./events.ts";
+import { wasCutOff } from "./hooks.ts";
 import { BLOCKED, INTERRUPTED } from "./messages.ts";
 
 /** A call and its result share an `id`. */
@@ -47,13 +48,17 @@ export class RecordingReader {
     // A reply that we interrupted is played as it stood then, so that a hit in its last words is found again.
     const wasInterrupted = String(errorMessage).startsWith(INTERRUPTED);
     const stopReason = wasInterrupted ? "stop" : String(recorded);
-    const ranCalls = !wasInterrupted && stopReason !== "aborted" && stopReason !== "error";
+    const ranCalls = !wasInterrupted && !wasCutOff(stopReason);
+    // A reply that was cut off is not judged at its end, but what it streamed before that was.
+    const deltas: Event[] = [
+      { type: "message_update", delta: thinking, field: "thinking" },
+      { type: "message_update", delta: text },
+    ];
     const calls = ranCalls ? objectsIn(content).filter(({ type }) => type === "toolCall") : [];
     this.#awaitingResult.clear();
     return [
       { type: "message_start" },
-      ...thinking ? [{ type: "message_update", delta: thinking, field: "thinking" } as const] : [],
-      ...text ? [{ type: "message_update", delta: text } as const] : [],
+      ...wasCutOff(stopReason) ? deltas : [],
       { type: "message_end", text, thinking, stopReason },
       ...calls.map((block): RecordedEvent => {
         const call = { tool: String(block.name), input: objectOf(block.arguments) };

@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { posix } from "node:path";
+import * as api from "../mod.ts";
+
+const root = new URL("../", import.meta.url);
+const FILES = readdirSync(new URL("lib", root), { recursive: true }).filter((name) => name.endsWith(".ts"))
+  .map((name) => `lib/${name.replaceAll("\\", "/")}`);
+
+/** Each import of a file, as a path from the root or as a package. */
+function importsOf(file) {
+  const source = readFileSync(new URL(file, root), "utf8");
+  return [...source.matchAll(/^(?:import|export) (type )?[^;=]*? from "([^"]+)"|\b(import)\("([^"]+)"\)/gm)].map(
+    (found) => {
+      const target = found[2] ?? found[4];
+      return {
+        target: target.startsWith(".") ? posix.join(posix.dirname(file), target) : target,
+        isType: !!found[1],
+        isLazy: !!found[3],
+      };
+    },
+  );
+}
+
+function loadedBy(entry, loaded = new Set([entry])) {
+  for (const { target, isType, isLazy } of importsOf(entry)) {
+    if (isType || isLazy || loaded.has(target)) continue;
+    loaded.add(target);
+    if (target.endsWith(".ts")) loadedBy(target, loaded);
+  }
+  return [...loaded];
+}
+
+Deno.test("imports run one way: pi and cli, then config, lifecycle, matcher", () => {
+  const RANKS = { matcher: 0, lifecycle: 1, config: 2, pi: 3, cli: 3 };
+  const edges = FILES.flatMap((file) =>
+    importsOf(file).filter(({ target }) => target.startsWith("lib/")).map(({ target }) => [file, target])
+  );
+  const goesUp = (edge) => {
+    const [from, to] = edge.map((path) => path.split("/")[1]);
+    return from !== to && !(RANKS[to] < RANKS[from]);
+  };
+  assert.ok(edges.length > FILES.length);
+  assert.deepEqual(edges.filter(goesUp), []);
+});
+
+Deno.test("only lib/pi knows Pi, and only its entry loads it", () => {
+  const users = (test) =>
+    FILES.filter((file) =>
+      importsOf(file).some((each) => /\/pi-(?:coding-agent|tui|ai)/.test(each.target) && test(each))
+    );
+  assert.deepEqual(users(() => true).filter((file) => !file.startsWith("lib/pi/")), []);
+  assert.deepEqual(users(({ isType }) => !isType), ["lib/pi/extension.ts"]);
+  assert.deepEqual(loadedBy("mod.ts").filter((file) => file.startsWith("lib/pi/")), []);
+});
+
+Deno.test("starting in Pi loads no shell parser, file parser, editor or CLI", () => {
+  const loaded = loadedBy("lib/pi/extension.ts");
+  assert.ok(loaded.includes("lib/lifecycle/engine.ts"));
+  assert.deepEqual(loaded.filter((name) => /unbash|picomatch|jsonc-parser|lockfile|\/edit\/|\/cli\//.test(name)), []);
+});
+
+Deno.test("the engine does no I/O", () => {
+  assert.deepEqual(
+    loadedBy("lib/lifecycle/examples.ts").filter((name) => /^node:(?:fs|child_process|net)/.test(name)),
+    [],
+  );
+});
+
+Deno.test("mod.ts exports what is promised, and nothing more", () => {
+  assert.deepEqual(Object.keys(api).sort(), [
+    "createEngine",
+    "createScanner",
+    "default",
+    "lintText",
+    "loadConfig",
+    "parseConfig",
+  ]);
+});
