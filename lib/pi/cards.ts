@@ -50,7 +50,7 @@ function card(records: readonly FiringRecord[], look: Look, fullText?: string): 
     const details = [printable(rule), attemptOf(record)].filter(Boolean).join(" · ");
     box.addChild(
       new host.Text(
-        `${theme.fg(colour, theme.bold(`collie ${titleOf(record).toLowerCase()}`))} ${theme.fg("muted", details)}`,
+        `${theme.fg(colour, theme.bold(`collie: ${titleOf(record).toLowerCase()}`))} ${theme.fg("muted", details)}`,
         0,
         0,
       ),

@@ -12,6 +12,8 @@ export interface FiringRecord extends Firing {
   readonly version: 1;
   /** A further sentence, such as what a call was changed to, or what the user answered. */
   readonly note?: string;
+  /** For an ask: whether the call went ahead. */
+  readonly allowed?: boolean;
   /** For a retry: which one of the request it is, and how many there may be. */
   readonly attempt?: number;
   readonly maxRetries?: number;

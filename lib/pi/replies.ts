@@ -38,6 +38,11 @@ export class Replies {
     session.outbox.demoteSteers();
     if (session.retry.name !== "aborting") return void await session.refresh(ctx);
     this.#heldInput.push(event);
+    tell(
+      ctx,
+      `The reply was interrupted by "${session.retry.firing.rule}". Your message takes the place of the new answer.`,
+      "info",
+    );
     return { action: "handled" };
   }
 

@@ -18,7 +18,8 @@ export async function endRun(session: Session, ctx: ExtensionContext): Promise<v
   for (const firing of verdict.firings) session.record(firing, ctx);
   // The user may have pressed Escape while git was being asked.
   const message = verdict.action === "steer" && !ctx.signal?.aborted ? session.outbox.takeSteer() : undefined;
-  if (message) session.pi.sendMessage(message, { deliverAs: "followUp" });
+  // A follow-up would cost two turns when a tool ended the run: Pi first answers the tool's result.
+  if (message) session.pi.sendMessage(message, { deliverAs: "steer" });
 }
 
 export async function afterCompaction(session: Session, ctx: ExtensionContext): Promise<void> {

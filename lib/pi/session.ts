@@ -120,7 +120,7 @@ export class Session {
     const before = this.retry;
     const { state, effect } = step(before, signal);
     this.retry = state;
-    if (state.name !== before.name) this.showState(ctx);
+    if (state !== before) this.showState(ctx);
     return effect;
   }
 
@@ -132,12 +132,12 @@ export class Session {
     const switchedOff = rules.filter((rule) => referee.isSwitchedOff(rule)).length;
     const errors = loaded.diagnostics.filter(isError).length + switchedOff;
     const warnings = loaded.diagnostics.filter((each) => !isError(each)).length;
-    const isRetrying = this.retry.name === "aborting" || this.retry.name === "retrying";
+    const phase = this.retry.name === "aborting" ? this.retry.then : this.retry.name;
     const parts = [
       config.enabled ? counted(rules.length - switchedOff, "rule") : "off",
       errors > 0 ? counted(errors, "error") : warnings > 0 && counted(warnings, "warning"),
-      isRetrying && `retry ${referee.budgets.retries}/${config.maxRetries}`,
-      config.enabled && (!config.reanswers ? "retries off" : this.retry.name === "suspended" && "retries paused"),
+      phase === "retrying" && `retry ${referee.budgets.retries}/${config.maxRetries}`,
+      config.enabled && (!config.reanswers ? "retries off" : phase === "suspended" && "retries paused"),
     ];
     const text = `collie: ${parts.filter(Boolean).join(" · ")}`;
     ctx.ui.setStatus("collie", ctx.mode === "tui" ? ctx.ui.theme.fg(errors > 0 ? "error" : "dim", text) : text);

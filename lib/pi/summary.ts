@@ -2,16 +2,17 @@ import type { Action } from "../lifecycle/events.ts";
 import type { FiringRecord } from "./records.ts";
 
 const TITLES: Readonly<Record<Action, string>> = {
-  retry: "Interrupted",
-  block: "Blocked",
-  ask: "Asked",
-  rewrite: "Rewritten",
-  notify: "Notice",
-  steer: "Steered",
+  retry: "Interrupted by",
+  block: "Blocked by",
+  ask: "Blocked by",
+  rewrite: "Rewritten by",
+  notify: "Notice from",
+  steer: "Steered by",
 };
 
-export function titleOf({ action, heldBack }: FiringRecord): string {
-  return heldBack ? "Warning" : TITLES[action] ?? "Notice";
+/** The words that go before the rule's name. */
+export function titleOf({ action, heldBack, allowed }: FiringRecord): string {
+  return allowed ? "Allowed despite" : heldBack ? "Warning from" : TITLES[action] ?? TITLES.notify;
 }
 
 export function attemptOf({ attempt, maxRetries }: FiringRecord): string {
@@ -22,6 +23,6 @@ export function attemptOf({ attempt, maxRetries }: FiringRecord): string {
 export function summaryOf(record: FiringRecord): string {
   const { rule, match, reason, heldBack, note } = record;
   const attempt = attemptOf(record);
-  const heading = `${titleOf(record)} by "${rule}"${match && ` on “${match}”`}${attempt && ` (${attempt})`}:`;
+  const heading = `${titleOf(record)} "${rule}"${match && ` on “${match}”`}${attempt && ` (${attempt})`}:`;
   return [heading, reason, heldBack, note].filter(Boolean).join(" ");
 }

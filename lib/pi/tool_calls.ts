@@ -52,13 +52,13 @@ export class ToolCalls {
       ? await this.#ask(guards, subjectOf(tool, verdict.input!), ctx)
       : { isAllowed: verdict.action !== "block" };
 
-    for (const firing of verdict.firings) {
-      if (firing.action === "rewrite") {
-        if (answer.isAllowed) session.record(firing, ctx, { note: rewriteNote(tool, verdict.input!) });
-      } else if (!isGuard(firing.action)) session.record(firing, ctx);
-      else if (guards.includes(firing) && (answer.note || !answer.isAllowed)) {
-        session.record(firing, ctx, { note: answer.note });
-      }
+    if (answer.note || !answer.isAllowed) {
+      const allowed = verdict.action === "ask" ? answer.isAllowed : undefined;
+      for (const firing of guards) session.record(firing, ctx, { note: answer.note, allowed });
+    }
+    for (const firing of verdict.firings.filter(({ action }) => !isGuard(action))) {
+      if (firing.action !== "rewrite") session.record(firing, ctx);
+      else if (answer.isAllowed) session.record(firing, ctx, { note: rewriteNote(tool, verdict.input!) });
     }
     if (!answer.isAllowed) return { block: true, reason: blockReason(guards, answer.note) };
     // Pi runs the object that it passed, so assigning a new one would change nothing.

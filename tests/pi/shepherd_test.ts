@@ -1,0 +1,218 @@
+/** What a pi-shepherd user's files do, each judged by its effect. */
+import assert from "node:assert/strict";
+import { chmodSync } from "node:fs";
+import process from "node:process";
+import { bash, sandbox } from "../support/pi.ts";
+import { count, edit, toolExtension, write } from "./fixtures.ts";
+
+const GLOBAL = "~/.pi/agent/extensions/shepherd/rules.json";
+const shepherd = (rules, { files, ...setup }) => sandbox({ ...setup, files: { [GLOBAL]: rules, ...files } });
+const told = (box, words) => box.requests.map(({ last }) => count(last, words));
+
+Deno.test("a bare pattern blocks a shell command every time, even with the g flag, and not a commit message", async () => {
+  const rule = { comment: "no touch", pattern: "\\btouch\\b", flags: "g", reason: "Use the write tool." };
+  const calls = ["touch a", "touch b", "git commit --allow-empty -m 'touch up'", "git commit -m x; touch c"].map(bash);
+  await using box = shepherd([rule], { git: true, script: [{ calls }, "Done."] });
+  await box.print("hi");
+  assert.deepEqual([["a", "b", "c"].filter(box.exists), told(box, "Use the write tool")], [[], [0, 3]]);
+});
+
+Deno.test("conditions are joined by and, or by or", async () => {
+  const conditions = [{ field: "path", pattern: "\\.go$" }, { field: "text", pattern: "^ {2}", flags: "m" }];
+  const calls = [
+    write("spaces.go", "  x"),
+    write("tabs.go", "\tx"),
+    write("spaces.py", "  x"),
+    write("tabs.py", "\tx"),
+  ];
+  for (const [conditionLogic, written] of [["and", ["tabs.go", "spaces.py", "tabs.py"]], ["or", ["tabs.py"]]]) {
+    const rule = { comment: "tabs", tool: "write", conditions, conditionLogic, reason: "Indent with tabs." };
+    await using box = shepherd([rule], { script: [{ calls }, "Done."] });
+    await box.print("hi");
+    assert.deepEqual(calls.map(([, { path }]) => path).filter(box.exists), written);
+  }
+});
+
+Deno.test("a reminder after an edit is in the next request, whatever the provider, and costs no turn", async () => {
+  const rule = {
+    comment: "lint python",
+    hook: "tool_result",
+    tool: "edit",
+    action: "notify",
+    requireSuccess: true,
+    conditions: [{ field: "path", pattern: "[.]py$" }],
+    reason: "Lint the file that you changed.",
+  };
+  for (const provider of ["scripted", "scripted-anthropic"]) {
+    await using box = shepherd([rule], {
+      files: { "app.py": "old", "app.js": "old" },
+      args: ["--model", `${provider}/model`],
+      script: [{ calls: [edit("app.js", "old", "new"), edit("app.py", "absent", "new")] }, {
+        calls: [edit("app.py", "old", "new")],
+      }, "Done."],
+    });
+    const { stdout, stderr } = await box.print("hi");
+    assert.deepEqual([stdout, told(box, "Lint the file"), count(stderr, "Lint the file")], ["Done.\n", [0, 0, 1], 1]);
+  }
+});
+
+Deno.test("a notice of uncommitted work at the end forces no turn, and is silent in a clean tree or outside git", async () => {
+  const rule = {
+    comment: "uncommitted",
+    hook: "agent_end",
+    action: "notify",
+    conditions: [{ builtin: "git_dirty" }, { builtin: "git_untracked" }],
+    conditionLogic: "or",
+    reason: "There is work to commit.",
+  };
+  await using box = shepherd([rule], {
+    git: true,
+    script: ["Clean.", { calls: [write("new.txt")] }, "Written.", "Noted."],
+  });
+  const pi = box.rpc();
+  for (const prompt of ["look", "write", "next"]) await pi.prompt(prompt);
+  assert.deepEqual(told(box, "work to commit"), [0, 0, 0, 1]);
+
+  await using outside = shepherd([rule], { script: [{ calls: [write("new.txt")] }, "Written."] });
+  assert.deepEqual(await outside.print("write"), { code: 0, stdout: "Written.\n", stderr: "" });
+});
+
+Deno.test("advice on every search is given only while the tool that it recommends exists", async () => {
+  const rule = {
+    comment: "prefer the index",
+    hook: "tool_result",
+    tool: "grep",
+    action: "notify",
+    pattern: ".",
+    requiresTools: ["symbol_index"],
+    reason: "Ask symbol_index.",
+  };
+  for (const [files, times] of [[toolExtension("symbol_index"), 1], [{}, 0]]) {
+    await using box = shepherd([rule], {
+      files: { ...files, "~/.pi/agent/settings.json": { defaultTools: ["grep"] } },
+      script: [{ calls: [["grep", { pattern: "main" }]] }, "Done."],
+    });
+    await box.print("hi");
+    assert.deepEqual(told(box, "Ask symbol_index"), [0, times]);
+  }
+});
+
+Deno.test("a steer on a guess in a reply forces one more turn, once a request", async () => {
+  const rule = {
+    comment: "别猜",
+    hook: "message_end",
+    action: "steer",
+    pattern: "兴许.*网络",
+    reason: "先查日志再说。",
+  };
+  await using box = shepherd([rule], { script: ["兴许是网络不好。", "兴许还是网络。"] });
+  const { code, stdout } = await box.print("hi");
+  assert.deepEqual([code, stdout, told(box, "先查日志再说。")], [0, "兴许还是网络。\n", [0, 1]]);
+});
+
+Deno.test("a protected file is neither edited nor overwritten", async () => {
+  const rule = {
+    comment: "keep prefs",
+    hook: "tool_call",
+    tool: "edit|write",
+    action: "block",
+    conditions: [{ field: "path", pattern: "prefs[.]json$" }],
+    reason: "Use the preferences tool.",
+  };
+  await using box = shepherd([rule], {
+    files: { "prefs.json": "old" },
+    script: [
+      { calls: [edit("prefs.json", "old", "new"), write("@./prefs.json/."), ["read", { path: "prefs.json" }]] },
+      "Done.",
+    ],
+  });
+  await box.print("hi");
+  assert.deepEqual([box.read("prefs.json"), told(box, "Use the preferences tool")], ["old", [0, 2]]);
+});
+
+Deno.test("a streak of errors in any tool steers, and a success ends the streak", async () => {
+  const rule = {
+    comment: "stuck",
+    hook: "tool_result",
+    action: "steer",
+    state: { countKind: "errors", gte: 2 },
+    reason: "{count} in a row.",
+  };
+  const steps = [bash("false"), bash("true"), bash("false"), ["read", { path: "absent" }], bash("false")];
+  await using box = shepherd([rule], { script: [...steps.map((call) => ({ calls: [call] })), "Done."] });
+  await box.print("hi");
+  assert.deepEqual(told(box, "2 in a row."), [0, 0, 0, 0, 1, 0]);
+});
+
+Deno.test("resetOn zeroes a count only when its tool succeeds", async () => {
+  const rule = {
+    comment: "test now and then",
+    hook: "tool_result",
+    action: "notify",
+    state: { countKind: "calls", gte: 2, tools: ["write"] },
+    resetOn: ["bash"],
+    reason: "Time to test.",
+  };
+  const steps = [write("a"), bash("true"), write("b"), bash("false"), write("c")];
+  await using box = shepherd([rule], { script: [...steps.map((call) => ({ calls: [call] })), "Done."] });
+  await box.print("hi");
+  assert.deepEqual(told(box, "Time to test."), [0, 0, 0, 0, 0, 1]);
+});
+
+Deno.test("has_edits steers at the end of a request that edited, and rules can be off or skip subagents", async () => {
+  const rules = [
+    { comment: "sum up", hook: "agent_end", action: "steer", check: "has_edits", subagent: false, reason: "Sum up." },
+    { comment: "never", hook: "agent_end", action: "steer", check: "always", enabled: false, reason: "Never." },
+  ];
+  const script = [{ calls: [write("a")] }, "Written.", "Summary.", "No edits."];
+  await using box = shepherd(rules, { script });
+  await box.print("write", "talk");
+  assert.deepEqual(told(box, "Sum up."), [0, 0, 1, 0]);
+
+  await using child = shepherd(rules, { script, env: { PI_SUBAGENT_CHILD: "1" } });
+  assert.equal((await child.print("write")).stdout, "Written.\n");
+});
+
+Deno.test("a rewrite with no replacement goes through rtk when that is installed", async () => {
+  const rule = { comment: "compress", action: "rewrite", pattern: "^echo ", reason: "Shorter output." };
+  await using box = shepherd([rule], {
+    files: { "bin/rtk": '#!/bin/sh\necho "rtk got $*"\n' },
+    script: [{ calls: [bash("echo hello")] }, "Done.", { calls: [bash("echo hello")] }, "Done."],
+  });
+  assert.match((await box.print("hi")).stderr, /"compress": this rule is inactive/);
+  chmodSync(box.path("bin/rtk"), 0o755);
+  box.env.PATH = `${box.path("bin")}:${process.env.PATH}`;
+  await box.print("hi");
+  assert.deepEqual(told(box, "rtk got echo hello"), [0, 0, 0, 1]);
+});
+
+Deno.test("a notice at shutdown goes to the user alone", async () => {
+  const rule = {
+    comment: "bye",
+    hook: "session_shutdown",
+    action: "notify",
+    check: "always",
+    reason: "Stop the dev server.",
+  };
+  await using box = shepherd([rule], { script: ["One.", "Two."] });
+  const { stdout, stderr } = await box.print("hi");
+  await box.print("--continue", "again");
+  assert.deepEqual([stdout, count(stderr, "Stop the dev server"), told(box, "dev server")], ["One.\n", 1, [0, 0]]);
+});
+
+Deno.test("project files add to the global one and override it by name, but only in a trusted project", async () => {
+  const keep = (comment, file) => ({ comment, tool: "write", pattern: `^${file}$`, reason: "Kept." });
+  const names = ["a", "b", "c", "d"];
+  const attempt = (prefix) => [{ calls: names.map((name) => write(prefix + name)) }, "Done."];
+  await using box = shepherd([keep("first", ".a"), { comment: "broken", pattern: "(", reason: "x" }], {
+    files: {
+      ".pi/extensions/shepherd-rules.json": [keep("first", ".b")],
+      ".pi/extensions/shepherd-rules-more.json": [keep("second", ".c")],
+    },
+    script: [...attempt("1"), ...attempt("2")],
+  });
+  assert.match((await box.print("--approve", "hi")).stderr, /rules\.json:\d+:\d+: error: rule "broken": invalid regex/);
+  assert.match((await box.print("hi")).stderr, /shepherd-rules\.json.*not trusted/);
+  assert.deepEqual(names.filter((name) => !box.exists(`1${name}`)), ["b", "c"]);
+  assert.deepEqual(names.filter((name) => !box.exists(`2${name}`)), ["a"]);
+});
