@@ -1,4 +1,4 @@
-import { audit } from "../config/audit.ts";
+import { audit } from "../config/audit/audit.ts";
 import { isError, type SpannedDiagnostic } from "../config/diagnostics.ts";
 import type { SearchedPlace } from "../config/loader.ts";
 import { presetSource } from "../config/presets.ts";

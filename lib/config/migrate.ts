@@ -2,6 +2,7 @@
 import { basename } from "node:path";
 import { type Rule, rulesInForce } from "../lifecycle/rule.ts";
 import { isError } from "./diagnostics.ts";
+import { inline } from "./edit/json_text.ts";
 import type { Entry, Layer } from "./layer.ts";
 import { merge, type Merged } from "./merge.ts";
 import { isStylePreset, PRESET_NAMES } from "./presets.ts";
@@ -44,13 +45,6 @@ function escapeControls(text: string): string {
 }
 
 const comment = (text: string): string => `// ${text}`;
-
-function inline(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
-  if (!isObject(value)) return JSON.stringify(value);
-  const fields = Object.entries(value).map(([key, each]) => `${JSON.stringify(key)}: ${inline(each)}`);
-  return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
-}
 
 function joinedByCommas(blocks: readonly (readonly string[])[]): string[] {
   return blocks.flatMap((lines, index) => index < blocks.length - 1 ? lines.with(-1, `${lines.at(-1)},`) : lines);

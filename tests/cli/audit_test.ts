@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { audit } from "../../lib/config/audit.ts";
+import { audit } from "../../lib/config/audit/audit.ts";
 import { merge } from "../../lib/config/merge.ts";
 import { parseLayer } from "../../lib/config/parse.ts";
 import { PRESET_NAMES, rawPresetRules } from "../../lib/config/presets.ts";
