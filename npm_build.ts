@@ -1,6 +1,6 @@
 /** `deno task build`: compiles the npm package into `npm/package`, and packs it as `npm/pi-collie-VERSION.tgz`. */
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import jsrManifest from "./deno.json" with { type: "json" };
@@ -10,19 +10,45 @@ const ROOT = import.meta.dirname!;
 const OUT = join(ROOT, "npm");
 const PACKAGE = join(OUT, "package");
 const TARBALL = `${manifest.name}-${manifest.version}.tgz`;
+/** The dependencies that are needed before the first reply. */
+const BUNDLED = ["@earendil-works/pi-schema", "@eslint-community/regexpp", "fastest-levenshtein", "jsonc-parser"];
+
+function filesIn(folder: string): string[] {
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  return names.filter((name) => statSync(join(folder, name)).isFile()).map((name) => name.replaceAll("\\", "/")).sort();
+}
 
 function tar(...args: string[]): void {
   // Without the variable, macOS adds a `._` file for each entry.
   execFileSync("tar", args, { cwd: OUT, env: { ...process.env, COPYFILE_DISABLE: "1" } });
 }
 
+/** The output is shown only on failure, as `deno pack` warns of each private module that it has no types. */
+function deno(...args: string[]): void {
+  execFileSync(Deno.execPath(), args, { cwd: ROOT, stdio: "pipe" });
+}
+
 function compile(): void {
-  // The output is shown only on failure: it has a warning for each private module, as those get no types.
-  execFileSync(Deno.execPath(), ["pack", "--no-source-maps", "--allow-dirty", "--output", join(OUT, TARBALL)], {
-    cwd: ROOT,
-    stdio: "pipe",
-  });
+  deno("pack", "--no-source-maps", "--allow-dirty", "--output", join(OUT, TARBALL));
   tar("-xzf", TARBALL);
+}
+
+/** Pi pays at every start for each file that it loads, so all that `extension.js` imports is joined into a few. */
+function bundleExtension(): void {
+  const folder = join(PACKAGE, "lib/pi");
+  for (const name of readdirSync(folder)) if (name !== "extension.js") rmSync(join(folder, name), { recursive: true });
+  const externals = Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name));
+  const flags = externals.map((name) => `--external=${name}`);
+  deno("bundle", "--code-splitting", ...flags, "--outdir", folder, "lib/pi/register.ts");
+  writeFileSync(join(folder, "THIRD_PARTY_NOTICES"), BUNDLED.map(noticesOf).join("\n\n"));
+}
+
+function noticesOf(dependency: string): string {
+  const folder = join(ROOT, "node_modules", dependency);
+  const { version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const texts = filesIn(folder).filter((name) => /licen[sc]e/i.test(name))
+    .map((name) => readFileSync(join(folder, name), "utf8"));
+  return [`== ${dependency} ${version} (${license})`, ...texts].join("\n\n");
 }
 
 /** The checkout's manifest serves git installs, so its paths lead into `npm/package`, and Pi is given the source. */
@@ -35,23 +61,17 @@ function packageManifest(): object {
   };
 }
 
-function pack(): void {
-  const files = readdirSync(PACKAGE, { recursive: true, encoding: "utf8" })
-    .filter((name) => statSync(join(PACKAGE, name)).isFile())
-    .map((name) => `package/${name.replaceAll("\\", "/")}`);
-  // Files only, as `npm pack` writes them.
-  tar("-czf", TARBALL, ...files.sort());
-}
-
 if (jsrManifest.version !== manifest.version) {
   throw new Error(`deno.json says ${jsrManifest.version} and package.json says ${manifest.version}. Make them equal.`);
 }
 rmSync(OUT, { recursive: true, force: true });
 mkdirSync(OUT);
 compile();
+bundleExtension();
 // `deno pack` leaves this file out, and the command reads its version from it.
 cpSync(join(ROOT, "deno.json"), join(PACKAGE, "deno.json"));
 writeFileSync(join(PACKAGE, "package.json"), `${JSON.stringify(packageManifest(), null, 2)}\n`);
 chmodSync(join(ROOT, manifest.bin["pi-collie"]), 0o755);
-pack();
+// Files only, as `npm pack` writes them.
+tar("-czf", TARBALL, ...filesIn(PACKAGE).map((name) => `package/${name}`));
 console.log(`Built npm/${TARBALL}`);

@@ -20,8 +20,8 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const piFolder = installPi(PI);
 await using boxes = new AsyncDisposableStack();
 
-async function arm(name, { isInstalled = true, config = undefined } = {}) {
-  const box = boxes.use(bareSandbox({ piFolder, config, script: Array(WARM_UPS + ROUNDS).fill(REPLY) }));
+async function arm(name, { isInstalled = true, ...setup } = {}) {
+  const box = boxes.use(bareSandbox({ piFolder, script: Array(WARM_UPS + ROUNDS).fill(REPLY), ...setup }));
   if (isInstalled) {
     assert.equal((await box.pi("install", `npm:pi-collie@file:${TARBALL}`)).code, 0);
     // A package that Pi does not load would look free.
@@ -32,6 +32,11 @@ async function arm(name, { isInstalled = true, config = undefined } = {}) {
 
 const arms = [
   await arm("no extension", { isInstalled: false }),
+  // Pi starts its loader for any extension, so this is the least that one can cost.
+  await arm("an empty one", {
+    isInstalled: false,
+    files: { "~/.pi/agent/extensions/empty.js": "export default () => {};" },
+  }),
   await arm("default presets"),
   await arm("with a rule file", { config: { rules: RULES } }),
 ];

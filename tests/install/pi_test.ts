@@ -5,11 +5,14 @@ import { join } from "node:path";
 import { bash } from "../support/pi.ts";
 import { bareSandbox, exec, installPi, npmInstall, piNode, snapshot, TARBALL } from "./support.ts";
 
+const NEW_RULE = { name: "keep-env", writes: "**/.env", reason: "Holds secrets." };
+/** The rule file, the shell calls and the edit each make Pi load another part of the package. */
 const JOB = {
-  config: { rules: [{ name: "no-touch", runs: "touch", reason: "Leave the files alone." }] },
+  config: { ruleEdits: "allow", rules: [{ name: "no-touch", runs: "touch", reason: "Leave the files alone." }] },
   script: [
     { text: "It's not a bug, it's a profound property of how computers think about numbers.", until: "hangup" },
     { calls: [bash("cd . && env A=1 touch made"), bash("echo 'touch made' > quoted")] },
+    { calls: [["shepherd_rules", { action: "add", rule: NEW_RULE }]] },
     "Floats are binary.",
   ],
 };
@@ -23,6 +26,7 @@ async function assertMainJob(box, ...args) {
   assert.match(corrected.last, /not a bug/);
   assert.match(guarded.last, /Leave the files alone/);
   assert.deepEqual([box.exists("made"), box.exists("quoted")], [false, true]);
+  assert.match(box.read("~/.pi/agent/collie.jsonc"), /keep-env/);
 }
 
 async function install(box, source) {
