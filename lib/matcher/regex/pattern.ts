@@ -1,5 +1,6 @@
 import type { AST } from "@eslint-community/regexpp";
 import { quickLength } from "./cost.ts";
+import { deriveOpening } from "./opening.ts";
 import { planStream, type StreamPlan } from "./stream_plan.ts";
 import { parseRegex } from "./syntax.ts";
 
@@ -13,6 +14,7 @@ export class Pattern {
   #tree: AST.Pattern | undefined;
   #quickLength: number | undefined;
   #plan: StreamPlan | undefined;
+  #opening: { readonly regex: RegExp | undefined } | undefined;
 
   /** @throws {SyntaxError} when the source or the flags are invalid. */
   constructor(source: string, flags: string, vetted = false) {
@@ -33,6 +35,11 @@ export class Pattern {
 
   get plan(): StreamPlan {
     return this.#plan ??= planStream(this.tree, this.#regex.flags);
+  }
+
+  /** Matches wherever a match starts, and is always quick. Not every pattern has one. */
+  get opening(): RegExp | undefined {
+    return (this.#opening ??= { regex: deriveOpening(this.tree, this.#regex.flags, this.vetted) }).regex;
   }
 
   find(text: string, from = 0): RegExpExecArray | null {

@@ -5,12 +5,16 @@
 import type { AST } from "@eslint-community/regexpp";
 import {
   type Atom,
+  atomSource,
   childrenOf,
+  contextOf,
   descendants,
+  holdsStrings,
   isAtom,
   isLookahead,
   isLookaround,
   minLength,
+  opener,
   type RegexNode,
 } from "./syntax.ts";
 
@@ -37,14 +41,7 @@ class Underivable extends Error {}
 const has = (node: RegexNode, test: (node: RegexNode) => boolean): boolean => descendants(node).some(test);
 const isBackreference = (node: RegexNode): boolean => node.type === "Backreference";
 const hasModifiers = (node: RegexNode): boolean => node.type === "Group" && Boolean(node.modifiers);
-const holdsStrings = (node: RegexNode): boolean =>
-  isAtom(node) && /\\q\{|\\p\{[^}]*(?:RGI_|_Emoji|Sequence)/.test(node.raw);
 const bounds = (min: number, max: number): string => `{${min},${max === Infinity ? "" : max}}`;
-
-function opener(node: AST.Group | AST.CapturingGroup | AST.LookaroundAssertion, keepCaptures: boolean): string {
-  if (node.type === "CapturingGroup" && !keepCaptures) return "(?:";
-  return node.raw.slice(0, node.alternatives[0].start - node.start);
-}
 
 class Deriver {
   readonly #end: string;
@@ -133,13 +130,6 @@ class Deriver {
   }
 }
 
-/** Escapes such as `\1` and `\k` change meaning with the groups around them, so a character is spelled by value. */
-function atomSource(atom: Atom): string {
-  if (atom.type !== "Character") return atom.raw;
-  const hex = atom.value.toString(16);
-  return atom.value > 0xffff ? `\\u{${hex}}` : `[\\u${hex.padStart(4, "0")}]`;
-}
-
 /** More than a backreference can match: any run of the characters that its group accepts. */
 function anyTextOfGroup(reference: AST.Backreference): string {
   const nodes = [reference.resolved].flat().flatMap((group) => descendants(group));
@@ -149,15 +139,6 @@ function anyTextOfGroup(reference: AST.Backreference): string {
     throw new Underivable("a backreference to a complex group");
   }
   return `(?:(?=${nodes.filter(isAtom).map(atomSource).join("|")})[^])*`;
-}
-
-/** The most code units that a node spans, counting the lookbehinds in it. */
-function reach(node: RegexNode): number {
-  if (node.type === "Backreference" || holdsStrings(node)) return Infinity;
-  if (isAtom(node)) return 2;
-  if (node.type === "Quantifier") return node.max * reach(node.element) || 0;
-  const parts = childrenOf(node).map(reach);
-  return node.type === "Alternative" ? parts.reduce((sum, part) => sum + part, 0) : Math.max(0, ...parts);
 }
 
 /** Fixed runs of atoms, one of which ends every match. An empty run means that anything could. */
@@ -198,8 +179,7 @@ export function planStream(tree: AST.Pattern, flags: string): StreamPlan {
   const gateable = !has(tree, (node) => isLookahead(node) || hasModifiers(node));
   const ending = gateable ? compile(() => endings(tree).join("|"), flags.replace(/[gy]/g, "")) : undefined;
 
-  const lookbehinds = descendants(tree).filter((node) => node.type === "Assertion" && node.kind === "lookbehind");
-  const context = 2 + Math.max(0, ...lookbehinds.map(reach));
+  const context = contextOf(tree);
   if (context === Infinity) rescans ??= "a lookbehind of unbounded length";
   return { frontier, certain, ending, context, rescans };
 }

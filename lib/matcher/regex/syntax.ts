@@ -59,3 +59,37 @@ export function matchesEmptyInput(node: RegexNode): boolean {
   const matches = node.alternatives.some(matchesEmptyInput);
   return isLookaround(node) && node.negate ? !matches : matches;
 }
+
+/** An atom that may match several characters at once. */
+export function holdsStrings(node: RegexNode): boolean {
+  return isAtom(node) && /\\q\{|\\p\{[^}]*(?:RGI_|_Emoji|Sequence)/.test(node.raw);
+}
+
+export function opener(node: AST.Group | AST.CapturingGroup | AST.LookaroundAssertion, keepCaptures: boolean): string {
+  if (node.type === "CapturingGroup" && !keepCaptures) return "(?:";
+  return node.raw.slice(0, node.alternatives[0].start - node.start);
+}
+
+/** Escapes such as `\1` and `\k` change meaning with the groups around them, so a character is spelled by value. */
+export function atomSource(atom: Atom): string {
+  if (atom.type !== "Character") return atom.raw;
+  // Letters stand for themselves everywhere, and compile faster than a class.
+  if (/^[a-z \u4e00-\u9fff]$/i.test(atom.raw)) return atom.raw;
+  const hex = atom.value.toString(16);
+  return atom.value > 0xffff ? `\\u{${hex}}` : `[\\u${hex.padStart(4, "0")}]`;
+}
+
+/** The most code units that a node spans, counting the lookbehinds in it. */
+function reach(node: RegexNode): number {
+  if (node.type === "Backreference" || holdsStrings(node)) return Infinity;
+  if (isAtom(node)) return 2;
+  if (node.type === "Quantifier") return node.max * reach(node.element) || 0;
+  const parts = childrenOf(node).map(reach);
+  return node.type === "Alternative" ? parts.reduce((sum, part) => sum + part, 0) : Math.max(0, ...parts);
+}
+
+/** How many code units before a start the pattern may look at. */
+export function contextOf(tree: AST.Pattern): number {
+  const lookbehinds = descendants(tree).filter((node) => node.type === "Assertion" && node.kind === "lookbehind");
+  return 2 + Math.max(0, ...lookbehinds.map(reach));
+}

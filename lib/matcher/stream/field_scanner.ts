@@ -1,8 +1,11 @@
 import { advance, type Position, TEXT_START } from "../position.ts";
 import { Failure, type Guard } from "../regex/guard.ts";
 import type { Pattern } from "../regex/pattern.ts";
-import { TextView, type ViewKind } from "./view.ts";
-import { type Sighting, Watcher } from "./watcher.ts";
+import { Lane, type Watch } from "./lane.ts";
+import type { TextView, ViewKind } from "./view.ts";
+import type { Sighting } from "./watcher.ts";
+
+export type { Watch };
 
 /** The reply's text is kept to quote matches, and cut back each time it has grown by this much. */
 const PRUNE_EVERY = 4096;
@@ -12,19 +15,6 @@ export interface TextHit extends Position {
   readonly index: number;
   readonly certainAt: number;
   readonly settled: boolean;
-}
-
-/** One pattern being watched for. The scanner fills in what it finds. */
-export interface Watch {
-  readonly watcher: Watcher;
-  readonly lane: Lane;
-  hit?: TextHit;
-  failure?: Failure;
-}
-
-interface Lane {
-  readonly view: TextView;
-  watches: Watch[];
 }
 
 /** Watches one growing text, a reply's words or its reasoning, for many patterns. */
@@ -46,15 +36,12 @@ export class FieldScanner {
   }
 
   watch(pattern: Pattern, kind: ViewKind): Watch {
-    const lane = this.#lanes.get(kind) ?? { view: new TextView(kind), watches: [] };
-    this.#lanes.set(kind, lane);
-    const watch = { watcher: new Watcher(pattern), lane };
-    lane.watches.push(watch);
-    return watch;
+    if (!this.#lanes.has(kind)) this.#lanes.set(kind, new Lane(kind));
+    return this.#lanes.get(kind)!.watch(pattern);
   }
 
   unwatch(watch: Watch): void {
-    watch.lane.watches = watch.lane.watches.filter((other) => other !== watch);
+    watch.lane.unwatch(watch);
   }
 
   append(text: string): void {
@@ -67,20 +54,16 @@ export class FieldScanner {
     this.#unscanned = "";
     this.#kept += text;
     const due: Watch[] = [];
-    for (const { view, watches } of this.#lanes.values()) {
-      const shown = watches.length > 0 ? view.push(text, final) : "";
-      if (shown === "" && !final) continue;
-      for (const watch of watches) if (watch.watcher.append(shown) || final) due.push(watch);
-    }
-    const hasNews = this.#search(due, final);
+    for (const lane of this.#lanes.values()) lane.push(text, final, due);
+    const hasNews = due.length > 0 && this.#search(due, final);
     if (this.#kept.length >= this.#nextPruneAt) this.#prune();
     return hasNews;
   }
 
   #search(due: readonly Watch[], final: boolean): boolean {
     const results = this.#guard.map(due, {
-      run: ({ watcher }) => watcher.scan(final),
-      isQuick: ({ watcher }) => watcher.isQuick,
+      run: ({ watcher }) => watcher!.scan(final),
+      isQuick: ({ watcher }) => watcher!.isQuick,
       size: this.#kept.length,
     });
     let hasNews = false;
@@ -89,7 +72,7 @@ export class FieldScanner {
       const watch = due[index];
       hasNews = true;
       if (!(result instanceof Failure)) watch.hit = this.#quote(result, watch.lane.view);
-      else if (watch.watcher.recover()) this.#search([watch], final);
+      else if (watch.watcher!.recover()) this.#search([watch], final);
       else watch.failure = result;
       if (watch.failure || watch.hit?.settled) this.unwatch(watch);
     });
@@ -109,11 +92,10 @@ export class FieldScanner {
 
   #prune(): void {
     let needed = this.#keptStart + this.#kept.length;
-    for (const { view, watches } of this.#lanes.values()) {
-      if (watches.length === 0) continue;
-      const earliest = watches.reduce((offset, { watcher }) => Math.min(offset, watcher.windowStart), Infinity);
-      needed = Math.min(needed, view.replyOffset(earliest));
-      view.forgetBefore(earliest);
+    for (const { view, isWatched, windowStart } of this.#lanes.values()) {
+      if (!isWatched) continue;
+      needed = Math.min(needed, view.replyOffset(windowStart));
+      view.forgetBefore(windowStart);
     }
     const cut = needed - this.#keptStart;
     if (cut > 0) {

@@ -1,9 +1,12 @@
-import { type Condition, isReplyPattern, type Matchable, type ReplyField, type ReplyPattern } from "../conditions.ts";
+import { isReplyPattern, type Matchable, type ReplyField, type ReplyPattern } from "../conditions.ts";
 import type { Failure, Guard } from "../regex/guard.ts";
 import { FieldScanner, type TextHit, type Watch } from "./field_scanner.ts";
 
-/** Scans come this far apart, wherever deltas begin and end, so that no report can depend on the chunking. */
-const BATCH = 32;
+/**
+ * Scans come this far apart, wherever deltas begin and end, so that no report can depend on the chunking.
+ * The grace runs meanwhile, so of the 64 characters that a report may take, 16 are left for lookahead and the delta.
+ */
+const BATCH = 48;
 /** After a hit, how long an earlier rule has to complete: `cannot` may yet become `cannot claim`. */
 const GRACE = 32;
 
@@ -34,15 +37,15 @@ export class ReplyScanner<Rule extends Matchable> {
   #length = 0;
   #nextScanAt = BATCH;
   #isWaiting = false;
+  #hasHadNews = false;
 
   /** @param rules In order of precedence. Conditions that are not reply patterns are the caller's to judge. */
   constructor(rules: readonly Rule[], guard: Guard) {
-    const partOf = (condition: Condition): Part[] => {
-      if (!isReplyPattern(condition)) return [];
+    const partOf = (condition: ReplyPattern): Part => {
       const field = this.#fields[condition.field] ??= new FieldScanner(guard);
-      return [{ condition, watch: field.watch(condition.pattern, condition.view) }];
+      return { condition, watch: field.watch(condition.pattern, condition.view) };
     };
-    this.#entries = rules.map((rule) => ({ rule, parts: rule.conditions.flatMap(partOf) }));
+    this.#entries = rules.map((rule) => ({ rule, parts: rule.conditions.filter(isReplyPattern).map(partOf) }));
   }
 
   /** The rules whose patterns have neither been reported nor failed. */
@@ -57,6 +60,11 @@ export class ReplyScanner<Rule extends Matchable> {
 
   push(delta: string, field: ReplyField): readonly Report<Rule>[] {
     if (delta === "") return NOTHING;
+    if (field === this.#lastField && this.#length + delta.length < this.#nextScanAt) {
+      this.#fields[field]?.append(delta);
+      this.#length += delta.length;
+      return NOTHING;
+    }
     const reports = field === this.#lastField ? [] : [...this.#scan(false)];
     this.#lastField = field;
     for (let at = 0; at < delta.length;) {
@@ -77,7 +85,8 @@ export class ReplyScanner<Rule extends Matchable> {
     const { thinking, text } = this.#fields;
     this.#nextScanAt = this.#length + BATCH;
     const hasNews = [thinking?.scan(final), text?.scan(final)].includes(true);
-    if (!hasNews && !final && !this.#isWaiting) return NOTHING;
+    this.#hasHadNews ||= hasNews;
+    if (!hasNews && !this.#isWaiting && !(final && this.#hasHadNews)) return NOTHING;
 
     const reports: Report<Rule>[] = [];
     this.#retire((entry) => {

@@ -21,7 +21,7 @@ export interface WatcherTuning {
   readonly creditPerChar: number;
 }
 
-const TUNING: WatcherTuning = { trimAbove: 96, longAbove: 512, creditPerChar: 32 };
+const TUNING: WatcherTuning = { trimAbove: 48, longAbove: 512, creditPerChar: 32 };
 const GROWTH_BETWEEN_TRIMS = 1.25;
 /** Scans that each beat the guard's limit can still add up to a hang. One pause of the machine is never enough. */
 const DEBT_MS = { limit: 250, mostPerScan: 150, repaidPerChar: 0.03 };
@@ -64,13 +64,26 @@ export class Watcher {
     return this.#window.length <= this.#pattern.quickLength;
   }
 
+  /** How far from the end a match may yet start. */
+  get undecidedLength(): number {
+    return this.#window.length - this.#searchFrom;
+  }
+
+  /** Goes on from a later part of the text, which begins at offset `start`. No match starts before its index `from`. */
+  skipTo(window: string, start: number, from: number): void {
+    this.#earn(start + window.length - this.#windowStart - this.#window.length);
+    this.#window = window;
+    this.#windowStart = start;
+    this.#searchFrom = from;
+    this.#tail = "";
+  }
+
   /** Returns whether a scan is worth its cost now. A long window is not read here, as that would copy it. */
   append(text: string): boolean {
-    const { longAbove, creditPerChar } = this.#tuning;
+    const { longAbove } = this.#tuning;
     const before = this.#window;
     this.#window += text;
-    this.#credit += text.length * creditPerChar;
-    this.#debt = Math.max(0, this.#debt - text.length * DEBT_MS.repaidPerChar);
+    this.#earn(text.length);
     const { length } = this.#window;
     if (length <= longAbove) return this.#mayHaveEnded = true;
     if (!this.#mayHaveEnded) {
@@ -108,6 +121,11 @@ export class Watcher {
     this.#usesPlan = false;
     this.#debt = 0;
     return true;
+  }
+
+  #earn(characters: number): void {
+    this.#credit += characters * this.#tuning.creditPerChar;
+    this.#debt = Math.max(0, this.#debt - characters * DEBT_MS.repaidPerChar);
   }
 
   #charge(patternMs: number, planMs: number): void {

@@ -1,0 +1,93 @@
+import type { Failure } from "../regex/guard.ts";
+import { OPENING_CONTEXT, OPENING_REACH } from "../regex/opening.ts";
+import type { Pattern } from "../regex/pattern.ts";
+import type { TextHit } from "./field_scanner.ts";
+import { Gate } from "./gate.ts";
+import { TextView, type ViewKind } from "./view.ts";
+import { Watcher } from "./watcher.ts";
+
+/** One pattern being watched for. The scanner fills in what it finds. */
+export interface Watch {
+  readonly pattern: Pattern;
+  readonly lane: Lane;
+  state: "asleep" | "awake" | "ended";
+  /** Made when the watch first wakes. */
+  watcher?: Watcher;
+  hit?: TextHit;
+  failure?: Failure;
+}
+
+/** The watches on one view of a text. Each sleeps, at no cost, until its pattern's opening appears. */
+export class Lane {
+  readonly view: TextView;
+  readonly #watches: Watch[] = [];
+  #ended = 0;
+  #awake: Watch[] = [];
+  #gate: Gate | undefined;
+  /** The end of the text: where an opening may have begun, and what a lookbehind there would see. */
+  #recent = "";
+  #recentStart = 0;
+
+  constructor(kind: ViewKind) {
+    this.view = new TextView(kind);
+  }
+
+  get isWatched(): boolean {
+    return this.#ended < this.#watches.length;
+  }
+
+  /** No match starts before this offset of the view. */
+  get windowStart(): number {
+    return this.#awake.reduce(
+      (offset, { state, watcher }) => state === "awake" ? Math.min(offset, watcher!.windowStart) : offset,
+      this.#recentStart,
+    );
+  }
+
+  /** All watches are added before any text. */
+  watch(pattern: Pattern): Watch {
+    const watch: Watch = { pattern, lane: this, state: "asleep", watcher: undefined };
+    this.#watches.push(watch);
+    return watch;
+  }
+
+  unwatch(watch: Watch): void {
+    if (watch.state !== "ended") this.#ended++;
+    watch.state = "ended";
+  }
+
+  /** Adds to `due` the watches that should now scan. */
+  push(text: string, final: boolean, due: Watch[]): void {
+    const shown = this.isWatched ? this.view.push(text, final) : "";
+    if (shown === "" && !final) return;
+    if (this.#awake.length > 0) this.#awake = this.#awake.filter((watch) => this.#staysAwake(watch));
+    if (shown !== "") this.#wakeFor(shown);
+    for (const watch of this.#awake) if (watch.watcher!.append(shown) || final) due.push(watch);
+  }
+
+  #staysAwake(watch: Watch): boolean {
+    const isCovered = watch.pattern.opening && !watch.hit && watch.watcher!.undecidedLength <= OPENING_REACH;
+    if (watch.state === "awake" && isCovered) watch.state = "asleep";
+    return watch.state === "awake";
+  }
+
+  #wakeFor(shown: string): void {
+    const from = Math.max(0, this.#recent.length - OPENING_REACH);
+    if (!this.#gate) {
+      this.#gate = Gate.of(this.#watches.map(({ pattern }) => pattern));
+      for (const index of this.#gate.ungated) this.#wake(this.#watches[index], from);
+    }
+    const text = this.#recent + shown;
+    for (const index of this.#gate.opened(text, from)) this.#wake(this.#watches[index], from);
+    const cut = Math.max(0, text.length - OPENING_REACH - OPENING_CONTEXT);
+    this.#recent = text.slice(cut);
+    this.#recentStart += cut;
+  }
+
+  #wake(watch: Watch, from: number): void {
+    if (watch.state !== "asleep") return;
+    watch.state = "awake";
+    (watch.watcher ??= new Watcher(watch.pattern)).skipTo(this.#recent, this.#recentStart, from);
+    this.#awake.push(watch);
+  }
+}
