@@ -8,7 +8,7 @@ import {
   type Probe,
   type RunsQuery,
 } from "./conditions.ts";
-import { globMatcher, type TouchedFile } from "./glob.ts";
+import { globMatcher, isSimple, type TouchedFile } from "./glob.ts";
 import { Paths, type Place } from "./paths.ts";
 import { rewriteInput } from "./rewrite.ts";
 import { maskCommitMessages } from "./shell/commit_message.ts";
@@ -26,8 +26,8 @@ export interface CallData {
   readonly result?: string;
 }
 
-/** A glob's stars multiply its backtracking, so only simple globs on short paths skip the guard. */
-const QUICK_GLOB = { stars: 4, pathLength: 256, files: 64 };
+/** Only simple globs on short paths skip the guard. */
+const QUICK_GLOB = { pathLength: 256, files: 64 };
 /** Past this many files in one line, the rest are matched without following links. */
 const MOST_FILES_RESOLVED = 2000;
 
@@ -108,7 +108,7 @@ export class Call implements CallData {
     const matchers = condition.globs.map((glob) => globMatcher(glob, this.paths));
     return {
       isQuick: files.length <= QUICK_GLOB.files && files.every(({ path }) => path.length <= QUICK_GLOB.pathLength) &&
-        condition.globs.every(({ source }) => !/[({]/.test(source) && source.split("*").length <= QUICK_GLOB.stars),
+        condition.globs.every(isSimple),
       search: () => files.find((file) => matchers.some((matches) => matches(file)))?.spellings[0] ?? false,
     };
   }

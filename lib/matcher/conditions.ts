@@ -29,6 +29,7 @@ export interface Glob {
   readonly source: string;
   /** Filled in at first use, so that the glob library loads only once a tool is called. */
   compiled?: { readonly base: string; readonly rest: string; readonly regex: RegExp | undefined };
+  isSimple?: boolean;
 }
 
 interface Negatable {
@@ -121,8 +122,17 @@ function describeQuery(query: RunsQuery): string {
   ].filter(Boolean).join(" ");
 }
 
+/** Every verdict describes the conditions of every rule. */
+const descriptions = new WeakMap<Condition, string>();
+
 /** The condition as a short phrase, such as `runs git push with -f`. */
 export function describeCondition(condition: Condition): string {
+  let description = descriptions.get(condition);
+  if (description === undefined) descriptions.set(condition, description = describe(condition));
+  return description;
+}
+
+function describe(condition: Condition): string {
   const phrase = (): string => {
     switch (condition.kind) {
       case "reply":

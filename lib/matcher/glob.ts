@@ -12,6 +12,9 @@ export interface TouchedFile {
 /** Web frameworks name folders `(shop)` and `[...slug]`, which a glob would read as a group and a class. */
 const ROUTE_NAME = /(?<![\\?*+@!])\([^()|\\]*\)|\[\[?\.\.\.\w+\]\]?/g;
 
+/** Each run of stars and each comma multiplies the backtracking. A group or a `+` can make it exponential. */
+const MOST_CHOICES = 3;
+
 /** Splits a rule's glob once into its fixed start and the rest. */
 function compile(glob: Glob, nocase: boolean): NonNullable<Glob["compiled"]> {
   const source = glob.source.replace(/\\(?![()[\]{}*?!])/g, "/").replace(/\/$/, "/**")
@@ -19,6 +22,11 @@ function compile(glob: Glob, nocase: boolean): NonNullable<Glob["compiled"]> {
   const { base, glob: rest } = picomatch.scan(source, { nonegate: true });
   const regex = rest ? picomatch.makeRe(rest, { dot: true, nocase, nonegate: true }) : undefined;
   return { base: base.replace(/\\(.)/g, "$1"), rest, regex };
+}
+
+/** Whether matching a short path is sure to be quick. */
+export function isSimple(glob: Glob): boolean {
+  return glob.isSimple ??= !/[(+]/.test(glob.source) && (glob.source.match(/\*+|,/g)?.length ?? 0) <= MOST_CHOICES;
 }
 
 /**

@@ -36,6 +36,26 @@ Deno.test("only patterns that cannot run away skip the guard", () => {
   }
 });
 
+Deno.test("alternatives count as one only if they cannot match the same text", () => {
+  const apart = [/(?:[^.]|\.\w){0,60}!/, /(?:ab|ac){0,60}!/, /a +b +c +d +e +f +g +h!/];
+  for (const regex of apart) assert.ok(patternOf(regex).quickLength >= 256, String(regex));
+  const overlapping = [
+    /(?:a|A)*!/i,
+    /(?:k|\u212a)*!/iu,
+    /(?:[^a]|A)*!/,
+    /(?:[^é]|ü)*!/,
+    /(?:\s|\u3000)*!/,
+    /(?:[a-z]|\w)*!/,
+    /(?:a?b|b)*!/,
+    /(?:a+b|aab)*!/,
+    /(?:(?:a|ab)c|abc)*!/,
+    /(?:(?=a)a|a)*!/,
+    /(?<=!(?:ab+)*)/,
+    /(?:a+b?a)*!/,
+  ];
+  for (const regex of overlapping) assert.ok(patternOf(regex).quickLength < 32, String(regex));
+});
+
 Deno.test("a runaway reply rule is reported as failed and the others still fire", () => {
   const reports = stream([replyRule("runaway", RUNAWAY), replyRule("sound", /!/)], cut(BAIT, [4]));
   assert.deepEqual(reports.map(({ name, failure }) => [name, Boolean(failure)]), [["runaway", true], ["sound", false]]);

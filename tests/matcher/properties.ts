@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Call } from "../../lib/matcher/call.ts";
 import { Failure, Guard } from "../../lib/matcher/regex/guard.ts";
+import { OPENING_REACH } from "../../lib/matcher/regex/opening.ts";
 import { EmphasisFilter } from "../../lib/matcher/stream/emphasis.ts";
 import { FinishedText } from "../../lib/matcher/stream/finished_text.ts";
 import { MASK, ProseFilter } from "../../lib/matcher/stream/prose.ts";
@@ -78,6 +79,15 @@ export const PROPERTIES = {
     fc.pre(!report?.failure?.cause.includes("too long"));
     assertAgrees(report && { ...report, start: report.index, end: report.index + report.match.length }, expected);
     if (report) assert.ok(text.startsWith(report.match, report.index));
+  }),
+
+  "an opening appears where each match starts": fc.property(any.regex, any.plainText(60), (regex, text) => {
+    const { opening } = patternOf(regex);
+    for (const { start } of opening ? expectedSpans(regex, text) : []) {
+      opening.lastIndex = start;
+      // One character more, for an assertion at the opening's end.
+      assert.equal(opening.exec(text.slice(0, start + OPENING_REACH + 2))?.index, start);
+    }
   }),
 
   "a finished text agrees with RegExp": fc.property(any.regex, any.plainText(40), (regex, text) => {

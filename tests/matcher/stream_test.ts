@@ -49,6 +49,43 @@ for (const [name, regex, text, start] of TRAPS) {
   });
 }
 
+for (const [name, regex, text, start] of TRAPS.filter(([, { source, flags }]) => !/\^|y/.test(source[0] + flags))) {
+  Deno.test(`a sleeping pattern handles ${name}, wherever a scan cuts it`, () => {
+    for (let indent = 200; indent < 250; indent++) {
+      const [report] = stream([replyRule("only", regex)], ["-".repeat(indent) + text]);
+      assert.equal(report?.index, start === undefined ? undefined : indent + start);
+    }
+  });
+}
+
+Deno.test("a pattern wakes again after a near miss, and sees behind and beyond its opening", () => {
+  const cases = [
+    [/(?<=one x{50})go/, "one go", `one ${"x".repeat(50)}`, "go"],
+    [
+      /a very long phrase that goes on and on/,
+      "a very long phrase that goes off",
+      "",
+      "a very long phrase that goes on and on",
+    ],
+    [/[^-]{20}!/u, "😀".repeat(20), "", "😀".repeat(20) + "!"],
+  ];
+  for (const [regex, nearMiss, before, match] of cases) {
+    for (let gap = 100; gap < 150; gap++) {
+      const start = nearMiss + "-".repeat(gap) + before;
+      const [report] = stream([replyRule("quiet", /never/), replyRule("hit", regex)], [start + match + FILLER]);
+      assert.deepEqual([report.index, report.match], [start.length, match]);
+    }
+  }
+});
+
+Deno.test("each of many patterns is found, whatever its flags", () => {
+  const words = Array.from({ length: 600 }, (_, index) => `<the ${index}th of many>`);
+  const rules = words.map((source, index) => replyRule(source, { source, flags: index % 5 ? "u" : "i" }));
+  const sent = words.filter((_, index) => index % 7 === 4);
+  assert.deepEqual(names(stream(rules, [sent.join(FILLER)])), sent);
+  assert.deepEqual(names(stream([rules[0], rules[11]], [sent.join(FILLER)])), [words[11]]);
+});
+
 Deno.test("no hit comes from a word or a pair that a scan cuts in two", () => {
   const rules = [replyRule("word", /\bnet\b/), replyRule("half", /\ud83d/u)];
   for (let indent = 0; indent < 70; indent++) assert.deepEqual(stream(rules, [" ".repeat(indent) + "network 😀"]), []);

@@ -1,43 +1,88 @@
+import { areExclusive } from "./lead.ts";
 import { childrenOf, isAtom, isLookaround, type RegexNode } from "./syntax.ts";
 
 /** A search that provably stays under this many steps ends within tens of milliseconds, and usually far sooner. */
 const STEP_BUDGET = 1e7;
+/** Comparing alternatives takes quadratic time. */
+const MOST_COMPARED = 32;
+/** A text up to this long is usual, so a pattern that is quick on it is not worth a closer look. */
+const USUAL_LENGTH = 512;
 
 interface Cost {
   /** Work to try every path through the node from one position. */
   readonly steps: number;
   /** How many of those paths can succeed, each of which tries whatever follows. */
   readonly exits: number;
+  /** For a repetition that has one way to match each round: all exits but the last stand before another round. */
+  readonly round?: RegexNode;
 }
 
-function costOf(node: RegexNode, length: number): Cost {
+/** @param usesLeads Whether to rule paths out by how they begin, which holds only where the regex reads forward. */
+function costOf(node: RegexNode, length: number, usesLeads: boolean): Cost {
   if (isAtom(node)) {
     const holdsStrings = /\\q\{|Emoji/.test(node.raw);
-    return holdsStrings ? { steps: Infinity, exits: Infinity } : { steps: 1, exits: 1 };
+    return holdsStrings ? { steps: Infinity, exits: Infinity } : { steps: 1, exits: node.raw === "[]" ? 0 : 1 };
   }
   // The regexes derived for streaming match a backreference at any length.
   if (node.type === "Backreference") return { steps: length + 1, exits: length + 1 };
   if (node.type === "Quantifier") {
-    const body = costOf(node.element, length);
+    const body = costOf(node.element, length, usesLeads);
     const rounds = Math.min(node.max, node.min + length);
-    const paths = body.exits ** rounds;
-    return { steps: 1 + (rounds * body.steps * paths || 0), exits: (rounds - node.min + 1) * paths };
+    const paths = Math.max(1, body.exits) ** rounds;
+    const round = usesLeads && body.exits === 1 ? node.element : undefined;
+    return { steps: 1 + (rounds * body.steps * paths || 0), exits: (rounds - node.min + 1) * paths, round };
   }
-  const parts = childrenOf(node).map((child) => costOf(child, length));
-  if (node.type === "Alternative") {
-    return parts.reduce(
-      (sofar, part) => ({ steps: sofar.steps + sofar.exits * part.steps, exits: sofar.exits * part.exits }),
-      { steps: 0, exits: 1 },
-    );
-  }
+  const children = childrenOf(node);
+  const isBackward = node.type === "Assertion" && node.kind === "lookbehind";
+  const parts = children.map((child) => costOf(child, length, usesLeads && !isBackward));
+  if (node.type === "Alternative") return costOfSequence(children, parts);
   const steps = parts.reduce((sum, part) => sum + part.steps, 1);
-  if (isLookaround(node)) return { steps: 2 * steps, exits: 1 };
-  return { steps, exits: parts.reduce((sum, part) => sum + part.exits, 0) || 1 };
+  if (node.type === "Assertion") return { steps: isLookaround(node) ? 2 * steps : steps, exits: 1 };
+  if (usesLeads && children.length <= MOST_COMPARED) return { steps, exits: exitsOfChoice(children, parts) };
+  return { steps, exits: parts.reduce((sum, part) => sum + part.exits, 0) };
+}
+
+function costOfSequence(elements: readonly RegexNode[], parts: readonly Cost[]): Cost {
+  let steps = 0;
+  let exits = 1;
+  let exitsBefore = 1;
+  for (const [index, part] of parts.entries()) {
+    steps += exits * part.steps;
+    // In `\s+a`, giving spaces back never lets the `a` match.
+    const round = parts[index - 1]?.round;
+    if (!round || !areExclusive(round, elements[index])) exitsBefore = exits;
+    exits = exitsBefore * part.exits;
+  }
+  return { steps, exits };
+}
+
+/** Of a set of alternatives that exclude one another, only one can have exits. */
+function exitsOfChoice(alternatives: readonly RegexNode[], parts: readonly Cost[]): number {
+  const sets: { members: RegexNode[]; exits: number }[] = [];
+  for (const [index, alternative] of alternatives.entries()) {
+    let set = sets.find(({ members }) => members.every((member) => areExclusive(member, alternative)));
+    if (!set) sets.push(set = { members: [], exits: 0 });
+    set.members.push(alternative);
+    set.exits = Math.max(set.exits, parts[index].exits);
+  }
+  return sets.reduce((sum, { exits }) => sum + exits, 0);
+}
+
+/** An upper bound on the backtracking from one start, in a text of this length. */
+export function stepsPerStart(tree: RegexNode, length: number): number {
+  return costOf(tree, length, true).steps;
+}
+
+function longestProven(tree: RegexNode, usesLeads: boolean): number {
+  let proven = -1;
+  for (let length = 8; (length + 1) * costOf(tree, length, usesLeads).steps <= STEP_BUDGET; length *= 2) {
+    proven = length;
+  }
+  return proven;
 }
 
 /** The longest text on which backtracking is provably cheap, to within a factor of two; -1 when there is none. */
 export function quickLength(tree: RegexNode): number {
-  let proven = -1;
-  for (let length = 8; (length + 1) * costOf(tree, length).steps <= STEP_BUDGET; length *= 2) proven = length;
-  return proven;
+  const rough = longestProven(tree, false);
+  return rough >= USUAL_LENGTH ? rough : longestProven(tree, true);
 }

@@ -1,6 +1,6 @@
 /** How every match of a pattern begins. Text in which no opening appears needs no other search. */
 import type { AST } from "@eslint-community/regexpp";
-import { quickLength } from "./cost.ts";
+import { stepsPerStart } from "./cost.ts";
 import {
   atomSource,
   childrenOf,
@@ -18,8 +18,8 @@ import {
 export const OPENING_REACH = 24;
 /** The most code units that a pattern with an opening may look behind it. */
 export const OPENING_CONTEXT = 128;
-/** Openings are searched for outside the guard, so each must be provably quick on a text this long. */
-const QUICK_LENGTH = 2048;
+/** Openings are searched for outside the guard, so each must provably take few steps. */
+const MOST_STEPS = 10_000;
 
 interface Opening {
   readonly source: string;
@@ -77,7 +77,7 @@ export function deriveOpening(tree: AST.Pattern, flags: string, vetted: boolean)
   const { source } = openingOf(tree, OPENING_REACH);
   if (!vetted) {
     const derived = parseRegex(source, flags);
-    if (minLength(derived) === 0 || quickLength(derived) < QUICK_LENGTH) return undefined;
+    if (minLength(derived) === 0 || !(stepsPerStart(derived, OPENING_REACH) <= MOST_STEPS)) return undefined;
   }
   return new RegExp(source, flags);
 }

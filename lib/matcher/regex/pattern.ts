@@ -2,7 +2,7 @@ import type { AST } from "@eslint-community/regexpp";
 import { quickLength } from "./cost.ts";
 import { deriveOpening } from "./opening.ts";
 import { planStream, type StreamPlan } from "./stream_plan.ts";
-import { parseRegex } from "./syntax.ts";
+import { contextOf, parseRegex } from "./syntax.ts";
 
 /** A rule's regex. It keeps no state between searches, whatever its flags, and is analysed only on demand. */
 export class Pattern {
@@ -13,6 +13,7 @@ export class Pattern {
   readonly #regex: RegExp;
   #tree: AST.Pattern | undefined;
   #quickLength: number | undefined;
+  #context: number | undefined;
   #plan: StreamPlan | undefined;
   #opening: { readonly regex: RegExp | undefined } | undefined;
 
@@ -31,6 +32,11 @@ export class Pattern {
   /** Searches in a text up to this long cannot run away. */
   get quickLength(): number {
     return this.#quickLength ??= this.vetted ? Infinity : quickLength(this.tree);
+  }
+
+  /** How many code units before a start it may look at. */
+  get context(): number {
+    return this.#context ??= contextOf(this.tree);
   }
 
   get plan(): StreamPlan {

@@ -25,8 +25,6 @@ export interface StreamPlan {
   readonly certain?: RegExp;
   /** Matches the last few characters of every possible match: a cheap test before searching a long window. */
   readonly ending?: RegExp;
-  /** How many code units before a start the pattern may look at. */
-  readonly context: number;
   /** Why the whole text has to be kept and searched again, if it has to. */
   readonly rescans?: string;
 }
@@ -179,7 +177,6 @@ export function planStream(tree: AST.Pattern, flags: string): StreamPlan {
   const gateable = !has(tree, (node) => isLookahead(node) || hasModifiers(node));
   const ending = gateable ? compile(() => endings(tree).join("|"), flags.replace(/[gy]/g, "")) : undefined;
 
-  const context = contextOf(tree);
-  if (context === Infinity) rescans ??= "a lookbehind of unbounded length";
-  return { frontier, certain, ending, context, rescans };
+  if (contextOf(tree) === Infinity) rescans ??= "a lookbehind of unbounded length";
+  return { frontier, certain, ending, rescans };
 }

@@ -1,4 +1,5 @@
 const LONGEST_RUN = 4;
+const MARKER = /[*_]/;
 const MARKER_RUN = /(?<![*_])[*_]{1,4}(?![*_])/g;
 
 /** Bullets, arithmetic and snake_case are not emphasis. */
@@ -19,6 +20,11 @@ export class EmphasisFilter {
 
   push(text: string, final: boolean): string {
     const pending = this.#held + text;
+    if (pending !== "" && !MARKER.test(pending)) {
+      this.#previousChar = pending[pending.length - 1];
+      this.#outputLength += pending.length;
+      return pending;
+    }
     let ready = pending.length;
     while (!final && ready > 0 && "*_".includes(pending[ready - 1])) ready--;
     // A longer run is no emphasis, and what is added to it later sees a marker before itself.

@@ -12,6 +12,7 @@ export class FinishedText {
 
   /** The first `most` non-empty matches. */
   find(pattern: Pattern, kind: ViewKind, most: number): Span[] {
+    if (this.text === "") return [];
     const { view, shown } = this.through(kind);
     const spans: Span[] = [];
     // Spares a pattern such as `.*foo` its quadratic search, as the stream's gate does.

@@ -61,7 +61,8 @@ export class Lane {
     const shown = this.isWatched ? this.view.push(text, final) : "";
     if (shown === "" && !final) return;
     if (this.#awake.length > 0) this.#awake = this.#awake.filter((watch) => this.#staysAwake(watch));
-    if (shown !== "") this.#wakeFor(shown);
+    // Even with no more text, the end can settle a match that a sleeping pattern has open.
+    this.#wakeFor(shown);
     for (const watch of this.#awake) if (watch.watcher!.append(shown) || final) due.push(watch);
   }
 

@@ -7,17 +7,19 @@ const LONGEST_SPAN = 2000;
 const LONGEST_LINE_PREFIX = 200;
 
 const CLOSERS: Readonly<Record<string, RegExp>> = {
-  '"': /(?<=\S)"/,
-  "'": /(?<=\S)'(?![A-Za-z0-9])/,
-  "‘": /’(?![A-Za-z0-9])/,
-  "“": /”/,
-  "„": /[“”]/,
-  "«": /»/,
-  "「": /」/,
-  "『": /』/,
+  "`": /(?<!`)`(?!`)/g,
+  '"': /(?<=\S)"/g,
+  "'": /(?<=\S)'(?![A-Za-z0-9])/g,
+  "‘": /’(?![A-Za-z0-9])/g,
+  "“": /”/g,
+  "„": /[“”]/g,
+  "«": /»/g,
+  "「": /」/g,
+  "『": /』/g,
 };
 const OPENER_OR_NEWLINE = /[\n`"'‘“„«「『]/g;
 const UNDECIDED_PREFIX = /^[\s\-*+\d.)`~]*$/;
+const PLAIN_START = /[^\s\-*+\d.)`~>]/y;
 const LINE_PREFIX = /^([ \t]*)((?:(?:[-*+]|\d{1,9}[.)])[ \t]+)*)(>|`{3,}|~{3,})?/;
 
 function mask(text: string): string {
@@ -37,6 +39,9 @@ function opensQuotation(mark: string, before: string, after: string): boolean {
  */
 export class ProseFilter {
   #held = "";
+  #heldStart = 0;
+  /** For each opener, the offset that a search for its closer reached in vain. A run of openers repeats no search. */
+  readonly #searchedTo = new Map<string, number>();
   #previousChar = "\n";
   #line: "undecided" | "prose" | "skipped" = "undecided";
   #fence: string | undefined;
@@ -59,11 +64,19 @@ export class ProseFilter {
       if (this.#previousChar === "\n") this.#line = "undecided";
     }
     this.#held = input.slice(at);
+    this.#heldStart += at;
     return output;
   }
 
   /** Returns false when more of the line is needed. */
   #classifyLine(input: string, at: number, final: boolean): boolean {
+    // Most lines start with a letter, which leaves nothing to work out.
+    PLAIN_START.lastIndex = at;
+    if (!this.#fence && PLAIN_START.test(input)) {
+      this.#inList = this.#mayStartIndentedCode = false;
+      this.#line = "prose";
+      return true;
+    }
     const line = restOfLine(input, at, LONGEST_LINE_PREFIX);
     const complete = final || line.endsWith("\n") || line.length === LONGEST_LINE_PREFIX;
     if (!complete && UNDECIDED_PREFIX.test(line)) return false;
@@ -90,23 +103,32 @@ export class ProseFilter {
   /** Plain text up to the next opener, or one masked span. Undefined when more text is needed. */
   #nextPiece(input: string, at: number, final: boolean): string | undefined {
     OPENER_OR_NEWLINE.lastIndex = at;
-    const next = OPENER_OR_NEWLINE.exec(input);
-    if (!next) return input.slice(at);
-    if (next[0] === "\n") return input.slice(at, next.index + 1);
-    if (next.index > at) return input.slice(at, next.index);
+    if (!OPENER_OR_NEWLINE.test(input)) return input.slice(at);
+    const next = OPENER_OR_NEWLINE.lastIndex - 1;
+    if (input[next] === "\n") return input.slice(at, next + 1);
+    if (next > at) return input.slice(at, next);
 
     const ahead = restOfLine(input, at, LONGEST_SPAN);
     const complete = final || ahead.endsWith("\n") || ahead.length === LONGEST_SPAN;
-    const opener = next[0] === "`" ? /^`+/.exec(ahead)![0] : next[0];
+    const opener = ahead.startsWith("``") ? /^`+/.exec(ahead)![0] : ahead[0];
     const after = ahead.slice(opener.length);
     if (!complete && after.length < 4) return undefined;
     if (!opensQuotation(opener, this.#previousChar, after)) return opener;
 
-    const closer = (CLOSERS[opener] ?? new RegExp(`(?<!\`)\`{${opener.length}}(?!\`)`)).exec(after);
-    const spanLength = closer ? opener.length + closer.index + closer[0].length : Infinity;
+    const closerEnd = this.#closerEnd(opener, after, this.#heldStart + at + opener.length);
+    const spanLength = opener.length + closerEnd;
     // Some closers depend on the character after them.
-    if (spanLength < ahead.length || (closer && complete)) return mask(ahead.slice(0, spanLength));
+    if (spanLength < ahead.length || (closerEnd < Infinity && complete)) return mask(ahead.slice(0, spanLength));
     return complete ? opener : undefined;
+  }
+
+  /** Where the closer ends in `after`, which starts at offset `start` of the whole text. Infinity without one. */
+  #closerEnd(opener: string, after: string, start: number): number {
+    const closer = CLOSERS[opener] ?? new RegExp(`(?<!\`)\`{${opener.length}}(?!\`)`, "g");
+    closer.lastIndex = Math.max(0, (this.#searchedTo.get(opener) ?? 0) - start);
+    if (closer.test(after)) return closer.lastIndex;
+    this.#searchedTo.set(opener, start + after.length - opener.length);
+    return Infinity;
   }
 }
 

@@ -74,7 +74,7 @@ export class Watcher {
     this.#earn(start + window.length - this.#windowStart - this.#window.length);
     this.#window = window;
     this.#windowStart = start;
-    this.#searchFrom = from;
+    this.#dropBefore(from);
     this.#tail = "";
   }
 
@@ -152,7 +152,7 @@ export class Watcher {
   }
 
   #dropBefore(frontier: number): void {
-    const cut = Math.max(0, frontier - this.#pattern.plan.context);
+    const cut = Math.max(0, frontier - this.#pattern.context);
     this.#window = this.#window.slice(cut);
     this.#windowStart += cut;
     this.#searchFrom = frontier - cut;
