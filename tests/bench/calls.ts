@@ -1,0 +1,32 @@
+/** The rows about tool calls. */
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { createEngine } from "../../mod.ts";
+import { ms, race, report } from "./measure.ts";
+import { configOf, copiesOf, TOOL_RULES } from "./rules.ts";
+import { SHELL_LINES } from "./shell_lines.ts";
+
+const FACTS = { cwd: "/srv/app", home: "/home/kim" };
+
+function judging(copies) {
+  const engine = createEngine(configOf(["safety"], copiesOf(TOOL_RULES, copies)));
+  const judge = (command) => engine.handle({ type: "tool_call", tool: "bash", input: { command } }, FACTS);
+  const verdicts = SHELL_LINES.map(judge);
+  assert.deepEqual(verdicts.flatMap(({ warnings }) => warnings), []);
+  assert.deepEqual(verdicts.map(({ action }) => action).filter((action) => action !== "allow"), ["rewrite", "ask"]);
+  return () => SHELL_LINES.forEach(judge);
+}
+
+export function shell() {
+  const spawning = () => assert.equal(spawnSync("bash", ["-c", "true"], { stdio: "ignore" }).status, 0);
+  // By the clock on the wall, since a child's CPU time is not ours.
+  const [all, spawn] = race([judging(1), spawning], { rounds: 15, warmUps: 5, clock: () => performance.now() });
+  const call = all / SHELL_LINES.length;
+  const detail = `${ms(call)} against ${ms(spawn)}`;
+  report(`Shell call, safety and ${TOOL_RULES.length} rules: share of a spawn`, call / spawn, { most: 0.5, detail });
+}
+
+export function toolRules() {
+  const [few, many] = race([judging(1), judging(10)], { warmUps: 5 }).map((all) => all / SHELL_LINES.length);
+  report("Ten times the tool rules (50 to 500)", many / few, { most: 12, detail: `${ms(few)} to ${ms(many)}` });
+}

@@ -1,0 +1,37 @@
+/** `deno task bench [ROW…]` or `node tests/bench/main.ts [ROW…]`. docs/performance.md has the method. */
+import { cpus } from "node:os";
+import process from "node:process";
+import { shell, toolRules } from "./calls.ts";
+import { replay } from "./replay.ts";
+import { cold, idle, memory, own, presets, replyRules, text } from "./streaming.ts";
+
+const ROWS = {
+  own: [own],
+  presets: [presets],
+  cold: [cold],
+  text: [text],
+  memory: [memory],
+  shell: [shell],
+  rules: [replyRules, toolRules],
+  replay: [replay],
+  idle: [idle],
+};
+
+const wanted = process.argv.slice(2);
+const unknown = wanted.find((name) => !Object.hasOwn(ROWS, name));
+if (unknown) {
+  console.error(`Unknown row "${unknown}". The rows are: ${Object.keys(ROWS).join(", ")}.`);
+  process.exit(2);
+}
+
+// A rule that the guard skips would look fast.
+process.emitWarning = (warning) => {
+  throw new Error(warning);
+};
+
+const runtime = "Deno" in globalThis ? `Deno ${Deno.version.deno}` : `Node ${process.versions.node}`;
+console.log(`${runtime}, ${cpus().length} × ${cpus()[0].model}`);
+console.log("(a) rescans the whole text after each delta; (b) rescans the current line.\n");
+for (const [name, steps] of Object.entries(ROWS)) {
+  if (wanted.length === 0 || wanted.includes(name)) steps.forEach((step) => step());
+}
