@@ -17,7 +17,7 @@ export function restrict(layer: Layer, trusted: readonly Layer[]): Layer {
     Object.keys(layer.settings).length === 0;
   if (losesNothing) return layer;
   const message = "this file appeared after Pi started, so its settings, rewrites and overrides are ignored; " +
-    "restart Pi and trust the project";
+    "read it, then restart Pi and trust the project";
   return {
     ...layer,
     settings: {},

@@ -13,8 +13,8 @@ import { Ruling } from "./ruling.ts";
 
 export interface HostFacts extends Facts {
   readonly disk?: Disk;
-  /** False while the host must not interrupt, as when the user's input is waiting. */
-  mayRetry?(): boolean;
+  /** Why the host must not interrupt just now, as when the user's input is waiting. */
+  whyNoRetry?(): string | undefined;
 }
 
 /** Passed in, so that a host can load the shell parser only once a tool is called. */
@@ -42,6 +42,8 @@ export class Engine {
   #last = { reply: replyOf(), stopReason: "stop", wasInterrupted: false };
   /** A steer that the model has not seen yet, and whether the extra turn that it needs is paid for. */
   #steer: "none" | "unpaid" | "paid" = "none";
+  /** The model is at work, so input joins its run. */
+  #isRunning = false;
 
   constructor(config: Config, readCall: CallReader) {
     this.#readCall = readCall;
@@ -67,7 +69,7 @@ export class Engine {
     switch (event.type) {
       case "input":
         this.referee.budgets.startRequest();
-        this.#history.hasEditsInRequest = false;
+        this.#history.hasEditsInRequest &&= this.#isRunning;
         this.#steer = "none";
         break;
       case "message_start":
@@ -86,7 +88,7 @@ export class Engine {
       case "session_compact":
       case "session_shutdown":
         if (event.type === "session_compact") this.referee.budgets.spent.clear();
-        this.#fireAll(event.type, facts, this.#scene(facts), ruling);
+        this.#fireAll(event.type, facts, [this.#scene(facts)], ruling);
         break;
       default:
         throw new TypeError(`Unknown event type: ${(event as Event).type}`);
@@ -120,8 +122,9 @@ export class Engine {
     this.referee.budgets.spent = new Set(spent);
   }
 
-  #remember({ tool, input, isError }: EventOf<"tool_result">, facts: HostFacts): void {
-    if (!isError) this.#history.record(tool, () => this.#call({ tool, input }, facts));
+  #remember({ tool, input, original, isError }: EventOf<"tool_result">, facts: HostFacts): void {
+    const inputs = original ? [input, original] : [input];
+    this.#history.record(tool, isError === true, () => inputs.map((input) => this.#call({ tool, input }, facts)));
   }
 
   #call(data: CallData, { cwd = "/", home = "/", disk }: HostFacts): Call {
@@ -138,7 +141,9 @@ export class Engine {
     referee.counters.record(this.#rules, event);
     if (event.type === "tool_result") {
       this.#remember(event, facts);
-      this.#fireAll(event.type, { ...facts, tool, isError: event.isError }, this.#scene(facts, event), ruling);
+      const versions = event.original ? [event, { ...event, input: event.original }] : [event];
+      const scenes = versions.map((version) => this.#scene(facts, version));
+      this.#fireAll(event.type, { ...facts, tool, isError: event.isError }, scenes, ruling);
     } else {
       const rules = referee.applicable(this.rulesOn(event.type), { ...facts, tool }, ruling);
       const sceneFor = (input: CallData["input"]): Scene & { call: Call } => (
@@ -149,10 +154,10 @@ export class Engine {
     if (ruling.firings.some(({ action }) => action === "steer")) this.#steer = "unpaid";
   }
 
-  #fireAll(hook: Hook, occasion: Occasion, scene: Scene, ruling: Ruling): void {
+  #fireAll(hook: Hook, occasion: Occasion, scenes: readonly Scene[], ruling: Ruling): void {
     const rules = this.referee.applicable(this.rulesOn(hook), occasion, ruling);
     const { stopReason } = occasion;
-    for (const hit of this.referee.hits(rules, [scene], occasion, ruling)) {
+    for (const hit of this.referee.hits(rules, scenes, occasion, ruling)) {
       if (hit.rule.action !== "steer" || stopReason === undefined) this.referee.fire(hit, ruling);
       else if (hook === "message_end" && stopReason === "toolUse") {
         this.#steer = "unpaid";
@@ -173,6 +178,7 @@ export class Engine {
   }
 
   #startReply(facts: HostFacts, ruling: Ruling): ReplyWatch {
+    this.#isRunning = true;
     this.#steer = "none";
     return this.#watch = new ReplyWatch(
       this.rulesOn("message_update"),
@@ -201,15 +207,12 @@ export class Engine {
       if (!hit || referee.muted.has(rule.name) || !this.#rules.some(({ name }) => name === rule.name)) continue;
       const found = { rule, match: hit.match, why: `matched at line ${hit.line}, column ${hit.column}` };
       if (rule.action !== "retry") referee.fire(found, ruling);
-      else if (watch.retry || facts.mayRetry?.() === false) continue;
-      else if (referee.budgets.retries < maxRetries) {
-        referee.budgets.retries++;
-        watch.retry = "interrupted";
-        referee.fire(found, ruling);
-        break;
-      } else {
-        watch.retry = "over budget";
-        referee.fire(found, ruling, `maxRetries (${maxRetries}) is reached, so the reply goes on.`);
+      else if (!watch.retry) {
+        const isSpent = referee.budgets.retries >= maxRetries;
+        const why = facts.whyNoRetry?.() ?? (isSpent ? `maxRetries (${maxRetries}) is reached` : undefined);
+        referee.fire(found, ruling, why && `${why}, so the reply goes on.`);
+        watch.retry = why ? "held back" : "interrupted";
+        if (!why) return void referee.budgets.retries++;
       }
     }
   }
@@ -221,16 +224,18 @@ export class Engine {
   ): void {
     const watch = this.#watch ?? this.#startReply(facts, ruling);
     this.#watch = undefined;
+    this.#isRunning = stopReason === "toolUse";
     this.#last = { reply: replyOf(text, thinking), stopReason, wasInterrupted: false };
     const scene = this.#scene(facts);
     if (watch.isActive && !wasCutOff(stopReason)) this.#onReports(watch.end(scene), watch, facts, ruling);
     this.#last.wasInterrupted = watch.retry === "interrupted";
-    if (!this.#last.wasInterrupted) this.#fireAll("message_end", { ...facts, stopReason }, scene, ruling);
+    if (!this.#last.wasInterrupted) this.#fireAll("message_end", { ...facts, stopReason }, [scene], ruling);
   }
 
   #endRun(stopReason: string, facts: HostFacts, ruling: Ruling): void {
+    this.#isRunning = false;
     if (this.#last.wasInterrupted) return;
-    this.#fireAll("agent_end", { ...facts, stopReason }, this.#scene(facts), ruling);
+    this.#fireAll("agent_end", { ...facts, stopReason }, [this.#scene(facts)], ruling);
     // A tool can end the run before the model has seen a steer about it.
     if (this.#steer !== "none" && this.#payForTurn(stopReason) === undefined) ruling.raise("steer");
     this.#steer = "none";

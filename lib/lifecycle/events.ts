@@ -30,6 +30,8 @@ export type Event =
     readonly type: "tool_result";
     readonly tool: string;
     readonly input: Readonly<Record<string, unknown>>;
+    /** The input as the model wrote it, if a rewrite changed it. Rules judge both. */
+    readonly original?: Readonly<Record<string, unknown>>;
     readonly result?: string;
     readonly isError?: boolean;
   };

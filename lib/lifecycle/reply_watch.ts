@@ -16,7 +16,7 @@ function part({ conditions, conditionLogic }: Rule, isPatterns: boolean): Matcha
 /** The stream rules on one reply. Their builtins are judged as it starts, and their patterns as it arrives. */
 export class ReplyWatch {
   /** A `retry` rule has had its say on this reply. */
-  retry: "interrupted" | "over budget" | undefined;
+  retry: "interrupted" | "held back" | undefined;
   readonly #referee: Referee;
   readonly #rules: readonly Rule[];
   #scanner: ReplyScanner<Rule> | undefined;

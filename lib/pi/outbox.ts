@@ -22,6 +22,10 @@ export class Outbox {
     this.#waiting.push(...records);
   }
 
+  get hasSteer(): boolean {
+    return this.#waiting.some(isSteer);
+  }
+
   /** Everything that waits, as one message. */
   take(): Message | undefined {
     const records = this.#waiting.splice(0);
@@ -39,7 +43,7 @@ export class Outbox {
 
   /** For a forced turn. If a tool ended the run after its steer was sent, the steer goes again. */
   takeSteer(): Message | undefined {
-    if (!this.#waiting.some(isSteer)) this.add(...this.#lastSteers);
+    if (!this.hasSteer) this.add(...this.#lastSteers);
     return this.take();
   }
 

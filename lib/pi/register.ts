@@ -47,7 +47,7 @@ async function start(pi: ExtensionAPI, host: Host, ctx: ExtensionContext): Promi
   session.showState(ctx);
   const replies = new Replies(session);
   if (ctx.mode === "tui") {
-    ctx.ui.onTerminalInput((data) => void (host.isInterruptKey(data) && replies.cancelPending(ctx)));
+    ctx.ui.onTerminalInput((data) => void replies.onKey(host.isInterruptKey(data), ctx));
   }
   return { session, replies, toolCalls: new ToolCalls(session) };
 }
@@ -79,7 +79,7 @@ export function register(pi: ExtensionAPI, host: Host): void {
 
   pi.on("session_start", guarded(() => {}));
   pi.on("session_tree", guarded(({ session }, _, ctx) => session.restore(ctx)));
-  pi.on("session_compact", guarded(({ session }, _, ctx) => afterCompaction(session, ctx)));
+  pi.on("session_compact", guarded(({ session }, event, ctx) => afterCompaction(session, event, ctx)));
   pi.on("session_before_switch", guarded(({ replies }, _, ctx) => replies.cancelPending(ctx)));
   pi.on("session_before_fork", guarded(({ replies }, _, ctx) => replies.cancelPending(ctx)));
   pi.on("session_before_tree", guarded(({ replies }, _, ctx) => replies.cancelPending(ctx)));
@@ -93,15 +93,9 @@ export function register(pi: ExtensionAPI, host: Host): void {
 
   pi.on("input", guarded(({ replies }, event, ctx) => replies.onInput(event, ctx)));
   pi.on("before_agent_start", guarded(({ session }) => ({ message: session.outbox.take() })));
-  pi.on(
-    "message_start",
-    guarded(({ replies }, { message }, ctx) => message.role === "assistant" ? replies.onStart(ctx) : undefined),
-  );
+  pi.on("message_start", guarded(({ replies }, event, ctx) => replies.onStart(event, ctx)));
   pi.on("message_update", guarded(({ replies }, event, ctx) => replies.onUpdate(event, ctx)));
-  pi.on(
-    "message_end",
-    guarded(({ replies }, { message }, ctx) => message.role === "assistant" ? replies.onEnd(message, ctx) : undefined),
-  );
+  pi.on("message_end", guarded(({ replies }, event, ctx) => replies.onEnd(event, ctx)));
   pi.on(
     "turn_end",
     guarded(({ session, replies }, event, ctx) => {
@@ -109,7 +103,7 @@ export function register(pi: ExtensionAPI, host: Host): void {
       return replies.onTurnEnd(event);
     }),
   );
-  pi.on("agent_end", guarded(({ session }, _, ctx) => endRun(session, ctx)));
+  pi.on("agent_end", guarded(({ session }, event, ctx) => endRun(session, event, ctx)));
   pi.on("agent_settled", guarded(({ replies }, _, ctx) => replies.onSettled(ctx)));
 
   pi.on(
@@ -120,4 +114,6 @@ export function register(pi: ExtensionAPI, host: Host): void {
     ),
   );
   pi.on("tool_result", guarded(({ toolCalls }, event, ctx) => toolCalls.onResult(event, ctx)));
+  pi.on("tool_execution_start", guarded(({ toolCalls }, event) => toolCalls.onAttempt(event)));
+  pi.on("tool_execution_end", guarded(({ toolCalls }, event, ctx) => toolCalls.onAttemptEnd(event, ctx)));
 }

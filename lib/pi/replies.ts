@@ -4,6 +4,7 @@ import type {
   InputEvent,
   InputEventResult,
   MessageEndEvent,
+  MessageStartEvent,
   MessageUpdateEvent,
   TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
@@ -15,8 +16,6 @@ import { tell } from "./output.ts";
 import { CORRECTION_MESSAGE, detailsOf, type FiringRecord } from "./records.ts";
 import type { Session } from "./session.ts";
 
-type AssistantMessage = Extract<MessageEndEvent["message"], { role: "assistant" }>;
-
 export class Replies {
   readonly #session: Session;
   /** The reply that is streaming, and the block that each field's last delta belonged to. */
@@ -25,6 +24,7 @@ export class Replies {
   #mustHideTurn = false;
   /** Pi strands input that arrives during an abort, so it is kept and sent again afterwards. */
   readonly #heldInput: InputEvent[] = [];
+  #hasUserTyped = false;
 
   constructor(session: Session) {
     this.#session = session;
@@ -32,7 +32,9 @@ export class Replies {
 
   async onInput(event: InputEvent, ctx: ExtensionContext): Promise<InputEventResult | undefined> {
     const session = this.#session;
-    if (event.source === "extension") return undefined;
+    // Another extension's command, such as /review, starts a request for the user. Without a key press it could loop.
+    if (event.source === "extension" && !(this.#hasUserTyped && ctx.isIdle())) return undefined;
+    this.#hasUserTyped = false;
     session.signal({ type: "input" }, ctx);
     session.engine.handle({ type: "input" });
     session.outbox.demoteSteers();
@@ -46,9 +48,17 @@ export class Replies {
     return { action: "handled" };
   }
 
-  async onStart(ctx: ExtensionContext): Promise<void> {
+  onKey(isInterrupt: boolean, ctx: ExtensionContext): void {
+    this.#hasUserTyped = true;
+    if (isInterrupt) this.cancelPending(ctx);
+  }
+
+  async onStart({ message }: MessageStartEvent, ctx: ExtensionContext): Promise<void> {
     const session = this.#session;
-    if (session.retry.name === "aborting") return;
+    // Pi may hold a correction back for a while, as for compaction, and the user may have cancelled since.
+    const isCorrection = message.role === "custom" && message.customType === CORRECTION_MESSAGE;
+    if (isCorrection && session.retry.name === "suspended") ctx.abort();
+    if (message.role !== "assistant" || session.retry.name === "aborting") return;
     this.#open = { facts: session.factsFor(ctx), blocks: {} };
     await session.refresh(ctx);
     await session.judge({ type: "message_start" }, ctx);
@@ -57,6 +67,8 @@ export class Replies {
   onUpdate({ assistantMessageEvent: update }: MessageUpdateEvent, ctx: ExtensionContext): void {
     const open = this.#open;
     if (!open || (update.type !== "text_delta" && update.type !== "thinking_delta") || update.delta === "") return;
+    // Deltas can still arrive after an abort.
+    if (ctx.signal?.aborted) return;
     const field = update.type === "text_delta" ? "text" : "thinking";
     const startsBlock = (open.blocks[field] ?? update.contentIndex) !== update.contentIndex;
     open.blocks[field] = update.contentIndex;
@@ -65,10 +77,13 @@ export class Replies {
   }
 
   /** Returns the message to store in place of an interrupted one. */
-  async onEnd(message: AssistantMessage, ctx: ExtensionContext): Promise<{ message: AssistantMessage } | undefined> {
+  async onEnd(
+    { message }: MessageEndEvent,
+    ctx: ExtensionContext,
+  ): Promise<Pick<MessageEndEvent, "message"> | undefined> {
     const session = this.#session;
     // An abort can be followed by an empty reply of Pi's own.
-    if (!this.#open && session.retry.name === "aborting") return undefined;
+    if (message.role !== "assistant" || (!this.#open && session.retry.name === "aborting")) return undefined;
     this.#open = undefined;
     const { content } = message;
     const stopReason = ctx.signal?.aborted ? "aborted" : message.stopReason;

@@ -13,6 +13,8 @@ A rule has "name", "reason" (told to the model when it fires) and a condition:
 "action": block (default), ask, rewrite (with "replacement"), notify, steer, retry. \
 Add "examples": {"match": [...], "noMatch": [...]}.`;
 
+const TRUST_NOTE = "Tell the user that from its next start, Pi reads this project's rules only once they trust it.";
+
 const PARAMETERS = {
   type: "object",
   required: ["action"],
@@ -43,19 +45,21 @@ export function registerRulesTool(session: Session): void {
     parameters: PARAMETERS as unknown as ToolDefinition["parameters"],
     // An index means nothing if a sibling call is moving the rules.
     executionMode: "sequential",
-    async execute(_id, request, signal, _onUpdate, ctx) {
+    async execute(_id, parameters, signal, _onUpdate, ctx) {
+      const request = parameters as RulesRequest;
       const { manageRules } = await import("../config/edit/manage.ts");
       await session.refresh(ctx);
       const { options, loaded } = session.live;
       const confirm = (title: string, detail: string): Promise<boolean> =>
         ctx.ui.confirm(printable(title), printable(detail), { signal });
-      const text = await manageRules(request as RulesRequest, {
+      const text = await manageRules(request, {
         options,
         loaded,
         confirm: ctx.hasUI ? confirm : undefined,
       });
       await session.refresh(ctx);
-      return { content: [{ type: "text", text }], details: undefined };
+      const needsTrust = options.trust === "provisional" && request.action === "add" && request.scope === "project";
+      return { content: [{ type: "text", text: needsTrust ? `${text}\n${TRUST_NOTE}` : text }], details: undefined };
     },
   });
 }

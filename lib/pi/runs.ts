@@ -1,5 +1,12 @@
 /** The ends of turns, runs and sessions: their rules, and the delivery of what waits in the outbox. */
-import type { ExtensionContext, SessionShutdownEvent, TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import type {
+  AgentEndEvent,
+  ExtensionContext,
+  SessionCompactEvent,
+  SessionShutdownEvent,
+  TurnEndEvent,
+} from "@earendil-works/pi-coding-agent";
+import { wasCutOff } from "../lifecycle/hooks.ts";
 import { toStderr } from "./output.ts";
 import type { Session } from "./session.ts";
 import { summaryOf } from "./summary.ts";
@@ -10,21 +17,30 @@ export function deliverAfterTurn(session: Session, { toolResults }: TurnEndEvent
   if (message) session.pi.sendMessage(message, { triggerTurn: false });
 }
 
-export async function endRun(session: Session, ctx: ExtensionContext): Promise<void> {
+export async function endRun(session: Session, { messages }: AgentEndEvent, ctx: ExtensionContext): Promise<void> {
   const verdict = await session.judge(
     { type: "agent_end", stopReason: ctx.signal?.aborted ? "aborted" : undefined },
     ctx,
   );
   for (const firing of verdict.firings) session.record(firing, ctx);
-  // The user may have pressed Escape while git was being asked.
-  const message = verdict.action === "steer" && !ctx.signal?.aborted ? session.outbox.takeSteer() : undefined;
+  // A steer may also be left from an earlier reply, if another extension kept the run going.
+  const hasSteer = verdict.action === "steer" || session.outbox.hasSteer;
+  const stopReason = messages.findLast((message) => message.role === "assistant")?.stopReason ?? "stop";
+  const message = hasSteer && !wasCutOff(stopReason) && !ctx.signal?.aborted ? session.outbox.takeSteer() : undefined;
   // A follow-up would cost two turns when a tool ended the run: Pi first answers the tool's result.
   if (message) session.pi.sendMessage(message, { deliverAs: "steer" });
 }
 
-export async function afterCompaction(session: Session, ctx: ExtensionContext): Promise<void> {
+export async function afterCompaction(
+  session: Session,
+  { willRetry }: SessionCompactEvent,
+  ctx: ExtensionContext,
+): Promise<void> {
   await session.refresh(ctx);
   for (const firing of (await session.judge({ type: "session_compact" }, ctx)).firings) session.record(firing, ctx);
+  // In the middle of a run the next request is about to go, and only the steering queue still reaches it.
+  const message = willRetry || ctx.signal?.aborted === false ? session.outbox.take() : undefined;
+  if (message) session.pi.sendMessage(message, { deliverAs: "steer" });
 }
 
 export async function endSession(

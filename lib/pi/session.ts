@@ -75,7 +75,10 @@ export class Session {
       tools: this.live.loaded.config.rules.some(({ requiresTools }) => requiresTools.length > 0)
         ? this.#callableTools()
         : undefined,
-      mayRetry: () => mayInterrupt(this.retry) && !ctx.signal?.aborted && !ctx.hasPendingMessages(),
+      whyNoRetry: () => {
+        if (!mayInterrupt(this.retry)) return "Re-answering is cancelled";
+        return ctx.hasPendingMessages() ? "Your queued message comes first" : undefined;
+      },
     };
   }
 

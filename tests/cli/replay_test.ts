@@ -84,14 +84,14 @@ Deno.test("a damaged line is reported, and the entries on both sides of it still
   }
 });
 
-Deno.test("a blocked call has no result, and a rewritten call's result has the new input", async () => {
+Deno.test("a blocked call has no result, and a rewritten call's result has both inputs", async () => {
   const after = (runs) => ({ name: `ran ${runs}`, hook: "tool_result", runs });
   const pnpm = { name: "pnpm", action: "rewrite", runs: "npm", replacement: "pnpm" };
   const result = await replayed(
     [{ name: "no-rm", runs: "rm" }, pnpm, after("rm"), after("npm"), after("pnpm")],
     recording([user, ...bash("a", "rm x"), ...bash("b", "npm ci")]),
   );
-  assert.deepEqual(hits(result), { "no-rm": 1, pnpm: 1, "ran rm": 0, "ran npm": 0, "ran pnpm": 1 });
+  assert.deepEqual(hits(result), { "no-rm": 1, pnpm: 1, "ran rm": 0, "ran npm": 1, "ran pnpm": 1 });
 });
 
 Deno.test("the recording gives the folder and, where it has them, the tools", async () => {

@@ -49,7 +49,7 @@ Deno.test("in any order of events, a request stays within its budgets and each a
         if (["input", "cancel", "settled"].includes(event.type)) signal(event);
         if (event.type === "cancel" || event.type === "settled") continue;
 
-        const verdict = engine.handle(event, { mayRetry: () => mayInterrupt(state) });
+        const verdict = engine.handle(event, { whyNoRetry: () => mayInterrupt(state) ? undefined : "Not now" });
         if (verdict.action === "retry") signal({ type: "hit", firing: verdict.firings.at(-1) });
         if (verdict.action === "steer" && event.type === "agent_end") request.turns++;
         assert.ok(request.corrections <= request.aborts && request.aborts <= maxRetries && request.turns <= maxSteers);

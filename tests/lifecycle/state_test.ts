@@ -149,3 +149,18 @@ Deno.test("with no stream rule a delta is not even read", () => {
   };
   assert.equal(handle(event).action, "allow");
 });
+
+Deno.test("a line that edits and then fails leaves the edit untested", () => {
+  const session = sessionOf([{ hook: "agent_end", builtin: "edited_since", runs: "npm test" }]);
+  session.result("bash", { command: "sed -i s/a/b/ app.js && npm test" }, FAILED);
+  assert.equal(session.end().action, "notify");
+});
+
+Deno.test("input in the middle of a run keeps that run's edits", () => {
+  const session = sessionOf([{ hook: "agent_end", builtin: "has_edits" }]);
+  session.reply("", "toolUse");
+  session.result("write");
+  session.input();
+  session.reply("Done.");
+  assert.equal(session.end().action, "notify");
+});

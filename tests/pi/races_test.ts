@@ -50,6 +50,7 @@ Deno.test("queued input keeps a reply from being interrupted", async () => {
   queued.resolve();
   await pi.idle();
   assert.deepEqual([corrections(pi), box.requests.map(({ last }) => last)], [0, ["first", "second"]]);
+  assert.match(pi.uiRequests("notify")[0].message, /Your queued message comes first/);
 });
 
 for (const command of ["/collie cancel", "/whoasked cancel", "/collie off", "/whoasked off"]) {
@@ -159,3 +160,23 @@ Deno.test("a mix of retries and steers that never stop matching ends within the 
   const { code, stdout } = await box.print("hi");
   assert.deepEqual([code, stdout, box.requests.length], [0, "Fine.\n", 1 + 2 + 3]);
 });
+
+for (const cancels of [false, true]) {
+  Deno.test(`a correction waits for an automatic compaction${cancels ? ", and cancel still wins" : ""}`, async () => {
+    const [compacting, mayFinish] = [Promise.withResolvers(), Promise.withResolvers()];
+    const summary = { text: "Summary.", before: () => (compacting.resolve(), mayFinish.promise) };
+    await using box = sandbox({
+      rules: [NO_SORRY],
+      files: EAGER_COMPACTION,
+      script: ["Hello.", { text: "I am sorry", tokens: 125_000 }, summary, "Fine.", "Fine."],
+    });
+    const pi = box.rpc();
+    await pi.prompt("zero");
+    await pi.send({ type: "prompt", message: "first" });
+    await compacting.promise;
+    if (cancels) await pi.command("/collie cancel");
+    mayFinish.resolve();
+    await pi.idle();
+    assert.equal(box.requests.filter(({ last }) => last.includes("Skip the apology")).length, cancels ? 0 : 1);
+  });
+}

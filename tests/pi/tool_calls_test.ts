@@ -225,3 +225,57 @@ Deno.test("git is asked only when a rule needs it", async () => {
   assert.equal(box.read("asked.log"), "asked\n");
   assert.match(box.requests[2].last, /Commit first/);
 });
+
+Deno.test("after a rewrite, later rules know the call both as written and as it ran", async () => {
+  await using box = sandbox({
+    rules: [
+      { name: "check", action: "rewrite", runs: "check", replacement: "true", reason: "Renamed." },
+      { name: "written", hook: "tool_result", runs: "check", reason: "Saw check." },
+      { name: "ran", hook: "tool_result", runs: "true", reason: "Saw true." },
+      {
+        name: "check-first",
+        hook: "agent_end",
+        action: "steer",
+        builtin: "edited_since",
+        runs: "check",
+        reason: "Check.",
+      },
+    ],
+    script: [{ calls: [write("a")] }, { calls: [bash("check")] }, "Done."],
+  });
+  assert.equal((await box.print("hi")).stdout, "Done.\n");
+  assert.deepEqual(box.requests[2].last.match(/Saw \w+/g).sort(), ["Saw check", "Saw true"]);
+});
+
+Deno.test("invalid calls count toward a streak of errors, and blocked ones do not", async () => {
+  const steps = [["edit", {}], bash("touch a"), ["no_such_tool", {}]];
+  await using box = sandbox({
+    rules: [NO_TOUCH, { name: "stuck", hook: "tool_result", state: { countKind: "errors", gte: 2 }, reason: "Stuck." }],
+    script: [...steps.map((call) => ({ calls: [call] })), "Done."],
+  });
+  await box.print("hi");
+  assert.deepEqual(box.requests.map(({ last }) => last.includes("Stuck.")), [false, false, false, true]);
+});
+
+Deno.test("a notice on compaction in the middle of a run is in the very next request", async () => {
+  await using box = sandbox({
+    rules: [{ name: "recap", hook: "session_compact", reason: "Reread the plan." }],
+    files: EAGER_COMPACTION,
+    script: [{ calls: [bash("true")] }, { calls: [bash("true")], tokens: 125_000 }, "Summary.", "Done."],
+  });
+  assert.equal((await box.print("hi")).stdout, "Done.\n");
+  assert.deepEqual(box.requests.map(({ last }) => last.includes("Reread the plan")), [false, false, false, true]);
+});
+
+Deno.test("a steer is not lost when another extension keeps the run going", async () => {
+  const follower = `export default (pi) => pi.on("before_agent_start", () => {
+    pi.sendMessage({ customType: "job", content: "The job is done.", display: true }, { deliverAs: "followUp" });
+  });`;
+  await using box = sandbox({
+    rules: [{ name: "guess", hook: "message_end", action: "steer", pattern: "maybe", reason: "Check it." }],
+    files: { "~/.pi/agent/extensions/follower.ts": follower },
+    script: ["Well, maybe.", "Noted.", "Checked."],
+  });
+  assert.equal((await box.print("hi")).stdout, "Checked.\n");
+  assert.match(box.requests[2].last, /act on this now[^]*Check it/);
+});

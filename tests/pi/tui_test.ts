@@ -106,3 +106,18 @@ test("ask shows the command and reason, cards show blocks and notices, and the f
   tui.press("C-d");
   await tui.see(/pi-collie: Notice from "bye": Stop the server\./);
 });
+
+test("a request that another extension's command starts has budgets of its own", async () => {
+  const review =
+    `export default (pi) => pi.registerCommand("review", { handler: async () => pi.sendUserMessage("Review.") });`;
+  await using box = sandbox({
+    config: { maxRetries: 1, rules: [NO_SORRY] },
+    files: { "~/.pi/agent/extensions/review.ts": review },
+    script: [SORRY, "First done.", SORRY, "Second done."],
+  });
+  await using tui = await openTui(box);
+  tui.submit("/review ");
+  await tui.see(/First done[^]*collie: 27 rules\s*$/);
+  tui.submit("/review ");
+  assert.equal((await tui.see(/Second done/)).match(/attempt 1 of 1/g).length, 2);
+});

@@ -25,7 +25,7 @@ export function* play(
       if (event.type === "tool_result") {
         const { action, input = event.input } = verdictsOnCalls.get(event.id) ?? {};
         if (action === "block") continue;
-        event = { ...event, input };
+        if (input !== event.input) event = { ...event, input, original: event.input };
       }
       const verdict = engine.handle(event, facts);
       if (event.type === "tool_call") verdictsOnCalls.set(event.id, verdict);
