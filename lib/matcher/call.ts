@@ -31,6 +31,9 @@ const QUICK_GLOB = { pathLength: 256, files: 64 };
 /** Past this many files in one line, the rest are matched without following links. */
 const MOST_FILES_RESOLVED = 2000;
 
+const NO_RUNS = { isQuick: true, find: (): RunsMatch[] => [] };
+const NO_MATCH = knownProbe(false);
+
 function asText(value: unknown): string[] {
   if (value === undefined || value === null) return [];
   return [typeof value === "string" ? value : JSON.stringify(value)];
@@ -84,7 +87,9 @@ export class Call implements CallData {
   }
 
   runs(query: RunsQuery): { readonly isQuick: boolean; find(): RunsMatch[] } {
-    const matches = this.shell ? findRuns(this.shell, query) : [];
+    const { shell } = this;
+    const matches = shell ? findRuns(shell, query) : [];
+    if (matches.length === 0) return NO_RUNS;
     const { operand } = query;
     if (!operand) return { isQuick: true, find: () => matches };
     const probes = matches.map((match) => patternProbe(operand, this.#operandSpellings(match)));
@@ -100,11 +105,12 @@ export class Call implements CallData {
       return patternProbe(condition.pattern, this.texts(condition));
     }
     if (condition.kind === "runs") {
-      const { isQuick, find } = this.runs(condition.query);
-      return { isQuick, search: () => find()[0]?.command.text ?? false };
+      const runs = this.runs(condition.query);
+      if (runs === NO_RUNS) return NO_MATCH;
+      return { isQuick: runs.isQuick, search: () => runs.find()[0]?.command.text ?? false };
     }
     const files = this.files(condition.kind);
-    if (files.length === 0) return knownProbe(false);
+    if (files.length === 0) return NO_MATCH;
     const matchers = condition.globs.map((glob) => globMatcher(glob, this.paths));
     return {
       isQuick: files.length <= QUICK_GLOB.files && files.every(({ path }) => path.length <= QUICK_GLOB.pathLength) &&

@@ -31,23 +31,33 @@ function resolve(base: string, path: string): string {
 /** `path` relative to `directory`, when it is that directory or lies below it. */
 function within(directory: string, path: string): string | undefined {
   const prefix = directory.endsWith("/") ? directory : directory + "/";
-  const fold = (text: string): string => isWindowsPath(directory) ? text.toLowerCase() : text;
+  const nocase = isWindowsPath(directory);
+  const fold = (text: string): string => nocase ? text.toLowerCase() : text;
   if (fold(path) === fold(directory)) return ".";
   return fold(path).startsWith(fold(prefix)) ? path.slice(prefix.length) : undefined;
 }
 
 /** Resolves paths as Pi's tools and the shell do. Results are absolute, with forward slashes. */
 export class Paths {
-  readonly cwd: string;
-  readonly home: string;
+  readonly #place: Place;
   readonly #disk: Disk | undefined;
-  readonly #real = new Map<string, string>();
-  readonly #listings = new Map<string, string[]>();
+  // Most calls never ask about a path, so nothing is worked out before one does.
+  #cwd: string | undefined;
+  #home: string | undefined;
+  #real: Map<string, string> | undefined;
+  #listings: Map<string, string[]> | undefined;
 
-  constructor({ cwd, home, disk }: Place) {
-    this.cwd = resolve(cwd, ".");
-    this.home = resolve(home, ".");
-    this.#disk = disk;
+  constructor(place: Place) {
+    this.#place = place;
+    this.#disk = place.disk;
+  }
+
+  get cwd(): string {
+    return this.#cwd ??= resolve(this.#place.cwd, ".");
+  }
+
+  get home(): string {
+    return this.#home ??= resolve(this.#place.home, ".");
   }
 
   /** Pi drops a leading `@`, reads odd spaces as plain ones, and takes `~` and file URLs. */
@@ -89,6 +99,7 @@ export class Paths {
 
   real(path: string): string {
     if (!this.#disk) return path;
+    this.#real ??= new Map();
     if (!this.#real.has(path)) this.#real.set(path, resolve(this.#disk.realPath(path), "."));
     return this.#real.get(path)!;
   }
@@ -111,6 +122,7 @@ export class Paths {
   }
 
   #list(directory: string): string[] {
+    this.#listings ??= new Map();
     if (!this.#listings.has(directory)) this.#listings.set(directory, this.#disk?.list(directory) ?? []);
     return this.#listings.get(directory)!;
   }

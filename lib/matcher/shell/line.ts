@@ -2,6 +2,8 @@ import type { Command } from "./command.ts";
 import { LooseWords } from "./loose_words.ts";
 import { parseLine, type Redirect } from "./parse.ts";
 
+const NONE: readonly never[] = [];
+
 /** What a shell line would run. Nothing here runs it. */
 export class ShellLine {
   readonly text: string;
@@ -27,7 +29,7 @@ export class ShellLine {
   }
 
   named(program: string): readonly Command[] {
-    const parsed = this.#byProgram.get(program) ?? [];
+    const parsed = this.#byProgram.get(program) ?? NONE;
     if (!this.#loose) return parsed;
     if (!this.#withLoose.has(program)) this.#withLoose.set(program, [...parsed, ...this.#loose.named(program)]);
     return this.#withLoose.get(program)!;

@@ -42,13 +42,31 @@ function matchSubcommands(command: Command, subcommands: readonly string[]): Run
   return { command, named, operands: operands.slice(next).map(({ word }) => word) };
 }
 
+interface Target {
+  readonly program: string;
+  readonly subcommands: readonly string[];
+  readonly required: readonly string[];
+}
+
+/** Every shell line is put to every query, so each query's words are sorted out once. */
+const targets = new WeakMap<RunsQuery, Target>();
+
+function targetOf(query: RunsQuery): Target {
+  let target = targets.get(query);
+  if (!target) {
+    const [program, ...rest] = query.words;
+    const required = rest.filter((word) => isOption(word) || word === "--");
+    const subcommands = rest.filter((word) => !required.includes(word));
+    targets.set(query, target = { program: programName(program), subcommands, required });
+  }
+  return target;
+}
+
 /** The commands that satisfy everything in the query but `operand`. Flags written inside `runs` must all be given. */
 export function findRuns(line: ShellLine, query: RunsQuery): RunsMatch[] {
-  const [program, ...rest] = query.words;
-  const commands = line.named(programName(program));
+  const { program, subcommands, required } = targetOf(query);
+  const commands = line.named(program);
   if (commands.length === 0) return [];
-  const required = rest.filter((word) => isOption(word) || word === "--");
-  const subcommands = rest.filter((word) => !required.includes(word));
   return commands.flatMap((command) => {
     const match = matchSubcommands(command, subcommands);
     const has = (wanted: string): boolean => hasArgument(command, wanted);
