@@ -6,12 +6,13 @@ import { replay } from "./replay.ts";
 import { cold, idle, memory, own, presets, replyRules, text } from "./streaming.ts";
 
 const ROWS = {
+  // First, since a process that has grown takes longer to spawn from.
+  shell: [shell],
   own: [own],
   presets: [presets],
   cold: [cold],
   text: [text],
   memory: [memory],
-  shell: [shell],
   rules: [replyRules, toolRules],
   replay: [replay],
   idle: [idle],
