@@ -77,7 +77,7 @@ Deno.test("the proof fails for patterns that are not linear, or only with a huge
   ];
   for (const regex of slow) {
     assert.throws(() => assertBounded("it", regex), /steps from one start/, String(regex));
-    assert.throws(() => assertStreamsLinearly(new Pattern(regex.source, regex.flags, true)), String(regex));
+    assert.throws(() => assertStreamsLinearly(new Pattern(regex.source, regex.flags, { openings: {} })), String(regex));
   }
   assert.throws(() => assertDerivedBounded("it", /(?:a|$|$){40}b/), /backtrack at the end/);
 });

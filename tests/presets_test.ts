@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { compile } from "@earendil-works/pi-schema";
 import { PRESET_NAMES } from "../lib/config/presets.ts";
-import { jsonSchema } from "../lib/config/schema.ts";
 import { runExamples } from "../lib/lifecycle/examples.ts";
 import { lintText, parseConfig } from "../mod.ts";
+import { GENERATED } from "./generate.ts";
 import { PLACE } from "./lifecycle/session.ts";
 
 const folder = new URL("../rules/", import.meta.url);
@@ -29,9 +29,14 @@ Deno.test("every file in rules is a preset or the schema", () => {
   assert.deepEqual(readdirSync(folder).sort(), [...PRESET_NAMES, "schema"].map((name) => `${name}.json`).sort());
 });
 
-Deno.test("rules/schema.json is current (deno task schema), and describes every field", () => {
+for (const { name, url, derive } of GENERATED) {
+  Deno.test(`${name} is current (deno task generate)`, () => {
+    assert.deepEqual(JSON.parse(readFileSync(url, "utf8")), JSON.parse(JSON.stringify(derive())));
+  });
+}
+
+Deno.test("the schema describes every field", () => {
   const schema = JSON.parse(read("schema"));
-  assert.deepEqual(schema, JSON.parse(JSON.stringify(jsonSchema())));
   const undescribed = ({ properties = {}, items }) => [
     ...Object.entries(properties).flatMap(([key, field]) => [...field.description ? [] : [key], ...undescribed(field)]),
     ...items ? undescribed(items) : [],

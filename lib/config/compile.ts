@@ -3,7 +3,7 @@ import type { Hook } from "../lifecycle/events.ts";
 import { HOOKS } from "../lifecycle/hooks.ts";
 import type { Rule } from "../lifecycle/rule.ts";
 import type { CallField, Condition, ReplyField, RunsQuery } from "../matcher/conditions.ts";
-import { Pattern } from "../matcher/regex/pattern.ts";
+import { Pattern, type Vetting } from "../matcher/regex/pattern.ts";
 import { forScope } from "../matcher/stream/view.ts";
 import type { RawCondition, RawRule } from "./raw.ts";
 
@@ -36,11 +36,11 @@ export function splitTools(names: readonly string[]): string[] {
   return names.flatMap((name) => name.split("|")).map((name) => name.trim()).filter(Boolean);
 }
 
-function compileCondition(raw: RawCondition, rule: RawRule, vetted: boolean): Condition {
+function compileCondition(raw: RawCondition, rule: RawRule, vetting?: Vetting): Condition {
   const hook = hookOf(rule);
   const negate = raw.negate ?? false;
   const regex = (source: string | undefined): Pattern | undefined =>
-    source === undefined ? undefined : new Pattern(source, flagsOf(raw, hook), vetted);
+    source === undefined ? undefined : new Pattern(source, flagsOf(raw, hook), vetting);
   const pattern = regex(raw.pattern);
   const query: RunsQuery | undefined = raw.runs === undefined ? undefined : {
     words: raw.runs.trim().split(/\s+/),
@@ -64,8 +64,7 @@ function compileCondition(raw: RawCondition, rule: RawRule, vetted: boolean): Co
   return { kind, negate, field, pattern: pattern!, skipCommitMessage: rule.skipCommitMessage ?? false };
 }
 
-/** @param vetted Tests prove the rule's patterns linear, as they do for presets. */
-export function compileRule(raw: RawRule, source: string, vetted = false): Rule {
+export function compileRule(raw: RawRule, source: string, vetting?: Vetting): Rule {
   const hook = hookOf(raw);
   const tools = toolsOf(raw);
   const named = splitTools(raw.state?.tools ?? []);
@@ -76,7 +75,7 @@ export function compileRule(raw: RawRule, source: string, vetted = false): Rule 
     hook,
     action: raw.action ?? HOOKS[hook].actions[0],
     tools,
-    conditions: conditionsOf(raw).map((condition) => compileCondition(condition, raw, vetted)),
+    conditions: conditionsOf(raw).map((condition) => compileCondition(condition, raw, vetting)),
     conditionLogic: raw.conditionLogic ?? "and",
     replacement: raw.replacement,
     counter: raw.state && { ...raw.state, tools: counted, resetOn: splitTools(raw.resetOn ?? []) },

@@ -6,6 +6,7 @@ import styleZh from "../../rules/style-zh.json" with { type: "json" };
 import workflow from "../../rules/workflow.json" with { type: "json" };
 import type { Rule } from "../lifecycle/rule.ts";
 import { compileRule } from "./compile.ts";
+import openings from "./preset_openings.json" with { type: "json" };
 import type { RawRule } from "./raw.ts";
 
 /** Tests validate these files, so starting Pi does not have to. */
@@ -42,6 +43,6 @@ export function presetRules(name: string, ruleFiles: readonly string[] = []): Ru
   const literal = (path: string): string => path.replaceAll("\\", "/").replace(/[()[\]{}*?!]/g, "\\$&");
   return rawPresetRules(name).map((raw) => {
     const writes = raw.name === "safety/rule-files" ? [raw.writes!, ruleFiles.map(literal)].flat() : raw.writes;
-    return compileRule({ ...raw, writes }, presetSource(name), true);
+    return compileRule({ ...raw, writes }, presetSource(name), { openings });
   });
 }

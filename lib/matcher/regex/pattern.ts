@@ -4,13 +4,20 @@ import { deriveOpening } from "./opening.ts";
 import { planStream, type StreamPlan } from "./stream_plan.ts";
 import { contextOf, parseRegex } from "./syntax.ts";
 
+/** Given for the patterns that tests prove linear. */
+export interface Vetting {
+  /** By the pattern's source. Deriving them takes a large part of Pi's start, so it is done ahead of time. */
+  readonly openings: Readonly<Record<string, string | undefined>>;
+}
+
 /** A rule's regex. It keeps no state between searches, whatever its flags, and is analysed only on demand. */
 export class Pattern {
   readonly source: string;
   readonly flags: string;
-  /** Tests prove a vetted pattern linear, so it needs no guard. */
+  /** It needs no guard. */
   readonly vetted: boolean;
   readonly #regex: RegExp;
+  readonly #knownOpening: string | undefined;
   #tree: AST.Pattern | undefined;
   #quickLength: number | undefined;
   #context: number | undefined;
@@ -18,10 +25,11 @@ export class Pattern {
   #opening: { readonly regex: RegExp | undefined } | undefined;
 
   /** @throws {SyntaxError} when the source or the flags are invalid. */
-  constructor(source: string, flags: string, vetted = false) {
+  constructor(source: string, flags: string, vetting?: Vetting) {
     this.source = source;
     this.flags = flags;
-    this.vetted = vetted;
+    this.vetted = vetting !== undefined;
+    this.#knownOpening = vetting?.openings[source];
     this.#regex = new RegExp(source, flags.includes("g") ? flags : flags + "g");
   }
 
@@ -45,7 +53,10 @@ export class Pattern {
 
   /** Matches wherever a match starts, and is always quick. Not every pattern has one. */
   get opening(): RegExp | undefined {
-    return (this.#opening ??= { regex: deriveOpening(this.tree, this.#regex.flags, this.vetted) }).regex;
+    const { flags } = this.#regex;
+    return (this.#opening ??= {
+      regex: this.#knownOpening ? new RegExp(this.#knownOpening, flags) : deriveOpening(this.tree, flags, this.vetted),
+    }).regex;
   }
 
   find(text: string, from = 0): RegExpExecArray | null {

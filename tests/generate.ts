@@ -1,0 +1,24 @@
+/** `deno task generate`: rewrites the files that are derived from the source. A test fails while one is stale. */
+import { PRESET_NAMES, presetRules } from "../lib/config/presets.ts";
+import { jsonSchema } from "../lib/config/schema.ts";
+import { isReplyPattern } from "../lib/matcher/conditions.ts";
+import { deriveOpening } from "../lib/matcher/regex/opening.ts";
+
+function presetOpenings() {
+  const conditions = PRESET_NAMES.flatMap((name) => presetRules(name)).flatMap(({ conditions }) => conditions);
+  return Object.fromEntries(
+    conditions.filter(isReplyPattern).map(({ pattern: { source, tree, flags } }) => [
+      source,
+      deriveOpening(tree, flags, true).source,
+    ]),
+  );
+}
+
+export const GENERATED = Object.entries({
+  "rules/schema.json": jsonSchema,
+  "lib/config/preset_openings.json": presetOpenings,
+}).map(([name, derive]) => ({ name, derive, url: new URL(`../${name}`, import.meta.url) }));
+
+if (import.meta.main) {
+  for (const { url, derive } of GENERATED) await Deno.writeTextFile(url, JSON.stringify(derive(), null, 2) + "\n");
+}
