@@ -87,14 +87,19 @@ function combine({ conditions, conditionLogic }: Matchable, probes: readonly Pro
     }
     const holds = (found !== false) !== condition.negate;
     if (holds) match ||= found || "";
-    if (holds === deciding) return { holds, match, why: explain(holds, [condition]) };
+    if (holds === deciding) return { holds, match, why: explain(holds, describeCondition(condition)) };
   }
   if (unknown) return { holds: undefined, match, why: `cannot tell: ${describeCondition(unknown)}` };
-  return { holds: !deciding, match, why: explain(!deciding, conditions) };
+  return { holds: !deciding, match, why: explain(!deciding, describeAll(conditions)) };
 }
 
-function explain(holds: boolean, conditions: readonly Condition[]): string {
-  return `${holds ? "met" : "not met"}: ${conditions.map(describeCondition).join("; ")}`;
+function explain(holds: boolean, description: string): string {
+  return (holds ? "met: " : "not met: ") + description;
+}
+
+/** `join` would copy each description, which for a long pattern costs more than the search. */
+function describeAll(conditions: readonly Condition[]): string {
+  return conditions.reduce((all, condition) => (all && all + "; ") + describeCondition(condition), "");
 }
 
 export function judge(rules: readonly Matchable[], scene: Scene, guard: Guard): (Judgement | Failure)[] {

@@ -20,7 +20,7 @@ export function textOf(content: unknown, type: "text" | "thinking" = "text"): st
 export class RecordingReader {
   /** The tools on offer, where the recording tells. */
   tools: string[] | undefined;
-  readonly #awaitingResult = new Map<string, { tool: string; input: Input }>();
+  #awaitingResult = new Map<string, { tool: string; input: Input }>();
 
   /** Entries must come in the order of one branch. */
   eventsOf(entry: unknown): RecordedEvent[] {
@@ -55,7 +55,7 @@ export class RecordingReader {
       { type: "message_update", delta: text },
     ];
     const calls = ranCalls ? objectsIn(content).filter(({ type }) => type === "toolCall") : [];
-    this.#awaitingResult.clear();
+    this.#awaitingResult = new Map();
     return [
       { type: "message_start" },
       ...wasCutOff(stopReason) ? deltas : [],

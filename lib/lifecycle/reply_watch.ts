@@ -23,9 +23,11 @@ export class ReplyWatch {
 
   constructor(rules: readonly Rule[], referee: Referee, scene: Scene, facts: Facts, ruling: Ruling) {
     const applicable = referee.applicable(rules, facts, ruling);
-    const judgements = judge(applicable.map((rule) => part(rule, false)), scene, referee.guard);
     this.#referee = referee;
-    this.#rules = applicable.filter((rule, index) => referee.settle(rule, judgements[index], facts, ruling));
+    this.#rules = applicable.filter((rule) => {
+      if (rule.requiresTools.length === 0 && rule.conditions.every(isReplyPattern)) return true;
+      return referee.settle(rule, judge([part(rule, false)], scene, referee.guard)[0], facts, ruling);
+    });
   }
 
   get isActive(): boolean {
@@ -41,6 +43,8 @@ export class ReplyWatch {
     const { text: { text }, thinking: { text: thinking } } = scene.reply;
     const streamed = this.#scanner;
     if (streamed?.hasSeen("text", text) && streamed.hasSeen("thinking", thinking)) return streamed.end();
+    // Most replies of a coding agent are only tool calls.
+    if (text === "" && thinking === "") return [];
 
     // One search of the whole is far cheaper than a scan, which is only needed to rank the rules that match.
     const rules = streamed?.remaining ?? this.#rules;

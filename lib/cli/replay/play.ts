@@ -13,7 +13,7 @@ export function* play(
 ): Generator<{ event: RecordedEvent; verdict: Verdict; line: number }> {
   const engine = new Engine(config, (...parts) => new Call(...parts));
   const reader = new RecordingReader();
-  const verdictsOnCalls = new Map<string | undefined, Verdict>();
+  let verdictsOnCalls = new Map<string | undefined, Verdict>();
   let facts = { ...place, tools: reader.tools };
   let lastLine = 1;
   for (const { entry, line } of entries) {
@@ -21,7 +21,8 @@ export function* play(
     if (reader.tools !== facts.tools) facts = { ...place, tools: reader.tools };
     lastLine = line;
     for (let event of events) {
-      if (event.type === "message_start") verdictsOnCalls.clear();
+      // In V8 a cleared map keeps its old entries until a full collection.
+      if (event.type === "message_start") verdictsOnCalls = new Map();
       if (event.type === "tool_result") {
         const { action, input = event.input } = verdictsOnCalls.get(event.id) ?? {};
         if (action === "block") continue;

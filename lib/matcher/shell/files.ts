@@ -131,11 +131,10 @@ export function filesUsed(line: ShellLine): FileUse[] {
     if (!uses.has(key) && !NOT_A_FILE.test(word.value)) uses.set(key, { access, word, directory });
   };
   for (const { word, writes, directory } of line.redirects) add(writes ? "writes" : "reads", word, directory);
-  for (const [program, filesOf] of FILES_OF) {
-    for (const command of line.named(program)) {
-      for (const [access, words] of Object.entries(filesOf(command))) {
-        for (const word of words) add(access as Access, word, command.directory);
-      }
+  const commands = line.fault === undefined ? line.commands : [...FILES_OF.keys()].flatMap((name) => line.named(name));
+  for (const command of commands) {
+    for (const [access, words] of Object.entries(FILES_OF.get(command.program)?.(command) ?? {})) {
+      for (const word of words) add(access as Access, word, command.directory);
     }
   }
   return [...uses.values()];
