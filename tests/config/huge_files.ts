@@ -55,7 +55,7 @@ export const LEGAL = {
   "empty conditions": () => file(rule(`"conditions":[${fill(() => "{}")}]`)),
   "conditions in a pi-shepherd file": () => `[{"comment":"a","reason":"r","conditions":[${fill(() => '{"x":0}')}]}]`,
   "a long name on many faults": () => file(rule(`"conditions":[${fill(() => "{}", 1e5)}]`, "n".repeat(4e6))),
-  "long patterns": () => each(500, `"action":"retry","scope":"all","pattern":"${"(a|b)".repeat(2000)}"`),
+  "long patterns": () => each(500, `"action":"retry","pattern":"${"(a|b)".repeat(2000)}"`),
   "most rules": () => each(5000, `"runs":"x","with":[${share((index) => `"-${index}"`)}]`),
 };
 

@@ -18,7 +18,6 @@ export class Pattern {
   readonly vetted: boolean;
   readonly #regex: RegExp;
   readonly #knownOpening: string | undefined;
-  #tree: AST.Pattern | undefined;
   #quickLength: number | undefined;
   #context: number | undefined;
   #plan: StreamPlan | undefined;
@@ -33,8 +32,9 @@ export class Pattern {
     this.#regex = new RegExp(source, flags.includes("g") ? flags : flags + "g");
   }
 
+  /** Parsed afresh each time, since a tree takes hundreds of times the memory of its source. */
   get tree(): AST.Pattern {
-    return this.#tree ??= parseRegex(this.source, this.flags);
+    return parseRegex(this.source, this.flags);
   }
 
   /** Searches in a text up to this long cannot run away. */

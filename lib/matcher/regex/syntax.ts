@@ -35,11 +35,6 @@ export function descendants(node: RegexNode, found: RegexNode[] = []): RegexNode
   return found;
 }
 
-export function nestingDepth(node: RegexNode): number {
-  const below = childrenOf(node).reduce((deepest, child) => Math.max(deepest, nestingDepth(child)), 0);
-  return below + (node.type !== "Pattern" && "alternatives" in node ? 1 : 0);
-}
-
 /** The fewest characters that a match consumes, or an underestimate. */
 export function minLength(node: RegexNode): number {
   if (isAtom(node)) return node.raw.includes("\\q{") ? 0 : 1;
