@@ -2,6 +2,8 @@ import type { Pattern } from "../regex/pattern.ts";
 
 /** V8 stops optimising a regex of about 20,000 characters. */
 const LONGEST_SOURCE = 8000;
+/** Given this much text, V8 compiles a regex straight to machine code, which takes less time than its bytecode. */
+const WARM_UP = " ".repeat(1000);
 
 interface Group {
   readonly members: number[];
@@ -38,7 +40,9 @@ export class Gate {
     const filling = new Map<string, { members: number[]; source: string }>();
     const close = (flags: string): void => {
       const { members, source } = filling.get(flags)!;
-      this.#groups.push({ members, regex: new RegExp(source, flags) });
+      const regex = new RegExp(source, flags);
+      appears(regex, WARM_UP, WARM_UP.length);
+      this.#groups.push({ members, regex });
       filling.delete(flags);
     };
     for (const [index, { opening }] of patterns.entries()) {
