@@ -1,12 +1,12 @@
 import { audit } from "../config/audit/audit.ts";
 import { isError, type SpannedDiagnostic } from "../config/diagnostics.ts";
 import type { SearchedPlace } from "../config/loader.ts";
+import { counted } from "../config/phrases.ts";
 import { presetSource } from "../config/presets.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { diagnosticJson, printFramed } from "./output/diagnostics.ts";
 import { type Part, styled } from "./output/printer.ts";
 import { printTable } from "./output/table.ts";
-import { count } from "./output/text.ts";
 import { isSkipped, loadRules, type Rules, whatIsOff } from "./rules.ts";
 
 const FORMAT_NAMES = { collie: "", whoasked: " (pi-whoasked)", shepherd: " (pi-shepherd)" };
@@ -30,7 +30,7 @@ function statusOf({ file, status, layer }: SearchedPlace, rules: Rules): Part {
   const running = rulesFrom(file, rules);
   const skipped = layer.entries.filter(isSkipped).length;
   const off = layer.entries.length - running - skipped;
-  const parts = [count(running, "rule"), skipped && `${skipped} skipped`, off && `${off} off or replaced`];
+  const parts = [counted(running, "rule"), skipped && `${skipped} skipped`, off && `${off} off or replaced`];
   return parts.filter(Boolean).join(", ") + FORMAT_NAMES[layer.format];
 }
 
@@ -38,7 +38,7 @@ function printReport(rules: Rules, diagnostics: readonly SpannedDiagnostic[], { 
   printFramed(out, diagnostics, rules.layers, io);
   out.line(styled("bold", "Rules come from:"));
   printTable(out, [
-    ...rules.presets.map(presetSource).map((source) => [source, count(rulesFrom(source, rules), "rule")]),
+    ...rules.presets.map(presetSource).map((source) => [source, counted(rulesFrom(source, rules), "rule")]),
     ...rules.places.map((place) => [shownPath(place.file, io), statusOf(place, rules)]),
   ]);
   out.line();
@@ -46,7 +46,7 @@ function printReport(rules: Rules, diagnostics: readonly SpannedDiagnostic[], { 
   if (off) out.line(styled("yellow", off));
   const errors = diagnostics.filter(isError).length;
   const warnings = diagnostics.length - errors;
-  const summary = [count(rules.config.rules.length, "rule"), count(errors, "error"), count(warnings, "warning")];
+  const summary = [counted(rules.config.rules.length, "rule"), counted(errors, "error"), counted(warnings, "warning")];
   out.line(styled(errors ? "red" : warnings ? "yellow" : "green", `${summary.join(", ")}.`));
 }
 

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { counted } from "../config/phrases.ts";
 import { type Finding, lint } from "../lifecycle/lint.ts";
 import { fillReason } from "../lifecycle/messages.ts";
 import type { Config } from "../lifecycle/rule.ts";
@@ -8,7 +9,7 @@ import { BadInput, type ExitCode, type Invocation, unreadable } from "./invocati
 import type { Io } from "./io.ts";
 import { Frames } from "./output/frame.ts";
 import { type Printer, styled } from "./output/printer.ts";
-import { count, oneLine } from "./output/text.ts";
+import { oneLine } from "./output/text.ts";
 import { loadConfigToApply } from "./rules.ts";
 
 interface Source {
@@ -57,7 +58,7 @@ export async function lintFiles(invocation: Invocation): Promise<ExitCode> {
     if (!flags.json) printFindings(out, source, found, config);
     return found.map(({ line, column, rule, match }) => ({ file: source.file, line, column, rule, match }));
   });
-  const summary = `${count(findings.length, "finding")} in ${count(sources.length, "file")}.`;
+  const summary = `${counted(findings.length, "finding")} in ${counted(sources.length, "file")}.`;
   if (flags.json) out.json({ findings });
   else out.line(styled(findings.length > 0 ? "yellow" : "green", summary));
   return findings.length > 0 ? 1 : 0;

@@ -3,11 +3,12 @@ import { isError } from "../config/diagnostics.ts";
 import type { Layer } from "../config/layer.ts";
 import { migrate, type Migration } from "../config/migrate.ts";
 import { parseLayer } from "../config/parse.ts";
+import { counted } from "../config/phrases.ts";
 import { type FileScope, resolveFrom } from "../config/places.ts";
 import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { createFile, schemaFor, scopeOf, usualFile, whenPiReads } from "./new_file.ts";
 import { styled } from "./output/printer.ts";
-import { count, oneLine } from "./output/text.ts";
+import { oneLine } from "./output/text.ts";
 import { loadRules, reportSkipped, type Rules } from "./rules.ts";
 
 interface Job {
@@ -68,7 +69,7 @@ function carryOut({ file, sources, below }: Job, belowAfter: readonly Layer[], i
 
 function printResult({ file, sources }: Result, migration: Migration, { out, io }: Invocation): void {
   out.line(
-    styled("green", `Wrote ${count(migration.rules, "rule")} to ${shownPath(file, io)}.`),
+    styled("green", `Wrote ${counted(migration.rules, "rule")} to ${shownPath(file, io)}.`),
     ` ${whenPiReads(file, io)}`,
   );
   for (const note of migration.notes) out.line(note);

@@ -1,8 +1,8 @@
+import { counted } from "../config/phrases.ts";
 import { rulesInForce } from "../lifecycle/rule.ts";
 import { localDisk } from "../matcher/disk.ts";
 import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { type Printer, styled } from "./output/printer.ts";
-import { count } from "./output/text.ts";
 import { activeEntries } from "./replay/branch.ts";
 import { cachedDisk } from "./replay/cached_disk.ts";
 import { findRecordings, type Recording } from "./replay/find.ts";
@@ -20,7 +20,7 @@ function progressMeter(recordings: readonly Recording[], err: Printer): (bytes: 
   return (bytes) => {
     done += bytes;
     const percent = Math.min(100, Math.floor(100 * done / total));
-    if (percent > shown) err.progress(`Replaying ${count(recordings.length, "session")}: ${shown = percent}%`);
+    if (percent > shown) err.progress(`Replaying ${counted(recordings.length, "session")}: ${shown = percent}%`);
   };
 }
 
@@ -46,7 +46,7 @@ export async function replay(invocation: Invocation): Promise<ExitCode> {
       tally.add(event, verdict, file, line);
       for (const warning of verdict.warnings) warn(`:${line}`, warning);
     }
-    if (damaged > MOST_DAMAGE_WARNINGS) warn("", `skipped ${count(damaged, "damaged line")} in all`);
+    if (damaged > MOST_DAMAGE_WARNINGS) warn("", `skipped ${counted(damaged, "damaged line")} in all`);
   }
 
   err.endProgress();

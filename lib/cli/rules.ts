@@ -2,11 +2,11 @@
 import { isError } from "../config/diagnostics.ts";
 import type { Entry, Layer } from "../config/layer.ts";
 import { ConfigLoader, type Loaded } from "../config/loader.ts";
+import { suggest } from "../config/phrases.ts";
 import { resolveFrom } from "../config/places.ts";
 import { PRESET_NAMES } from "../config/presets.ts";
 import type { JsonObject } from "../config/raw.ts";
 import { readRuleFile } from "../config/read.ts";
-import { suggest } from "../config/suggest.ts";
 import type { Config } from "../lifecycle/rule.ts";
 import { BadInput, type Flags, type Invocation } from "./invocation.ts";
 import { printDiagnostic } from "./output/diagnostics.ts";

@@ -1,12 +1,13 @@
 /** The `test` subcommand. A file called `test.ts` would be taken for a test by Deno. */
 import { error, isError, type SpannedDiagnostic } from "../config/diagnostics.ts";
 import type { Layer } from "../config/layer.ts";
+import { counted } from "../config/phrases.ts";
 import { type ExampleResult, isTestable, runExamples } from "../lifecycle/examples.ts";
 import type { Rule } from "../lifecycle/rule.ts";
 import type { ExitCode, Invocation } from "./invocation.ts";
 import { printFramed } from "./output/diagnostics.ts";
 import { type Printer, styled } from "./output/printer.ts";
-import { count, oneLine } from "./output/text.ts";
+import { oneLine } from "./output/text.ts";
 import { loadRules, reportSkipped } from "./rules.ts";
 
 type Failure = ExampleResult & SpannedDiagnostic;
@@ -56,8 +57,8 @@ export async function testRules(invocation: Invocation): Promise<ExitCode> {
     printNames(out, "These rules have no `examples`:", withoutExamples);
     printNames(out, "These depend on the session alone, so try them with `pi-collie replay`:", untestable);
     const whose = own.length === 0 && tested.size > 0 ? "preset rule" : "rule";
-    const faults = errors > 0 ? ` The rule files have ${count(errors, "error")}.` : "";
-    const summary = `Examples of ${count(tested.size, whose)}: ${passed} passed, ${failed} failed.${faults}`;
+    const faults = errors > 0 ? ` The rule files have ${counted(errors, "error")}.` : "";
+    const summary = `Examples of ${counted(tested.size, whose)}: ${passed} passed, ${failed} failed.${faults}`;
     out.line(styled(failed + errors > 0 ? "red" : "green", summary));
   }
   return failed + errors > 0 ? 1 : 0;

@@ -4,8 +4,8 @@ import { BUILT_IN_TOOLS, isAmong, isShellTool, mayCarry, READING_TOOLS, WRITING_
 import { checkGlob, checkPattern } from "./check_pattern.ts";
 import { flagsOf, testOf, TESTS } from "./compile.ts";
 import { error, type Problem, warning } from "./diagnostics.ts";
+import { closest, listOf, quoted } from "./phrases.ts";
 import type { RawCondition } from "./raw.ts";
-import { closest, listOf, quoted } from "./suggest.ts";
 
 /** The field that each of these only makes sense beside. */
 const NEEDS = { field: "pattern", with: "runs", without: "runs", operand: "runs" } as const;

@@ -6,10 +6,10 @@ import { canHold, checkCondition, sampleTools } from "./check_condition.ts";
 import { checkPattern } from "./check_pattern.ts";
 import { conditionsOf, flagsOf, hookOf, testOf, TESTS, toolsOf } from "./compile.ts";
 import { error, firstProblems, isError, type JsonPath, type Problem, under, warning } from "./diagnostics.ts";
+import { listOf, quoted } from "./phrases.ts";
 import { isObject, type JsonObject, type RawCondition, type RawRule } from "./raw.ts";
 import { RULE_SCHEMA } from "./schema.ts";
 import { shapeChecker } from "./shape.ts";
-import { listOf, quoted } from "./suggest.ts";
 
 const checkShape = shapeChecker(RULE_SCHEMA);
 

@@ -2,7 +2,7 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { LIMITS } from "../matcher/limits.ts";
 import { error, type JsonPath, type Problem, warning } from "./diagnostics.ts";
-import { quoted } from "./suggest.ts";
+import { quoted } from "./phrases.ts";
 
 /** The text cannot be read as JSON at all. */
 export class SyntaxFault extends Error {

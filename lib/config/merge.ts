@@ -3,9 +3,9 @@ import type { Config, Rule } from "../lifecycle/rule.ts";
 import { LIMITS } from "../matcher/limits.ts";
 import { aboutFile, isError, MOST_PROBLEMS, type Problem, type SpannedDiagnostic, warning } from "./diagnostics.ts";
 import type { Layer } from "./layer.ts";
+import { closest, quoted } from "./phrases.ts";
 import { allPresetRules, DEFAULT_PRESETS, isStylePreset, PRESET_NAMES, presetRules } from "./presets.ts";
 import type { Settings } from "./raw.ts";
-import { closest, quoted } from "./suggest.ts";
 
 export interface MergeOptions {
   /** Replaces the list that the layers arrive at. */

@@ -2,8 +2,8 @@ import { statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { localDisk } from "../matcher/disk.ts";
 import { aboutFile, type Diagnostic } from "./diagnostics.ts";
+import { closest } from "./phrases.ts";
 import { collieFolder, type FileScope, placesIn, type Roots } from "./places.ts";
-import { closest } from "./suggest.ts";
 
 const DATA_FILE = /\.(?:josn|ya?ml|toml|txt)$|^\.?collie(?:rc)?$/i;
 const NOT_RULES = /(?:\b|_)(?:example|sample|schema|state)s?\b|^\.[#_]/i;

@@ -1,8 +1,8 @@
 /** Checks a value against a schema, and words each fault for the person who wrote the file. */
 import { compile, type JsonSchema, type Validator } from "@earendil-works/pi-schema";
 import { error, firstProblems, type JsonPath, type Problem } from "./diagnostics.ts";
+import { closest, listOf, quoted, suggest } from "./phrases.ts";
 import { isObject } from "./raw.ts";
-import { closest, listOf, quoted, suggest } from "./suggest.ts";
 
 interface SchemaNode {
   readonly type?: string | string[];

@@ -1,10 +1,11 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Diagnostic, formatDiagnostic, isError } from "../config/diagnostics.ts";
 import { ConfigLoader, type Loaded, type LoadOptions } from "../config/loader.ts";
+import { counted } from "../config/phrases.ts";
 import type { Config } from "../lifecycle/rule.ts";
 import type { Host } from "./host.ts";
 import type { Neighbours } from "./neighbours.ts";
-import { counted, tell } from "./output.ts";
+import { tell } from "./output.ts";
 import { trustAtStart } from "./trust.ts";
 
 /** More would push the conversation off the screen. */

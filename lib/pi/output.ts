@@ -27,7 +27,3 @@ export function answer(ctx: ExtensionContext, text: string): void {
     }
   }
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}

@@ -4,12 +4,11 @@ import { sep } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { formatDiagnostic } from "../config/diagnostics.ts";
 import type { SearchedPlace } from "../config/loader.ts";
-import { closest } from "../config/suggest.ts";
+import { closest, counted } from "../config/phrases.ts";
 import { type Rule, rulesInForce } from "../lifecycle/rule.ts";
 import type { CommandName } from "./commands.ts";
 import { unmergedWorktrees } from "./git.ts";
 import { describeNeighbours } from "./neighbours.ts";
-import { counted } from "./output.ts";
 import type { Session } from "./session.ts";
 import { summaryOf } from "./summary.ts";
 

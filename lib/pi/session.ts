@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isError } from "../config/diagnostics.ts";
+import { counted } from "../config/phrases.ts";
 import { Engine, type HostFacts } from "../lifecycle/engine.ts";
 import type { Event, Firing, Verdict } from "../lifecycle/events.ts";
 import { RecordingReader } from "../lifecycle/recording.ts";
@@ -18,7 +19,7 @@ import type { Call } from "../matcher/call.ts";
 import { localDisk } from "../matcher/disk.ts";
 import type { LiveConfig } from "./live_config.ts";
 import { Outbox } from "./outbox.ts";
-import { counted, tell } from "./output.ts";
+import { tell } from "./output.ts";
 import { FIRING_ENTRY, type FiringRecord, remember } from "./records.ts";
 import { summaryOf } from "./summary.ts";
 

@@ -14,7 +14,3 @@ export function widthOf(text: string): number {
 export function oneLine(text: string, most = 100): string {
   return clip(text.replace(/\s+/g, " ").trim(), most);
 }
-
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString("en")} ${amount === 1 ? noun : plural}`;
-}

@@ -1,8 +1,9 @@
+import { counted } from "../../config/phrases.ts";
 import type { Hook } from "../../lifecycle/events.ts";
 import { type Invocation, shownPath } from "../invocation.ts";
 import { type Part, styled } from "../output/printer.ts";
 import { printTable } from "../output/table.ts";
-import { count, oneLine } from "../output/text.ts";
+import { oneLine } from "../output/text.ts";
 import type { Score, Tally } from "./tally.ts";
 
 const OCCASIONS: Readonly<Record<Hook, string>> = {
@@ -60,19 +61,19 @@ export function printReport(tally: Tally, { out, io }: Invocation): void {
       ...context ? [[`  ${context}`]] : [],
       ...match && !context.endsWith(oneLine(match)) ? [[styled("cyan", `  matched: ${oneLine(match)}`)]] : [],
     ]);
-    section(`${oneLine(rule.name)}, ${samples.length} of ${count(hits, "hit")}:`, rows);
+    section(`${oneLine(rule.name)}, ${samples.length} of ${counted(hits, "hit")}:`, rows);
   }
   section(
     "Undetermined, as they need git's state, a tool list or a result that was not recorded:",
     scores.filter(({ undetermined }) => undetermined > 0).map((
       { rule, undetermined },
-    ) => [count(undetermined, "time"), oneLine(rule.name)]),
+    ) => [counted(undetermined, "time"), oneLine(rule.name)]),
     1,
   );
   const sessions = tally.seen("session_shutdown");
   if (sessions > 0) section("Never fired:", neverFired(scores).map((text) => [text]));
-  const replies = count(tally.seen("message_end"), "reply", "replies");
-  const calls = count(tally.seen("tool_call"), "tool call");
-  const rules = count(scores.length, "rule");
-  out.line(`${count(sessions, "session")}, ${replies}, ${calls}: ${fired.length} of ${rules} fired.`);
+  const replies = counted(tally.seen("message_end"), "reply", "replies");
+  const calls = counted(tally.seen("tool_call"), "tool call");
+  const rules = counted(scores.length, "rule");
+  out.line(`${counted(sessions, "session")}, ${replies}, ${calls}: ${fired.length} of ${rules} fired.`);
 }

@@ -2,9 +2,9 @@
 import type { Rule } from "../../lifecycle/rule.ts";
 import type { Entry } from "../layer.ts";
 import type { Loaded, SearchedPlace } from "../loader.ts";
+import { closest } from "../phrases.ts";
 import type { FileScope } from "../places.ts";
 import { allPresetRules } from "../presets.ts";
-import { closest } from "../suggest.ts";
 import { type EditHost, refuse, type RulesRequest } from "./request.ts";
 
 export interface Slot {

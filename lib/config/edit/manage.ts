@@ -1,6 +1,6 @@
 /** What the `shepherd_rules` tool does. */
 import { localDisk } from "../../matcher/disk.ts";
-import { listOf } from "../suggest.ts";
+import { listOf } from "../phrases.ts";
 import { SCOPES, slotsOf } from "./catalog.ts";
 import { type Question, questionFor } from "./consent.ts";
 import { listRules, whyIdle } from "./list.ts";

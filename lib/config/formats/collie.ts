@@ -1,10 +1,10 @@
 import { checkRule } from "../check_rule.ts";
 import { type Problem, warning } from "../diagnostics.ts";
+import { closest } from "../phrases.ts";
 import { PRESET_NAMES } from "../presets.ts";
 import { isObject, type JsonObject, type RawRule, type Settings } from "../raw.ts";
 import { SETTING_KEYS, SETTINGS_SCHEMA } from "../schema.ts";
 import { shapeChecker } from "../shape.ts";
-import { closest } from "../suggest.ts";
 import { looksLikeRule, ruleList } from "./rule_list.ts";
 import { type Translation, UnusableFile } from "./translation.ts";
 

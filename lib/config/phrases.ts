@@ -1,3 +1,4 @@
+/** Parts of messages for people. */
 import { distance } from "fastest-levenshtein";
 import { clip } from "../lifecycle/messages.ts";
 
@@ -33,4 +34,8 @@ export function listOf(words: readonly string[], conjunction = "or"): string {
   const shown = words.slice(0, LONGEST_LIST).map(quoted);
   if (words.length > LONGEST_LIST) shown.push("others");
   return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}` : shown.join("");
+}
+
+export function counted(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount.toLocaleString("en")} ${amount === 1 ? noun : plural}`;
 }
