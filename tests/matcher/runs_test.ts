@@ -26,6 +26,36 @@ table("flags inside runs are all required", runs("rm -rf"), {
   no: ["rm -r out", "rm -f out"],
 });
 
+table("options may stand before a subcommand", runs("docker compose down"), {
+  yes: ["docker compose -f a.yml down -v", "docker -H x compose --profile dev -p a down", "docker -D compose down"],
+  no: ["docker compose -f a.yml logs down", "docker compose --verbose logs down", "docker --context compose down"],
+});
+
+table("a switch takes no value", runs("npm publish"), {
+  yes: ["npm --access public publish", "npm --otp 1 publish", "npm -s publish", "npm -w web publish"],
+  no: ["npm -s run publish", "npm --silent run publish", "npm -g install publish", "npm --no-audit install publish"],
+});
+
+table("a build tool takes goals in any order", runs("make deploy"), {
+  yes: ["make -j 4 deploy", "make ENV=prod deploy", "make build deploy", "make deploy build"],
+  no: ["make -C deploy", "make GOAL=deploy", "make predeploy"],
+});
+
+table("with takes a flag and its value", runs("curl", { with: ["-X DELETE", "--retry=9"] }), {
+  yes: ["curl -X DELETE a", "curl -sXDELETE a", "curl a -sX DELETE", "curl --retry 9 a", "curl --retry=9 a"],
+  no: ["curl -X GET DELETE", "curl -d '-X DELETE' a", "curl --retry 1 9"],
+});
+
+table("without takes an option as it is written", runs("mvn deploy", { without: ["-Denv=test"] }), {
+  yes: ["mvn clean deploy", "mvn -Denv=prod deploy"],
+  no: ["mvn clean deploy -Denv=test"],
+});
+
+table("a script counts as run when a shell is given it", runs("./release.sh", { without: ["--dry"] }), {
+  yes: ["./release.sh", "bash release.sh", "sudo sh -ex bin/release.sh v1", "source release.sh", ". ./release.sh"],
+  no: ["bash release.sh --dry", "bash -n release.sh", "bash lint.sh release.sh", "cat release.sh"],
+});
+
 table("operand tests operands and where they lead", runs("rm", { with: ["-r"], operand: /^[/~]$/ }), {
   yes: ["rm -r a /", 'rm -r "$HOME"', "rm -r ${HOME:?}/", "cd && rm -r *", "rm -r ../..", "D=/; rm -r $D"],
   no: ["rm -r /opt/a", "rm -r a; ls /", "(cd /); rm -r *", "OLD=$(find / -name core); rm -r $OLD"],

@@ -1,5 +1,5 @@
 import type { Span } from "../stream/view.ts";
-import { isOption, knowsOptionsOf, readOption } from "./options.ts";
+import { isOption, mayTakeValue, readOption } from "./options.ts";
 
 export interface Word {
   /** With quotes and escapes removed. Expansions that cannot be known stay as written. */
@@ -21,7 +21,7 @@ export interface Option {
 
 export interface Operand {
   readonly word: Word;
-  /** It follows an option of a program that we do not know, so it may be that option's value. */
+  /** It follows an option that we do not know, so it may be that option's value. */
   readonly mayBeValue: boolean;
 }
 
@@ -72,23 +72,23 @@ export class Command {
     const operands: Operand[] = [];
     let table = this.program;
     let optionsEnded = false;
-    let followsOption = false;
+    let mayBeValue = false;
     for (let index = 1; index < this.words.length; index++) {
       const word = this.words[index];
       if (!optionsEnded && word.value === "--") {
         options.push({ flag: "--", word });
         optionsEnded = true;
-        followsOption = false;
+        mayBeValue = false;
       } else if (!optionsEnded && isOption(word.value)) {
         const { flags, value, takesNextWord } = readOption(table, word.value);
         for (const flag of flags.slice(0, -1)) options.push({ flag, word });
         const next = takesNextWord ? this.words[++index] : undefined;
         if (flags.length > 0) options.push({ flag: flags.at(-1)!, value: next?.value ?? value, word: next ?? word });
-        followsOption = !takesNextWord && value === undefined;
+        mayBeValue = !takesNextWord && value === undefined && mayTakeValue(this.program, flags.at(-1)!);
       } else {
-        operands.push({ word, mayBeValue: followsOption && !knowsOptionsOf(this.program) });
+        operands.push({ word, mayBeValue });
         if (table === "git") table = `git ${word.value}`;
-        followsOption = false;
+        mayBeValue = false;
       }
     }
     return { options, operands };

@@ -5,6 +5,8 @@ const COPY = "-t -S --target-directory --suffix";
 const HEAD = "-n -c --lines --bytes";
 const AWK = "-F -v -f -i --field-separator --assign --file --include";
 const CONTAINER = "-H -c -l --host --context --config --log-level";
+const MAKE = "-C -f -I -o -W --directory --file";
+const GRADLE = "-x -p --exclude-task --project-dir --task --tests";
 const SHELL = "-o -O --rcfile --init-file";
 
 const VALUED: Readonly<Record<string, string>> = {
@@ -26,7 +28,10 @@ const VALUED: Readonly<Record<string, string>> = {
   "docker": CONTAINER,
   "podman": CONTAINER,
   "kubectl": "-n -s -o -l --namespace --context --cluster --kubeconfig --server --output --selector",
-  "make": "-C -f --directory --file",
+  "make": MAKE,
+  "gmake": MAKE,
+  "gradle": GRADLE,
+  "gradlew": GRADLE,
   "curl": "-o -X -H -d -u -F -T -A -b -c -e -m -w -x --output --request --header --data --user --upload-file",
   "wget": "-O -o -P --output-document",
   "grep": GREP,
@@ -82,6 +87,12 @@ const VALUED_OPTIONS: ReadonlyMap<string, ReadonlySet<string>> = new Map(
   Object.entries(VALUED).map(([program, options]) => [program, new Set(options.split(" "))]),
 );
 
+/** Options that take no value and often stand before a subcommand, as in `npm -s run publish`. */
+const SWITCHES: ReadonlySet<string> = new Set(
+  "--silent --quiet --verbose --debug --global --recursive --force --yes --json --offline --help --dry-run".split(" "),
+);
+const PACKAGE_MANAGERS = ["npm", "pnpm", "yarn"];
+
 /** Their long options have one dash, so `-name` is not `-n -a -m -e`. */
 const UNCLUSTERED = new Set(["find", "go", "java", "gcc", "clang", "terraform", "ffmpeg", "openssl", "xcodebuild"]);
 
@@ -93,8 +104,10 @@ export interface OptionWord {
   readonly takesNextWord: boolean;
 }
 
-export function knowsOptionsOf(program: string): boolean {
-  return VALUED_OPTIONS.has(program);
+/** For an option that is not listed above. Only git's list is whole, as far as subcommands go. */
+export function mayTakeValue(program: string, flag: string): boolean {
+  if (program === "git" || SWITCHES.has(flag) || flag.startsWith("--no-")) return false;
+  return flag.startsWith("--") || !PACKAGE_MANAGERS.includes(program);
 }
 
 export function clustersFlags(program: string): boolean {

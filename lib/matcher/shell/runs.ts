@@ -15,18 +15,27 @@ function abbreviates(given: string, wanted: string): boolean {
   return given.length > 3 && given.startsWith("--") && wanted.startsWith(given) && !wanted.includes("-", given.length);
 }
 
+/** Build tools take several goals in any order, as in `make ENV=prod build deploy`. */
+const TAKES_GOALS = new Set(["make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "rake", "ninja"]);
+
+/** `-X POST`, `-XPOST` and `--request=POST` are read into options. An unknown option's value is the next word. */
+function hasValue(command: Command, flag: string, value: string): boolean {
+  const { words } = command;
+  const given = command.given(flag);
+  return given.some((option) => option.value === value) ||
+    (given.length > 0 && words.some((word, index) => word.value === flag && words[index + 1]?.value === value));
+}
+
 function hasArgument(command: Command, wanted: string): boolean {
   const { options, operands } = command.arguments;
   if (!wanted.startsWith("-") || wanted === "-") return operands.some(({ word }) => word.value === wanted);
+  if (options.some(({ word, value }) => word.value === wanted && value !== wanted)) return true;
+  const gap = wanted.search(/[ =]/);
+  if (gap > 0) return hasValue(command, wanted.slice(0, gap), wanted.slice(gap + 1));
   const isGiven = (flag: string): boolean =>
-    options.some((option) =>
-      option.flag === flag || `${option.flag}=${option.value}` === flag ||
-      (command.program === "git" && abbreviates(option.flag, flag))
-    );
+    options.some((option) => option.flag === flag || (command.program === "git" && abbreviates(option.flag, flag)));
   const isCluster = /^-\w{2,}$/.test(wanted) && clustersFlags(command.program);
-  if (!isCluster) return isGiven(wanted);
-  return options.some(({ word, value }) => word.value === wanted && value !== wanted) ||
-    [...wanted.slice(1)].every((letter) => isGiven(`-${letter}`));
+  return isCluster ? [...wanted.slice(1)].every((letter) => isGiven(`-${letter}`)) : isGiven(wanted);
 }
 
 function matchSubcommands(command: Command, subcommands: readonly string[]): RunsMatch | undefined {
@@ -35,9 +44,11 @@ function matchSubcommands(command: Command, subcommands: readonly string[]): Run
   let next = 0;
   for (; named.length <= subcommands.length; next++) {
     const operand = operands[next];
-    if (operand?.word.value === subcommands[named.length - 1]) named.push(operand.word);
+    if (!operand) return undefined;
+    const { word, mayBeValue } = operand;
+    if (word.value === subcommands[named.length - 1]) named.push(word);
     // `+nightly` selects a toolchain.
-    else if (!operand || !(operand.mayBeValue || operand.word.value.startsWith("+"))) return undefined;
+    else if (!mayBeValue && !word.value.startsWith("+") && !TAKES_GOALS.has(command.program)) return undefined;
   }
   return { command, named, operands: operands.slice(next).map(({ word }) => word) };
 }

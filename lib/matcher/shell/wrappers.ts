@@ -66,6 +66,11 @@ function insideWrapper({ program, words }: Command, wrapper: Wrapper): Inner[] {
   return wrapper.opensShell ? [{ kind: "stdin" }] : [];
 }
 
+/** A script file counts as run. Its name is not open to a rewrite, since the shell needs a script there. */
+function scriptFile([file, ...rest]: readonly Word[]): Inner[] {
+  return file ? [{ kind: "command", words: [{ ...file, quoting: undefined }, ...rest] }] : [];
+}
+
 function insideShell({ words }: Command): Inner[] {
   const flags = new Set<string>();
   let index = 1;
@@ -77,7 +82,8 @@ function insideShell({ words }: Command): Inner[] {
   const operand = words[index];
   if (flags.has("-n")) return [];
   if (flags.has("-c")) return operand ? [{ kind: "script", words: [operand] }] : [];
-  return !operand || flags.has("-s") || operand.value === "/dev/stdin" ? [{ kind: "stdin" }] : [];
+  const readsStdin = !operand || flags.has("-s") || operand.value === "/dev/stdin";
+  return readsStdin ? [{ kind: "stdin" }] : scriptFile(words.slice(index));
 }
 
 function insideFind({ words }: Command): Inner[] {
@@ -114,6 +120,7 @@ function insideDeclared(words: readonly Word[]): Inner[] {
 export function unwrap(command: Command, declared: readonly string[]): Inner[] {
   const { program, words } = command;
   if (SHELLS.has(program)) return insideShell(command);
+  if (program === "source" || program === ".") return scriptFile(words.slice(1));
   if (program === "find") return insideFind(command);
   if (program === "trap") return [{ kind: "script", words: words.filter(({ value }) => value !== "--").slice(1, 2) }];
   // Scripts write `$SUDO` for a prefix that may be empty.
