@@ -31,7 +31,8 @@ export function isSimple(glob: Glob): boolean {
 
 /**
  * Readies a glob for one working directory. Its fixed start is resolved like any path, so it may be relative,
- * absolute or under `~`, and may pass through a link. A glob that starts with `**` matches anywhere.
+ * absolute or under `~`, and may pass through a link. A glob that starts with `**` matches anywhere, and one
+ * with no wildcard also matches what lies below it.
  */
 export function globMatcher(glob: Glob, paths: Paths): (file: TouchedFile) => boolean {
   const nocase = isWindowsPath(paths.cwd);
@@ -44,7 +45,7 @@ export function globMatcher(glob: Glob, paths: Paths): (file: TouchedFile) => bo
   const matches = (path: string, from: string): boolean => {
     if (path === from) return !regex || rest === "**";
     const prefix = from.endsWith("/") ? from : from + "/";
-    return regex !== undefined && path.startsWith(prefix) && regex.test(path.slice(prefix.length));
+    return path.startsWith(prefix) && (!regex || regex.test(path.slice(prefix.length)));
   };
   return ({ path, spellings, isRemoved }) =>
     starts.some((from) =>

@@ -44,6 +44,7 @@ const GLOBS = [
   ["*.{pem,key}", PLACE, ["a.pem", "b.key"], ["a.txt"]],
   ["**/(blog)/[...slug]/*", PLACE, ["app/(blog)/[...slug]/page.tsx"], ["app/blog/s/page.tsx"]],
   ["gen/", PLACE, ["gen/x/a.ts"], ["general"]],
+  ["gen", PLACE, ["gen", "gen/x/a.ts"], ["general", "x/gen/a.ts"]],
   ["app/(shop)/[id]/**", PLACE, ["app/(shop)/[id]/page.tsx"], ["app/cart/page.tsx"]],
   ["~/my keys", PLACE, ["~/my keys", "@~/my keys", "file:///home/kim/my%20keys", "~/my\u00a0keys"], ["my keys"]],
   ["gen/**", WINDOWS, ["gen\\a.ts", "e:\\SITE\\Gen\\a.ts", "file:///E:/site/gen/a.ts"], ["F:\\site\\gen\\a.ts"]],
