@@ -1,6 +1,8 @@
 import type { Call, Input } from "./call.ts";
 import type { CallCondition, CallPattern, RunsQuery } from "./conditions.ts";
 import type { Pattern } from "./regex/pattern.ts";
+import type { Word } from "./shell/command.ts";
+import { isOption } from "./shell/options.ts";
 import type { RunsMatch } from "./shell/runs.ts";
 import type { Span } from "./stream/view.ts";
 
@@ -66,25 +68,36 @@ function rewriteField(call: Call, condition: CallPattern, replacement: string): 
   return at(input, keys[0] === "input" ? keys.slice(1) : keys) as Input | undefined;
 }
 
+/** The command's word for each word of `runs`. A flag has one only if it stands alone and once, as written. */
+function wordsNamed({ command, named }: RunsMatch, query: RunsQuery): (Word | undefined)[] {
+  const values = new Set(command.arguments.options.flatMap(({ word, value }) => value === word.value ? [word] : []));
+  let next = 0;
+  return query.words.map((wanted) => {
+    if (!isOption(wanted) && wanted !== "--") return named[next++];
+    const flags = command.words.filter((word) => word.value === wanted && !values.has(word));
+    return flags.length === 1 ? flags[0] : undefined;
+  });
+}
+
 /** The named words take the replacement's words in turn, so options between them stay: `git -C x push`. */
-function editsFor(
-  line: string,
-  { command, named }: RunsMatch,
-  query: RunsQuery,
-  replacement: string,
-): Edit[] | undefined {
-  // Flags written in `runs` are replaced with it when they stand as written.
+function editsFor(line: string, match: RunsMatch, query: RunsQuery, replacement: string): Edit[] | undefined {
+  const { command } = match;
   const isVerbatim = query.words.every((word, index) => index === 0 || command.words[index]?.value === word);
-  const words = isVerbatim ? command.words.slice(0, query.words.length) : named;
-  if (words.length < query.words.length) return undefined;
+  const words = isVerbatim ? command.words.slice(0, query.words.length) : wordsNamed(match, query);
+  if (!words.every((word) => word !== undefined)) return undefined;
   const breaksQuoting = (quoting: string): boolean => [...quoting].some((quote) => replacement.includes(quote));
   if (words.some(({ quoting }) => quoting === undefined || breaksQuoting(quoting))) return undefined;
   // A variable may stand for more than the word, as in a loop over several programs.
   if (words.some(({ span }) => /[$`]/.test(line.slice(span.start, span.end)))) return undefined;
 
   const pieces = replacement.match(/\S+\s*/g) ?? [];
+  const shares = words.map((_, index) => pieces.slice(index, index === words.length - 1 ? undefined : index + 1));
+  // A flag that stands elsewhere in the command can only give way to flags.
+  if (!isVerbatim && words.some(({ value }, index) => isOption(value) && !shares[index].every(isOption))) {
+    return undefined;
+  }
   return words.map(({ span }, index) => {
-    const text = pieces.slice(index, index === words.length - 1 ? undefined : index + 1).join("").trimEnd();
+    const text = shares[index].join("").trimEnd();
     const takesSpaceBefore = text === "" && index > 0 && words[index - 1].span.end === span.start - 1;
     return { start: span.start - (takesSpaceBefore ? 1 : 0), end: span.end, text };
   });
