@@ -29,6 +29,12 @@ function checkParts(raw: RawCondition): Problem[] {
     const remedy = "join several with `conditions`, and test arguments with `with` or `operand`";
     problems.push(error(["runs"], `\`runs\` names one program and its subcommands in plain words; ${remedy}`));
   }
+  if (raw.runs !== undefined && /^\s*\w+=/.test(raw.runs)) {
+    problems.push(error(["runs"], "`runs` starts with the program and sees past variables; remove the variable"));
+  }
+  if (raw.operand !== undefined && /^(?:\^-|--)[-\w]/.test(raw.operand)) {
+    problems.push(warning(["operand"], "flags are not operands; put this one in `with`"));
+  }
   if (raw.flags && testOf(raw) && raw.pattern === undefined && raw.operand === undefined) {
     problems.push(
       warning(["flags"], "`flags` are for a regex, and there is none here; put a command's flags in `with`"),
@@ -38,9 +44,7 @@ function checkParts(raw: RawCondition): Problem[] {
   if (raw.with?.length && raw.with.every((word) => excluded.has(word))) {
     problems.push(error(["without"], "`without` rules out everything in `with`, so this never holds; remove one"));
   }
-  const spaced = [...raw.with ?? [], ...raw.without ?? []].find((word) =>
-    /^-\S*[\s|,]/.test(word) && !word.includes("=")
-  );
+  const spaced = [...raw.with ?? [], ...raw.without ?? []].find((word) => /^-[\w-]+(?:\s+-|\s*[|,])/.test(word));
   if (spaced) {
     const key = raw.with?.includes(spaced) ? "with" : "without";
     problems.push(warning([key], `${quoted(spaced)} is taken as a single flag; give each flag as an item of its own`));

@@ -38,6 +38,12 @@ function slashesAround(key: string, source: string, isReply: boolean): string | 
   return `the slashes around this pattern are matched as text; ${inner.length < 80 ? remedy : "remove them"}`;
 }
 
+/** Without the u flag, `\p{Han}` is the text `p{Han}`, and a class holds each half of an emoji on its own. */
+function needsUnicodeFlag(source: string): boolean {
+  const classes = source.replace(/\\./gs, "").match(/\[[^\]]*/g) ?? [];
+  return /\\[pPu]\{/.test(source.replaceAll("\\\\", "")) || classes.some((each) => /[^\0-\uffff]/u.test(each));
+}
+
 /** @param key The field that holds the regex. */
 export function checkPattern(key: string, source: string, flags: string, isReply: boolean): Problem[] {
   if (syntaxErrorOf("", flags)) {
@@ -65,6 +71,9 @@ export function checkPattern(key: string, source: string, flags: string, isReply
       error([key], "the pattern matches an empty reply; make it need at least one character, as with `+` for `*`"),
     ];
   }
+  if (!/[uv]/.test(flags) && needsUnicodeFlag(source)) {
+    return [warning([key], `this pattern needs the u flag to mean what it says; write \`"flags": "${flags}u"\``)];
+  }
   const slashes = slashesAround(key, source, isReply);
   return slashes ? [warning([key], slashes)] : [];
 }
@@ -74,8 +83,13 @@ export function checkGlob(path: JsonPath, glob: string): Problem[] {
     return [error(path, "a single backslash in JSON makes a control character of the next letter; write `/` in paths")];
   }
   if (isTooDeep(glob.replace(/\\.|[^(){}\\]+/gs, ""))) return [error(path, tooDeep("glob"))];
-  const isNegated = /^!(?!\()/.test(glob);
-  return isNegated
-    ? [warning(path, "`!` is matched as text here; use a condition with `negate` to leave files out")]
+  if (/^!(?!\()/.test(glob)) {
+    return [warning(path, "`!` is matched as text here; use a condition with `negate` to leave files out")];
+  }
+  if (/^\^|\$$|^(?:\.\*)?\\\./.test(glob)) {
+    return [warning(path, "this is read as a glob and not as a regex; write one such as `**/*.env`")];
+  }
+  return glob.includes(",") && !/[{[(]/.test(glob)
+    ? [warning(path, "the comma is matched as text; give several globs as a list")]
     : [];
 }

@@ -2,11 +2,12 @@
 import { HOOK_NAMES, HOOKS, isGuard } from "../lifecycle/hooks.ts";
 import { LIMITS } from "../matcher/limits.ts";
 import { BUILT_IN_TOOLS, isShellTool } from "../matcher/tools.ts";
+import { advise } from "./advice.ts";
 import { canHold, checkCondition, sampleTools } from "./check_condition.ts";
 import { checkPattern } from "./check_pattern.ts";
-import { conditionsOf, flagsOf, hookOf, testOf, TESTS, toolsOf } from "./compile.ts";
-import { error, firstProblems, isError, type JsonPath, type Problem, under, warning } from "./diagnostics.ts";
-import { listOf, quoted } from "./phrases.ts";
+import { conditionsOf, flagsOf, hookOf, pathTo, testOf, TESTS, toolsOf } from "./compile.ts";
+import { error, firstProblems, isError, type Problem, under, warning } from "./diagnostics.ts";
+import { listOf } from "./phrases.ts";
 import { isObject, type JsonObject, type RawCondition, type RawRule } from "./raw.ts";
 import { RULE_SCHEMA } from "./schema.ts";
 import { shapeChecker } from "./shape.ts";
@@ -14,7 +15,6 @@ import { shapeChecker } from "./shape.ts";
 const checkShape = shapeChecker(RULE_SCHEMA);
 
 const actionOf = (raw: RawRule): string => raw.action ?? HOOKS[hookOf(raw)].actions[0];
-const pathTo = (raw: RawRule, index: number): JsonPath => testOf(raw) ? [] : ["conditions", index];
 
 function* checkAction(raw: RawRule): Generator<Problem> {
   const hook = hookOf(raw);
@@ -113,45 +113,6 @@ function* checkCall(raw: RawRule): Generator<Problem> {
   if (raw.action === "rewrite" && !conditions.some(isRewritable)) {
     yield error(["action"], "`rewrite` has nothing to replace; add a `pattern` or `runs` that is not negated");
   }
-  yield* adviseOnTools(raw, tools);
-}
-
-/** These rules can fire, but seldom as their author thinks. */
-function* adviseOnTools(raw: RawRule, tools: readonly string[]): Generator<Problem> {
-  for (const name of tools) {
-    const meant = BUILT_IN_TOOLS.find((tool) => tool !== name && tool === name.toLowerCase());
-    if (meant) {
-      yield warning(
-        ["tool"],
-        `tool names are case-sensitive, so \`${name}\` is not Pi's \`${meant}\`; write \`${meant}\``,
-      );
-    } else if (/[\s,^$()\\]|\.\*/.test(name)) {
-      yield warning(
-        ["tool"],
-        `no tool is called ${quoted(name)}; join plain names with \`|\`, and use \`*\` as a wildcard`,
-      );
-    }
-  }
-  const areForeign = tools.every((tool) => !BUILT_IN_TOOLS.includes(tool) && tool !== "*");
-  const isGrep = tools.join() === "grep";
-  const areShells = tools.every(isShellTool);
-  for (const [index, condition] of conditionsOf(raw).entries()) {
-    if (testOf(condition) !== "pattern") continue;
-    const at = [...pathTo(raw, index), condition.field === undefined ? "pattern" : "field"];
-    if (condition.field === undefined && areForeign) {
-      const remedy = condition.pattern === "."
-        ? "remove `pattern` to fire on every call"
-        : 'add `"field": "text"` to test the whole input';
-      yield warning(at, `this tests the \`path\` input, so it never fires if ${listOf(tools)} takes none; ${remedy}`);
-    } else if (condition.field === undefined && isGrep && /\\b|\\s/.test(condition.pattern!)) {
-      yield warning(
-        at,
-        'this tests the path that `grep` searches; add `"field": "text"` to test the search expression',
-      );
-    } else if (condition.field === "text" && raw.hook === "tool_result" && areShells) {
-      yield warning(at, "`text` is the call's input and not its output; use the field `result` to test the output");
-    }
-  }
 }
 
 function* checkOptions(raw: RawRule): Generator<Problem> {
@@ -195,7 +156,7 @@ function checkMeaning(raw: RawRule): Problem[] {
   if (isStub || problems.some(isError)) return problems;
   const hook = hookOf(raw);
   const reach = hook === "message_update" ? checkStream(raw) : HOOKS[hook].subject === "call" ? checkCall(raw) : [];
-  return [...problems, ...firstProblems(reach)];
+  return [...problems, ...firstProblems(reach), ...firstProblems(advise(raw))];
 }
 
 /** The rest of a misshapen rule may mean something else once mended, but a bad regex stays bad. */

@@ -5,6 +5,7 @@ import type { Rule } from "../lifecycle/rule.ts";
 import type { CallField, Condition, ReplyField, RunsQuery } from "../matcher/conditions.ts";
 import { Pattern, type Vetting } from "../matcher/regex/pattern.ts";
 import { forScope } from "../matcher/stream/view.ts";
+import type { JsonPath } from "./diagnostics.ts";
 import type { RawCondition, RawRule } from "./raw.ts";
 
 export const TESTS = ["builtin", "runs", "writes", "reads", "pattern"] as const;
@@ -20,6 +21,11 @@ export function testOf(raw: RawCondition): typeof TESTS[number] | undefined {
 
 export function conditionsOf(raw: RawRule): readonly RawCondition[] {
   return testOf(raw) ? [raw] : raw.conditions ?? [];
+}
+
+/** Where a condition of `conditionsOf` stands in its rule. */
+export function pathTo(raw: RawRule, index: number): JsonPath {
+  return testOf(raw) ? [] : ["conditions", index];
 }
 
 export function flagsOf(raw: RawCondition, hook: Hook): string {

@@ -1,16 +1,16 @@
-/** What Pi's built-in tools carry. Any other tool may carry anything. */
-const BUILT_IN_FIELDS: Readonly<Record<string, readonly string[]>> = {
-  bash: ["command"],
-  powershell: ["command"],
-  read: ["path"],
-  write: ["path"],
-  edit: ["path"],
-  grep: ["path", "glob"],
-  find: ["path", "glob"],
-  ls: ["path"],
+/** The inputs of Pi's built-in tools. Any other tool may carry anything. */
+export const BUILT_IN_INPUTS: Readonly<Record<string, readonly string[]>> = {
+  bash: ["command", "timeout"],
+  powershell: ["command", "timeout"],
+  read: ["path", "offset", "limit"],
+  write: ["path", "content"],
+  edit: ["path", "edits"],
+  grep: ["pattern", "path", "glob", "ignoreCase", "literal", "context", "limit"],
+  find: ["pattern", "path", "limit"],
+  ls: ["path", "limit"],
 };
 
-export const BUILT_IN_TOOLS: readonly string[] = Object.keys(BUILT_IN_FIELDS);
+export const BUILT_IN_TOOLS: readonly string[] = Object.keys(BUILT_IN_INPUTS);
 export const WRITING_TOOLS: readonly string[] = ["write", "edit"];
 export const READING_TOOLS: readonly string[] = ["read", "grep"];
 
@@ -19,7 +19,8 @@ export function isShellTool(tool: string): boolean {
 }
 
 export function mayCarry(tool: string, field: "command" | "path" | "glob"): boolean {
-  return !BUILT_IN_TOOLS.includes(tool) || BUILT_IN_FIELDS[tool].includes(field);
+  const key = tool === "find" && field === "glob" ? "pattern" : field;
+  return !BUILT_IN_TOOLS.includes(tool) || BUILT_IN_INPUTS[tool].includes(key);
 }
 
 /** Greedy search for each piece in turn, which cannot backtrack as a regex could. */

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { formatDiagnostic } from "../../lib/config/diagnostics.ts";
 import { parseConfig } from "../../mod.ts";
 
@@ -104,6 +105,38 @@ Deno.test("rules that could never fire, or not as meant", async (t) => {
     '"tool": "Bash", "field": "text", "pattern": "a"',
     '"runs": "a", "resetOn": ["bash"], "scope": "all"',
   ]));
+});
+
+Deno.test("rules that test something other than their author thinks", async (t) => {
+  await t.assertSnapshot(collie([
+    '"action": "retry", "pattern": "\\\\p{Emoji}", "flags": "i"',
+    '"pattern": "[😀🎉]"',
+    '"action": "retry", "pattern": "```sh"',
+    '"tool": "write|edit", "pattern": "console\\\\.log"',
+    '"hook": "tool_result", "pattern": "FAILED"',
+    '"tool": "mcp__my-db__*"',
+    '"tool": "write|edit", "conditions": [{ "field": "input.file_path", "pattern": "a" }]',
+    '"runs": "git push", "operand": "--force"',
+    '"runs": "CI=1 npm test"',
+    '"runs": "git push", "with": ["-f"], "action": "rewrite", "replacement": "--force-with-lease"',
+    '"writes": "\\\\.env$"',
+    '"writes": "*.pem, *.key"',
+  ]));
+});
+
+Deno.test("sound rules that resemble those get no warning", () => {
+  const rules = [
+    '"action": "retry", "pattern": "\\\\p{Emoji}"',
+    '"pattern": "😀|[a-z]"',
+    '"action": "retry", "pattern": "```sh", "scope": "all"',
+    '"tool": "write|edit", "pattern": "^src/console"',
+    '"hook": "tool_result", "field": "command", "pattern": "grep FAILED"',
+    '"tool": "web-search"',
+    '"tool": "edit", "field": "input.edits.0.oldText", "pattern": "a"',
+    '"runs": "curl", "with": ["-X POST"], "operand": "-prod$"',
+    '"writes": ["*.{pem,key}", "app\\\\.env"]',
+  ];
+  assert.equal(collie(rules), "");
 });
 
 Deno.test("pi-shepherd faults point at the fields as written", async (t) => {

@@ -1,0 +1,78 @@
+/** Warnings about rules that can fire, but seldom as their author thinks. */
+import { HOOKS } from "../lifecycle/hooks.ts";
+import { BUILT_IN_INPUTS, BUILT_IN_TOOLS, isShellTool, WRITING_TOOLS } from "../matcher/tools.ts";
+import { conditionsOf, hookOf, pathTo, testOf, toolsOf } from "./compile.ts";
+import { type Problem, warning } from "./diagnostics.ts";
+import { listOf, quoted } from "./phrases.ts";
+import type { RawCondition, RawRule } from "./raw.ts";
+
+function aboutToolName(name: string): string | undefined {
+  const meant = BUILT_IN_TOOLS.find((tool) => tool !== name && tool === name.toLowerCase());
+  if (meant) return `tool names are case-sensitive, so \`${name}\` is not Pi's \`${meant}\`; write \`${meant}\``;
+  if (/[\s,^$()\\]|\.\*/.test(name)) {
+    return `no tool is called ${quoted(name)}; join plain names with \`|\`, and use \`*\` as a wildcard`;
+  }
+  if (name.startsWith("mcp__") && name.includes("-")) {
+    return `Pi names MCP tools with \`_\` for \`-\`; write ${quoted(name.replaceAll("-", "_"))}`;
+  }
+}
+
+/** With no `field`, a pattern tests the command or the path. */
+function aboutBarePattern(pattern: string, raw: RawRule, tools: readonly string[]): string | undefined {
+  if (tools.every((tool) => !BUILT_IN_TOOLS.includes(tool) && tool !== "*")) {
+    const remedy = pattern === "."
+      ? "remove `pattern` to fire on every call"
+      : 'add `"field": "text"` to test the whole input';
+    return `this tests the \`path\` input, so it never fires if ${listOf(tools)} takes none; ${remedy}`;
+  }
+  if (tools.join() === "grep" && /\\b|\\s/.test(pattern)) {
+    return 'this tests the path that `grep` searches; add `"field": "text"` to test the search expression';
+  }
+  const looksLikeCode = /\\[s(]|\w \w|console\b|\b(?:TODO|FIXME|debugger)\b/.test(pattern) && !/[/$]/.test(pattern);
+  if (looksLikeCode && tools.every((tool) => WRITING_TOOLS.includes(tool))) {
+    return 'this tests the file\'s path; add `"field": "text"` to test the new content, or `"field": "path"`';
+  }
+  const looksLikeOutput = /FAIL|ERROR|Error|Traceback|Exception|not found|denied/.test(pattern);
+  if (looksLikeOutput && raw.hook === "tool_result" && tools.every(isShellTool)) {
+    return 'this tests the command; add `"field": "result"` to test its output, or `"field": "command"`';
+  }
+}
+
+function aboutField(field: string, raw: RawRule, tools: readonly string[]): string | undefined {
+  if (field === "text" && raw.hook === "tool_result" && tools.every(isShellTool)) {
+    return "`text` is the call's input and not its output; use the field `result` to test the output";
+  }
+  const [prefix, key] = field.split(".");
+  if (prefix !== "input" || !tools.every((tool) => BUILT_IN_TOOLS.includes(tool))) return undefined;
+  const keys = [...new Set(tools.flatMap((tool) => BUILT_IN_INPUTS[tool]))];
+  return keys.includes(key) ? undefined : `${listOf(tools)} has no input ${quoted(key)}; use ${listOf(keys)}`;
+}
+
+function aboutPattern({ field, pattern = "" }: RawCondition, raw: RawRule): Problem | undefined {
+  if (HOOKS[hookOf(raw)].subject === "reply") {
+    const startsInSkippedText = raw.scope !== "all" && /^(?:\^?`|\^> )/.test(pattern);
+    const message = 'code and block quotes are skipped by default; add `"scope": "all"` to the rule';
+    return startsInSkippedText ? warning(["pattern"], message) : undefined;
+  }
+  const tools = toolsOf(raw);
+  if (tools.length === 0) return undefined;
+  const message = field === undefined ? aboutBarePattern(pattern, raw, tools) : aboutField(field, raw, tools);
+  return message ? warning([field === undefined ? "pattern" : "field"], message) : undefined;
+}
+
+export function* advise(raw: RawRule): Generator<Problem> {
+  for (const name of HOOKS[hookOf(raw)].subject === "call" ? toolsOf(raw) : []) {
+    const message = aboutToolName(name);
+    if (message) yield warning(["tool"], message);
+  }
+  for (const [index, condition] of conditionsOf(raw).entries()) {
+    const problem = testOf(condition) === "pattern" ? aboutPattern(condition, raw) : undefined;
+    if (problem) yield { ...problem, path: [...pathTo(raw, index), ...problem.path] };
+  }
+  if (raw.action === "rewrite" && testOf(raw) === "runs" && raw.replacement?.startsWith("-")) {
+    yield warning(
+      ["replacement"],
+      "this takes the place of all the words in `runs`; to swap a flag, give the command and its flag in both fields",
+    );
+  }
+}
