@@ -138,14 +138,16 @@ Deno.test("a project file that nobody approved may add rules, and nothing else",
 });
 
 Deno.test("a named file of any format replaces the personal and project files, and safety protects it", async () => {
-  for (const content of [{ rules: [guard("x")] }, [shepherd("x")], { rules: [whoasked("x")] }]) {
+  // The name doubles as a pattern, so it must not turn up in the random folder name.
+  const name = "named-file-rule";
+  for (const content of [{ rules: [guard(name)] }, [shepherd(name)], { rules: [whoasked(name)] }]) {
     using box = sandbox({ ...EVERY_FILE, "work/my [own] rules.json": content });
     const loaded = await loadConfig({
       cwd: box.path("work"),
       agentDir: box.path("agent"),
       file: "my [own] rules.json",
     });
-    assert.deepEqual([ownNames(loaded), loaded.diagnostics], [["x"], []]);
+    assert.deepEqual([ownNames(loaded), loaded.diagnostics], [[name], []]);
     assert.equal(actionOn(loaded, `echo > '${box.path("work/my [own] rules.json")}'`), "ask");
   }
 });
