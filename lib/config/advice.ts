@@ -2,7 +2,7 @@
 import { HOOKS } from "../lifecycle/hooks.ts";
 import { BUILT_IN_INPUTS, BUILT_IN_TOOLS, isShellTool, WRITING_TOOLS } from "../matcher/tools.ts";
 import { conditionsOf, hookOf, pathTo, testOf, toolsOf } from "./compile.ts";
-import { type Problem, warning } from "./diagnostics.ts";
+import { type Problem, under, warning } from "./diagnostics.ts";
 import { listOf, quoted } from "./phrases.ts";
 import type { RawCondition, RawRule } from "./raw.ts";
 
@@ -91,7 +91,7 @@ export function* advise(raw: RawRule): Generator<Problem> {
   }
   for (const [index, condition] of conditionsOf(raw).entries()) {
     const problem = testOf(condition) === "pattern" ? aboutPattern(condition, raw, tools) : undefined;
-    if (problem) yield { ...problem, path: [...pathTo(raw, index), ...problem.path] };
+    if (problem) yield* under(pathTo(raw, index), [problem]);
   }
   if (raw.action === "rewrite" && testOf(raw) === "runs" && raw.replacement?.startsWith("-")) {
     yield warning(
