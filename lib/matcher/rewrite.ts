@@ -3,7 +3,7 @@ import type { CallCondition, CallPattern, RunsQuery } from "./conditions.ts";
 import type { Pattern } from "./regex/pattern.ts";
 import type { Word } from "./shell/command.ts";
 import { isOption } from "./shell/options.ts";
-import type { RunsMatch } from "./shell/runs.ts";
+import { isRequiredFlag, type RunsMatch } from "./shell/runs.ts";
 import type { Span } from "./stream/view.ts";
 
 interface Edit extends Span {
@@ -73,7 +73,7 @@ function wordsNamed({ command, named }: RunsMatch, query: RunsQuery): (Word | un
   const values = new Set(command.arguments.options.flatMap(({ word, value }) => value === word.value ? [word] : []));
   let next = 0;
   return query.words.map((wanted) => {
-    if (!isOption(wanted) && wanted !== "--") return named[next++];
+    if (!isRequiredFlag(wanted)) return named[next++];
     const flags = command.words.filter((word) => word.value === wanted && !values.has(word));
     return flags.length === 1 ? flags[0] : undefined;
   });

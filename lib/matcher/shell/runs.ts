@@ -53,6 +53,11 @@ function matchSubcommands(command: Command, subcommands: readonly string[]): Run
   return { command, named, operands: operands.slice(next).map(({ word }) => word) };
 }
 
+/** A word of `runs` that may stand anywhere in the command. The others are its program and subcommands. */
+export function isRequiredFlag(word: string): boolean {
+  return isOption(word) || word === "--";
+}
+
 interface Target {
   readonly program: string;
   readonly subcommands: readonly string[];
@@ -66,7 +71,7 @@ function targetOf(query: RunsQuery): Target {
   let target = targets.get(query);
   if (!target) {
     const [program, ...rest] = query.words;
-    const required = rest.filter((word) => isOption(word) || word === "--");
+    const required = rest.filter(isRequiredFlag);
     const subcommands = rest.filter((word) => !required.includes(word));
     targets.set(query, target = { program: programName(program), subcommands, required });
   }
