@@ -1,7 +1,7 @@
 /** Runs a rule's examples through the engine, with the rule alone in it. */
 import { Call, type Input } from "../matcher/call.ts";
 import type { Condition } from "../matcher/conditions.ts";
-import { BUILT_IN_TOOLS, isAmong, isShellTool } from "../matcher/tools.ts";
+import { BUILT_IN_TOOLS, globInputOf, isAmong, isShellTool } from "../matcher/tools.ts";
 import { Engine } from "./engine.ts";
 import type { Event, Facts } from "./events.ts";
 import { HOOKS } from "./hooks.ts";
@@ -67,7 +67,7 @@ function callFor(rule: Rule, main: Condition, example: Example): { tool: string;
   }
   if (field === "glob") {
     const tool = toolAmong(rule, ["grep", "find"]);
-    return { tool, input: { [tool === "find" ? "pattern" : "glob"]: example }, result: "" };
+    return { tool, input: { [globInputOf(tool)]: example }, result: "" };
   }
   if (field.startsWith("input.")) {
     const input = field.split(".").slice(1).reduceRight<unknown>((value, key) => ({ [key]: value }), example) as Input;

@@ -15,7 +15,7 @@ import { maskCommitMessages } from "./shell/commit_message.ts";
 import { filesUsed, type FileUse, takesFiles } from "./shell/files.ts";
 import { ShellLine } from "./shell/line.ts";
 import { findRuns, type RunsMatch } from "./shell/runs.ts";
-import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "./tools.ts";
+import { globInputOf, isShellTool, READING_TOOLS, WRITING_TOOLS } from "./tools.ts";
 
 export type Input = Readonly<Record<string, unknown>>;
 
@@ -138,7 +138,7 @@ export class Call implements CallData {
       case "path":
         return this.#writtenPath === undefined ? [] : this.paths.toolSpellings(this.#writtenPath);
       case "glob":
-        return asText(tool === "find" ? input.pattern : input.glob);
+        return asText(input[globInputOf(tool)]);
       case "result":
         return asText(this.result);
       case "text": {

@@ -5,6 +5,7 @@ import type { Word } from "./shell/command.ts";
 import { isOption } from "./shell/options.ts";
 import { isRequiredFlag, type RunsMatch } from "./shell/runs.ts";
 import type { Span } from "./stream/view.ts";
+import { globInputOf } from "./tools.ts";
 
 interface Edit extends Span {
   readonly text: string;
@@ -60,10 +61,11 @@ function rewriteField(call: Call, condition: CallPattern, replacement: string): 
     const isAsWritten = typeof input.path === "string" && input.path.replaceAll("\\", "/") === spelling;
     return { ...input, path: replace(isAsWritten ? input.path as string : spelling, spelling) };
   }
+  if (field === "glob") return at(input, [globInputOf(tool)]) as Input | undefined;
   if (field === "text" && tool === "edit" && Array.isArray(input.edits)) {
     return { ...input, edits: input.edits.map((edit) => at(edit, ["newText"]) ?? edit) };
   }
-  const isSearchTerm = (field === "text" && tool === "grep") || (field === "glob" && tool === "find");
+  const isSearchTerm = field === "text" && tool === "grep";
   const keys = isSearchTerm ? ["pattern"] : field === "text" && tool === "write" ? ["content"] : field.split(".");
   return at(input, keys[0] === "input" ? keys.slice(1) : keys) as Input | undefined;
 }

@@ -18,8 +18,13 @@ export function isShellTool(tool: string): boolean {
   return tool === "bash" || tool === "powershell";
 }
 
+/** The input that the field `glob` stands for. */
+export function globInputOf(tool: string): string {
+  return tool === "find" ? "pattern" : "glob";
+}
+
 export function mayCarry(tool: string, field: "command" | "path" | "glob"): boolean {
-  const key = tool === "find" && field === "glob" ? "pattern" : field;
+  const key = field === "glob" ? globInputOf(tool) : field;
   return !BUILT_IN_TOOLS.includes(tool) || BUILT_IN_INPUTS[tool].includes(key);
 }
 
