@@ -1,0 +1,30 @@
+/** The proof of the two promises. The files in `0.1.0` were written by that release, and are never edited. */
+import assert from "node:assert/strict";
+import { sandbox } from "../support/pi.ts";
+import { observe, stored } from "./program.ts";
+
+/** A later release may add fields, so only those that the release had are compared. */
+function narrowed(actual, released) {
+  if (Array.isArray(actual)) return actual.map((item, index) => narrowed(item, released?.[index]));
+  if (!actual || !released || typeof actual !== "object" || typeof released !== "object") return actual;
+  return Object.fromEntries(Object.keys(released).map((key) => [key, narrowed(actual[key], released[key])]));
+}
+
+Deno.test("a program written against 0.1.0 sees what it saw then", async () => {
+  const released = JSON.parse(stored("observed.json"));
+  assert.deepEqual(narrowed(await observe(), released), released);
+});
+
+Deno.test("a session stored by 0.1.0 resumes with its firings, its spent rules and its history", async () => {
+  await using box = sandbox({
+    files: { "~/.pi/agent/collie.jsonc": stored("collie.jsonc") },
+    script: [{ calls: [["write", { path: "db/c.js", content: "var c" }]] }, "Done.", "Done again."],
+  });
+  box.write("~/old.jsonl", stored("session.jsonl").replaceAll("/home/me/shop", box.cwd));
+  const pi = box.rpc("--session", box.path("~/old.jsonl"));
+  assert.match(await pi.command("/collie why"), /no-sorry[^]*no-force[^]*printf[^]*"tip"[^]*test-first/);
+  await pi.prompt("Once more.");
+  assert.ok(box.exists("db/c.js"), "GUIDE.md was read in the stored session");
+  assert.match(box.requests[0].text, /stopped your last reply[^]*Use let\.[^]*Run true\./);
+  assert.doesNotMatch(box.requests[1].last, /Use let/);
+});
