@@ -1,10 +1,10 @@
 /** Rules on a tool call: rewrites in order, then guards on both versions, then advice. */
 import type { Call, Input } from "../matcher/call.ts";
 import type { CallCondition } from "../matcher/conditions.ts";
-import { Failure } from "../matcher/regex/guard.ts";
+import { attempt, Failure } from "../matcher/failure.ts";
 import type { Facts } from "./events.ts";
 import { isGuard } from "./hooks.ts";
-import { judge, type Scene, sizeOf } from "./judge.ts";
+import { judge, type Scene } from "./judge.ts";
 import type { Hit, Referee } from "./referee.ts";
 import { rewriteTarget, type Rule } from "./rule.ts";
 import type { Ruling } from "./ruling.ts";
@@ -19,22 +19,18 @@ export interface CallCase {
 
 type CallScene = ReturnType<CallCase["sceneFor"]>;
 
-function rewritten(rule: Rule, scene: CallScene, { referee, sceneFor }: CallCase): Input | undefined | Failure {
+function rewritten(rule: Rule, scene: CallScene, { sceneFor }: CallCase): Input | undefined | Failure {
   const target = rewriteTarget(rule.conditions);
   // Under `or`, any of the alternatives may be the one that matched.
   const targets = rule.conditionLogic === "or" ? rule.conditions.filter((each) => rewriteTarget([each])) : [target];
   let { call } = scene;
   for (const condition of targets as CallCondition[]) {
     if (call !== scene.call || targets.length > 1) {
-      const [judgement] = judge([{ ...rule, conditions: [condition] }], { ...scene, call }, referee.guard);
+      const [judgement] = judge([{ ...rule, conditions: [condition] }], { ...scene, call });
       if (judgement instanceof Failure) return judgement;
       if (!judgement.holds) continue;
     }
-    const [input] = referee.guard.map([call], {
-      isQuick: (each) => each.probe(condition).isQuick,
-      run: (each) => each.rewritten(condition, rule.replacement!),
-      size: sizeOf(scene),
-    });
+    const input = attempt(() => call.rewritten(condition, rule.replacement!));
     if (input === undefined || input instanceof Failure) return input;
     call = sceneFor(input).call;
   }
@@ -51,7 +47,7 @@ function applyRewrites(rules: readonly Rule[], original: CallScene, callCase: Ca
   for (let next = 0; next < rules.length;) {
     // The remaining rules are judged together, and again only after one has changed the call.
     const { scene } = result;
-    for (const judgement of judge(rules.slice(next), scene, referee.guard)) {
+    for (const judgement of judge(rules.slice(next), scene)) {
       const hit = referee.settle(rules[next++], judgement, facts, ruling);
       if (!hit) continue;
       const input = rewritten(hit.rule, scene, callCase);

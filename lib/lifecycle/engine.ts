@@ -110,9 +110,7 @@ export class Engine {
       ...rule,
       conditions: rule.conditionLogic === "and" ? rule.conditions.filter(({ kind }) => kind !== "builtin") : [],
     }));
-    return judge(onCall, this.#scene(facts, event), this.referee.guard).some((each) =>
-      !("holds" in each) || each.holds !== false
-    );
+    return judge(onCall, this.#scene(facts, event)).some((each) => !("holds" in each) || each.holds !== false);
   }
 
   /** Takes up a recorded branch from its tool results, without judging them, and the `once` rules spent in it. */

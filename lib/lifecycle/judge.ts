@@ -9,7 +9,7 @@ import {
   type Probe,
   type ReplyField,
 } from "../matcher/conditions.ts";
-import type { Failure, Guard } from "../matcher/regex/guard.ts";
+import { attempt, type Failure } from "../matcher/failure.ts";
 import type { FinishedText } from "../matcher/stream/finished_text.ts";
 import type { Facts } from "./events.ts";
 import type { History } from "./history.ts";
@@ -102,23 +102,6 @@ function describeAll(conditions: readonly Condition[]): string {
   return conditions.reduce((all, condition) => (all && all + "; ") + describeCondition(condition), "");
 }
 
-export function judge(rules: readonly Matchable[], scene: Scene, guard: Guard): (Judgement | Failure)[] {
-  const jobs = rules.map((rule) => ({ rule, probes: [] as Probe[] }));
-  return guard.map(jobs, {
-    isQuick(job): boolean {
-      job.probes = job.rule.conditions.map((condition) => probe(condition, scene));
-      return job.probes.every(({ isQuick }) => isQuick);
-    },
-    run: ({ rule, probes }) => combine(rule, probes),
-    size: sizeOf(scene),
-  });
-}
-
-export function sizeOf({ call, reply }: Scene): number {
-  if (!call) return reply.text.text.length;
-  const { command, content } = call.input;
-  return [command, content, call.result].reduce<number>(
-    (sum, part) => sum + (typeof part === "string" ? part.length : 0),
-    0,
-  );
+export function judge(rules: readonly Matchable[], scene: Scene): (Judgement | Failure)[] {
+  return rules.map((rule) => attempt(() => combine(rule, rule.conditions.map((each) => probe(each, scene)))));
 }

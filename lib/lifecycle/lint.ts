@@ -1,7 +1,7 @@
 /** Reply rules on a text that stands alone, outside any session. */
 import { isReplyPattern, type ReplyPattern } from "../matcher/conditions.ts";
 import { locator } from "../matcher/position.ts";
-import { Failure, Guard } from "../matcher/regex/guard.ts";
+import { attempt, Failure } from "../matcher/failure.ts";
 import { FinishedText } from "../matcher/stream/finished_text.ts";
 import { ReplyScanner, type Report } from "../matcher/stream/reply_scanner.ts";
 import { History } from "./history.ts";
@@ -43,22 +43,19 @@ const skipped = (rule: Rule, { cause }: Failure): string => `Rule "${rule.name}"
 
 /** Every match of every reply rule, in the order of the text. */
 export function lint(config: Config, text: string, warn: Warn): Finding[] {
-  const guard = new Guard();
   const finished = new FinishedText(text);
   const rules = textRules(config);
   const scene = { reply: { text: finished, thinking: new FinishedText("") }, history: new History() };
-  const judgements = judge(rules, scene, guard);
+  const judgements = judge(rules, scene);
   const holding = rules.filter((rule, index) => {
     const judgement = judgements[index];
     if (judgement instanceof Failure) warn(skipped(rule, judgement));
     return !(judgement instanceof Failure) && judgement.holds;
   });
-  const found = guard.map(holding, {
-    isQuick: (rule) => wantedInText(rule).every(({ pattern }) => text.length <= pattern.quickLength),
-    run: (rule) => wantedInText(rule).flatMap(({ pattern, view }) => finished.find(pattern, view, Infinity)),
-    size: text.length,
-  }).flatMap((spans, index) => {
-    const rule = holding[index];
+  const found = holding.flatMap((rule) => {
+    const spans = attempt(() =>
+      wantedInText(rule).flatMap(({ pattern, view }) => finished.find(pattern, view, Infinity))
+    );
     if (spans instanceof Failure) warn(skipped(rule, spans));
     // Two patterns of one rule may match at one place.
     const distinct = spans instanceof Failure ? [] : [...new Map(spans.map((span) => [span.start, span])).values()];
@@ -70,7 +67,7 @@ export function lint(config: Config, text: string, warn: Warn): Finding[] {
 
 export function scan(config: Config, warn: Warn): Scanner {
   const rules = textRules(config).filter(({ hook }) => hook === "message_update");
-  let scanner = rules.length > 0 ? new ReplyScanner(rules, new Guard()) : undefined;
+  let scanner = rules.length > 0 ? new ReplyScanner(rules) : undefined;
   const first = (reports: readonly Report<Rule>[] | undefined): Finding | undefined => {
     if (!reports?.length) return undefined;
     for (const { rule, failure } of reports) if (failure) warn(skipped(rule, failure));

@@ -1,5 +1,5 @@
 import { describeCondition } from "../matcher/conditions.ts";
-import { Failure, Guard } from "../matcher/regex/guard.ts";
+import { Failure } from "../matcher/failure.ts";
 import { isAmong } from "../matcher/tools.ts";
 import { Budgets } from "./budgets.ts";
 import { Counters } from "./counters.ts";
@@ -30,7 +30,6 @@ const identityOf = (rule: Rule): string => JSON.stringify([rule.name, ...rule.co
 export class Referee {
   readonly budgets: Budgets = new Budgets();
   readonly counters: Counters = new Counters();
-  readonly guard: Guard = new Guard();
   readonly muted: Set<string> = new Set();
   readonly #switchedOff = new Set<string>();
 
@@ -50,7 +49,7 @@ export class Referee {
   hits(rules: readonly Rule[], scenes: readonly Scene[], facts: Facts, ruling: Ruling): Hit[] {
     const [scene, ...others] = scenes;
     const later: Rule[] = [];
-    const hits = judge(rules, scene, this.guard).flatMap((judgement, index) => {
+    const hits = judge(rules, scene).flatMap((judgement, index) => {
       if (others.length > 0 && !(judgement instanceof Failure) && !judgement.holds) later.push(rules[index]);
       else return this.settle(rules[index], judgement, facts, ruling) ?? [];
       return [];

@@ -1,5 +1,5 @@
 import { isReplyPattern, type Matchable, type ReplyField } from "../matcher/conditions.ts";
-import { Failure } from "../matcher/regex/guard.ts";
+import { Failure } from "../matcher/failure.ts";
 import { ReplyScanner, type Report } from "../matcher/stream/reply_scanner.ts";
 import type { Facts } from "./events.ts";
 import { judge, type Scene } from "./judge.ts";
@@ -17,16 +17,14 @@ function part({ conditions, conditionLogic }: Rule, isPatterns: boolean): Matcha
 export class ReplyWatch {
   /** A `retry` rule has had its say on this reply. */
   retry: "interrupted" | "held back" | undefined;
-  readonly #referee: Referee;
   readonly #rules: readonly Rule[];
   #scanner: ReplyScanner<Rule> | undefined;
 
   constructor(rules: readonly Rule[], referee: Referee, scene: Scene, facts: Facts, ruling: Ruling) {
     const applicable = referee.applicable(rules, facts, ruling);
-    this.#referee = referee;
     this.#rules = applicable.filter((rule) => {
       if (rule.requiresTools.length === 0 && rule.conditions.every(isReplyPattern)) return true;
-      return referee.settle(rule, judge([part(rule, false)], scene, referee.guard)[0], facts, ruling);
+      return referee.settle(rule, judge([part(rule, false)], scene)[0], facts, ruling);
     });
   }
 
@@ -35,7 +33,7 @@ export class ReplyWatch {
   }
 
   push(delta: string, field: ReplyField): Reports {
-    return (this.#scanner ??= new ReplyScanner(this.#rules, this.#referee.guard)).push(delta, field);
+    return (this.#scanner ??= new ReplyScanner(this.#rules)).push(delta, field);
   }
 
   /** @param scene Holds the finished reply, which may not have come in deltas, or not all of it. */
@@ -49,14 +47,14 @@ export class ReplyWatch {
     // One search of the whole is far cheaper than a scan, which is only needed to rank the rules that match.
     const rules = streamed?.remaining ?? this.#rules;
     const failures: Report<Rule>[] = [];
-    const judgements = judge(rules.map((rule) => part(rule, true)), scene, this.#referee.guard);
+    const judgements = judge(rules.map((rule) => part(rule, true)), scene);
     const matching = rules.filter((rule, index) => {
       const judgement = judgements[index];
       if (judgement instanceof Failure) failures.push({ rule, failure: judgement });
       return !(judgement instanceof Failure) && judgement.holds;
     });
     if (matching.length === 0) return failures;
-    const scanner = new ReplyScanner(matching, this.#referee.guard);
+    const scanner = new ReplyScanner(matching);
     return [...failures, ...scanner.push(thinking, "thinking"), ...scanner.push(text, "text"), ...scanner.end()];
   }
 }

@@ -1,4 +1,5 @@
 import type { Pattern } from "./regex/pattern.ts";
+import type { SafeRegex } from "./regex/safe_regex.ts";
 import type { ViewKind } from "./stream/view.ts";
 
 export const BUILTINS = [
@@ -28,7 +29,7 @@ export interface RunsQuery {
 export interface Glob {
   readonly source: string;
   /** Filled in at first use, so that the glob library loads only once a tool is called. */
-  compiled?: { readonly base: string; readonly rest: string; readonly regex: RegExp | undefined };
+  compiled?: { readonly base: string; readonly rest: string; readonly regex: SafeRegex | undefined };
   isSimple?: boolean;
 }
 

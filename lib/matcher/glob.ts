@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
 import type { Glob } from "./conditions.ts";
+import { SafeRegex } from "./regex/safe_regex.ts";
 import { isWindowsPath, type Paths } from "./paths.ts";
 
 export interface TouchedFile {
@@ -21,7 +22,11 @@ function compile(glob: Glob, nocase: boolean): NonNullable<Glob["compiled"]> {
     .replace(ROUTE_NAME, (name) => name.replace(/[()[\]]/g, "\\$&"));
   const { base, glob: rest } = picomatch.scan(source, { nonegate: true });
   const regex = rest ? picomatch.makeRe(rest, { dot: true, nocase, nonegate: true }) : undefined;
-  return { base: base.replace(/\\(.)/g, "$1"), rest, regex };
+  return {
+    base: base.replace(/\\(.)/g, "$1"),
+    rest,
+    regex: regex && new SafeRegex(regex.source, regex.flags, isSimple(glob) ? 256 : undefined),
+  };
 }
 
 /** Whether matching a short path is sure to be quick. */
@@ -37,7 +42,7 @@ export function isSimple(glob: Glob): boolean {
 export function globMatcher(glob: Glob, paths: Paths): (file: TouchedFile) => boolean {
   const nocase = isWindowsPath(paths.cwd);
   const { base, rest, regex } = glob.compiled ??= compile(glob, nocase);
-  if (!base && rest.startsWith("**")) return ({ spellings }) => spellings.some((path) => regex!.test(path));
+  if (!base && rest.startsWith("**")) return ({ spellings }) => spellings.some((path) => regex!.find(path));
 
   const fold = (path: string): string => nocase ? path.toLowerCase() : path;
   const start = paths.fromShell(base || ".", "");
@@ -45,7 +50,7 @@ export function globMatcher(glob: Glob, paths: Paths): (file: TouchedFile) => bo
   const matches = (path: string, from: string): boolean => {
     if (path === from) return !regex || rest === "**";
     const prefix = from.endsWith("/") ? from : from + "/";
-    return path.startsWith(prefix) && (!regex || regex.test(path.slice(prefix.length)));
+    return path.startsWith(prefix) && (!regex || regex.find(path.slice(prefix.length)) !== null);
   };
   return ({ path, spellings, isRemoved }) =>
     starts.some((from) =>

@@ -58,10 +58,10 @@ Deno.test("rules that only look alike are left alone", () => {
 });
 
 Deno.test("patterns that run away are found", () => {
-  for (const pattern of ["(a+)+$", "^deploy (\\w+\\s?)+;", "(?:x|xx)+y", "<(\\s*\\s*)*>", "^(?:[一-龥]+)+。"]) {
+  for (const pattern of ["(a+)+\\1$", "^deploy (\\w+\\s?)+\\1;", "(x|xx)+\\1y", "^([一-龥]+)+\\1。"]) {
     assert.match(findings({ pattern }).join(), /too slow/, pattern);
   }
-  assert.match(findings({ runs: "rm", operand: "^(\\d+)*$" }).join(), /too slow on a run of "0"/);
+  assert.match(findings({ runs: "rm", operand: "^(\\d+)*\\1$" }).join(), /too slow on a run of "0"/);
 });
 
 Deno.test("ordinary patterns raise no alarm", () => {
@@ -80,7 +80,7 @@ Deno.test("ordinary patterns raise no alarm", () => {
 });
 
 Deno.test("the search for slow patterns gives up, and says so once", () => {
-  const found = findings(...Array.from({ length: 40 }, (_, index) => ({ pattern: `(a+)+${index}` })));
+  const found = findings(...Array.from({ length: 40 }, (_, index) => ({ pattern: `(a+)+\\1!${index}` })));
   assert.ok(found.length < 40);
   assert.equal(found.filter((message) => message.includes("time ran out")).length, 1);
 });

@@ -46,7 +46,7 @@ Deno.test("the permissions in the manual are enough", async () => {
   const writing = [...permissions, manual.match(/`(--allow-write=\S+?)`/)[1]];
   using space = workspace({
     "project/.pi/extensions/shepherd-rules.json": [{ comment: "rtk", action: "rewrite", pattern: "^ls", reason: "x" }],
-    "project/slow.jsonc": only({ name: "slow", pattern: "(a+)+$" }),
+    "project/slow.jsonc": only({ name: "slow", pattern: "(a+)+\\1$" }),
     "project/s.jsonl": '{"type":"session","version":3}\n',
   });
   for (

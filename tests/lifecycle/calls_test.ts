@@ -104,7 +104,7 @@ Deno.test("a missing fact leaves a rule undetermined, unless another condition d
 });
 
 Deno.test("a runaway guard stops the call each time, and any other runaway rule is switched off", () => {
-  const { shell } = sessionOf([{ action: "ask", pattern: "(a+)+b" }, { action: "notify", pattern: "(c+)+d|ok" }]);
+  const { shell } = sessionOf([{ action: "ask", pattern: "(a+)+\\1b" }, { action: "notify", pattern: "(c+)+\\1d|ok" }]);
   for (const _ of [1, 2]) assert.equal(shell("a".repeat(50)).action, "block");
   assert.equal(shell("ok").action, "notify");
   assert.match(shell("c".repeat(50)).warnings[0], /"rule1" is switched off/);

@@ -1,12 +1,9 @@
 import { Call } from "../../lib/matcher/call.ts";
-import { Guard } from "../../lib/matcher/regex/guard.ts";
 import { Pattern } from "../../lib/matcher/regex/pattern.ts";
 import { ReplyScanner } from "../../lib/matcher/stream/reply_scanner.ts";
 import { forScope } from "../../lib/matcher/stream/view.ts";
 
 export const PLACE = { cwd: "/srv/app", home: "/home/kim" };
-
-const guard = new Guard();
 
 export const patternOf = (regex) => new Pattern(regex.source, regex.flags);
 
@@ -29,7 +26,7 @@ export function cut(text, sizes) {
 
 /** Streams deltas, each a string or `{ thinking }`. A report's `sent` is the length so far, or Infinity at the end. */
 export function stream(rules, deltas) {
-  const scanner = new ReplyScanner(rules, guard);
+  const scanner = new ReplyScanner(rules);
   const reports = [];
   const note = (news, sent) =>
     reports.push(...news.map(({ rule, hit, failure }) => ({ name: rule.name, ...hit, failure, sent })));

@@ -2,7 +2,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Call } from "../../lib/matcher/call.ts";
-import { Failure, Guard } from "../../lib/matcher/regex/guard.ts";
+import { attempt, Failure } from "../../lib/matcher/failure.ts";
+import { SafeRegex } from "../../lib/matcher/regex/safe_regex.ts";
+import { finishesWithin } from "../../lib/matcher/shell/time_limit.ts";
 import { OPENING_REACH } from "../../lib/matcher/regex/opening.ts";
 import { EmphasisFilter } from "../../lib/matcher/stream/emphasis.ts";
 import { FinishedText } from "../../lib/matcher/stream/finished_text.ts";
@@ -11,16 +13,16 @@ import { Watcher } from "../../lib/matcher/stream/watcher.ts";
 import * as any from "./arbitraries.ts";
 import { cut, holds, matches, patternOf, PLACE, replyRule, runs, shellCall, stream } from "./helpers.ts";
 
-const guard = new Guard();
+/** The matches by plain RegExp. A case in which the regex runs away is discarded. */
+function expectedMatches({ source, flags }, text) {
+  let found;
+  fc.pre(finishesWithin(10, () => found = [...text.matchAll(new RegExp(source, flags.replace("g", "") + "dg"))]));
+  return found;
+}
 
-/** The non-empty matches by plain RegExp. A case in which the regex runs away is discarded. */
 function expectedSpans(regex, text) {
-  const global = new RegExp(regex.source, regex.flags.replace("g", "") + "g");
-  const run = () => [...text.matchAll(global)];
-  const started = performance.now();
-  const [found] = guard.map([text], { run, isQuick: () => false, size: 0 });
-  fc.pre(!(found instanceof Failure) && performance.now() - started < 10);
-  return found.filter(([match]) => match).map(({ 0: match, index }) => ({ start: index, end: index + match.length }));
+  return expectedMatches(regex, text).filter(([match]) => match)
+    .map(({ 0: match, index }) => ({ start: index, end: index + match.length }));
 }
 
 /** Until a match is settled, more text may still move it, but only to start no later than it ends. */
@@ -32,7 +34,7 @@ function assertAgrees(found, expected) {
 
 /** The first sighting and the last. Like the scanner, it never hands over half of a surrogate pair. */
 function watch(regex, text, sizes, tuning) {
-  const watcher = new Watcher(patternOf(regex), tuning);
+  const watcher = new Watcher(patternOf(regex), undefined, tuning);
   let first;
   for (const piece of cut([...text], sizes)) {
     const sighting = watcher.append(piece.join("")) ? watcher.scan(false) : undefined;
@@ -66,9 +68,18 @@ const phrase = fc.constantFrom(
 const forcePush = runs("git push", { with: ["-f"] });
 
 export const PROPERTIES = {
+  "the counted search agrees with RegExp, group for group": fc.property(any.regex, any.plainText(24), (regex, text) => {
+    const expected = expectedMatches(regex, text);
+    // V8 departs from the standard twice: a modifier can leak out of its group, and a match can split a pair.
+    fc.pre(!regex.source.includes("(?i:"));
+    fc.pre(!regex.unicode || expected.every(({ index }) => !(text.codePointAt(index - 1) > 0xffff)));
+    const places = (matches) => matches.map(({ indices }) => [...indices]);
+    assert.deepEqual(places(new SafeRegex(regex.source, regex.flags, -1).findAll(text)), places(expected));
+  }),
+
   "a watcher agrees with RegExp": fc.property(any.regex, any.plainText(24), any.chunkSizes, tuning, (...args) => {
     const [expected] = expectedSpans(...args);
-    const [sightings] = guard.map([args], { run: (args) => watch(...args), isQuick: () => false, size: 0 });
+    const sightings = attempt(() => watch(...args));
     fc.pre(!(sightings instanceof Failure) || !sightings.cause.includes("too long"));
     for (const sighting of sightings) assertAgrees(sighting, expected);
   }),

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { Guard } from "../../lib/matcher/regex/guard.ts";
 import { ReplyScanner } from "../../lib/matcher/stream/reply_scanner.ts";
 import { Watcher } from "../../lib/matcher/stream/watcher.ts";
 import { cut, patternOf, replyCondition, replyRule, stream } from "./helpers.ts";
@@ -9,7 +8,7 @@ const names = (reports) => reports.map(({ name }) => name);
 
 /** Scans after every character, and drops all the text that it may. */
 function eagerStart(regex, text) {
-  const watcher = new Watcher(patternOf(regex), { trimAbove: 0, longAbove: 512, creditPerChar: 32 });
+  const watcher = new Watcher(patternOf(regex), undefined, { trimAbove: 0, longAbove: 512, creditPerChar: 32 });
   for (const character of text) {
     const sighting = watcher.append(character) && watcher.scan(false);
     if (sighting) return sighting.start;
@@ -160,7 +159,7 @@ Deno.test("conditions combine, and a negated one waits for the end", () => {
 
 Deno.test("a scanner reports a rule once and knows what it has seen", () => {
   const rules = [replyRule("hit", /so/), replyRule("quiet", /never/)];
-  const scanner = new ReplyScanner(rules, new Guard());
+  const scanner = new ReplyScanner(rules);
   assert.equal(scanner.push(FILLER, "text").length, 1);
   assert.deepEqual(scanner.remaining, [rules[1]]);
   assert.deepEqual([scanner.hasSeen("text", FILLER), scanner.hasSeen("text", FILLER + ".")], [true, false]);

@@ -132,7 +132,7 @@ Deno.test("a notice on a streaming reply costs no turn, and reaches the model ev
 
 Deno.test("a runaway pattern is switched off with a warning, and the other rules go on", async () => {
   await using box = sandbox({
-    rules: [{ name: "runaway", action: "retry", pattern: "(a+)+b", reason: "No." }, NO_SORRY],
+    rules: [{ name: "runaway", action: "retry", pattern: "(a+)+\\1b", reason: "No." }, NO_SORRY],
     script: [{ text: `${"a".repeat(90)}! I am sorry.${FILLER}`, until: "hangup" }, `${"a".repeat(90)}!`],
   });
   const { code, stdout, stderr } = await box.print("hi");

@@ -122,7 +122,7 @@ Deno.test("rules hold for calls nested in codemode and for MCP tools", async () 
 
 Deno.test("a guard whose pattern runs away stops that call alone", async () => {
   await using box = sandbox({
-    rules: [{ name: "runaway", pattern: "(a+)+b", reason: "No." }],
+    rules: [{ name: "runaway", pattern: "(a+)+\\1b", reason: "No." }],
     script: [{ calls: [bash(`touch ${"a".repeat(60)}`), bash("touch c")] }, "Done."],
   });
   const { stderr } = await box.print("hi");

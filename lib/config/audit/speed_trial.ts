@@ -1,8 +1,8 @@
-/** Finds slow patterns, by trying each on texts built to provoke it. */
+/** Finds slow patterns, by trying each on texts built to provoke it. Only a backreference can make one slow. */
 import type { AST } from "@eslint-community/regexpp";
 import { isGuard } from "../../lifecycle/hooks.ts";
 import type { Rule } from "../../lifecycle/rule.ts";
-import { Guard, TOO_SLOW } from "../../matcher/regex/guard.ts";
+import { attempt, TOO_SLOW } from "../../matcher/failure.ts";
 import type { Pattern } from "../../matcher/regex/pattern.ts";
 import { type Atom, childrenOf, descendants, isAtom, type RegexNode } from "../../matcher/regex/syntax.ts";
 
@@ -61,14 +61,14 @@ function* attacksOn({ tree, flags }: Pattern): Generator<{ text: string; unit: s
   }
 }
 
-/** Tries patterns under the guard that Pi's side uses, so a warning means that the rule can really be stopped. */
+/** Tries patterns as Pi's side searches them, so a warning means that the rule can really be stopped. */
 export class SpeedTrial {
-  readonly #guard = new Guard();
   #msLeft = TOTAL_MS;
   #hasGivenUp = false;
 
   faultOf(pattern: Pattern, { action }: Rule): string | undefined {
-    if (this.#hasGivenUp) return;
+    const hasBackreference = descendants(pattern.tree).some(({ type }) => type === "Backreference");
+    if (this.#hasGivenUp || !hasBackreference) return;
     for (const { text, unit } of attacksOn(pattern)) {
       if (text.length <= pattern.quickLength) continue;
       if (this.#msLeft <= 0) {
@@ -76,12 +76,12 @@ export class SpeedTrial {
         return "time ran out, so this pattern and later ones were not tried for speed; mend any slow ones and check again";
       }
       const started = performance.now();
-      const [result] = this.#guard.map([text], { isQuick: () => false, run: (each) => pattern.find(each), size: 0 });
+      const result = attempt(() => pattern.find(text));
       this.#msLeft -= performance.now() - started;
       if (result !== TOO_SLOW) continue;
       const effect = isGuard(action) ? "stop the call" : "switch the rule off";
       return `this pattern is too slow on a run of ${JSON.stringify(unit.slice(0, 20))}, which would ${effect}; ` +
-        "leave its repeats only one way to match a text, as with `a+` for `(a+)+`";
+        "remove its backreference, or leave its repeats only one way to match a text, as with `(a+)` for `(a+)+`";
     }
   }
 }

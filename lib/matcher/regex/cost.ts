@@ -1,8 +1,10 @@
 import { areExclusive } from "./lead.ts";
 import { childrenOf, isAtom, isLookaround, type RegexNode } from "./syntax.ts";
 
-/** A search that provably stays under this many steps ends within tens of milliseconds, and usually far sooner. */
-const STEP_BUDGET = 1e7;
+/** A search is quick if it provably takes this few steps in all, or from each start. */
+const QUICK = { steps: 2e6, stepsPerStart: 2000 };
+/** Longer than any string can be. */
+const ANY_LENGTH = 2 ** 32;
 /** Comparing alternatives takes quadratic time. */
 const MOST_COMPARED = 32;
 /** A text up to this long is usual, so a pattern that is quick on it is not worth a closer look. */
@@ -74,8 +76,9 @@ export function stepsPerStart(tree: RegexNode, length: number): number {
 }
 
 function longestProven(tree: RegexNode, usesLeads: boolean): number {
+  if (costOf(tree, ANY_LENGTH, usesLeads).steps <= QUICK.stepsPerStart) return Infinity;
   let proven = -1;
-  for (let length = 8; (length + 1) * costOf(tree, length, usesLeads).steps <= STEP_BUDGET; length *= 2) {
+  for (let length = 8; (length + 1) * costOf(tree, length, usesLeads).steps <= QUICK.steps; length *= 2) {
     proven = length;
   }
   return proven;

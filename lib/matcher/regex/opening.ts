@@ -18,7 +18,7 @@ import {
 export const OPENING_REACH = 24;
 /** The most code units that a pattern with an opening may look behind it. */
 export const OPENING_CONTEXT = 128;
-/** Openings are searched for outside the guard, so each must provably take few steps. */
+/** Openings are searched for by RegExp in any text, so each must provably take few steps. */
 const MOST_STEPS = 10_000;
 
 interface Opening {

@@ -1,8 +1,8 @@
-import type { AST } from "@eslint-community/regexpp";
-import { quickLength } from "./cost.ts";
 import { deriveOpening } from "./opening.ts";
+import { type Finder, SafeRegex } from "./safe_regex.ts";
+import type { StepBudget } from "./search.ts";
 import { planStream, type StreamPlan } from "./stream_plan.ts";
-import { contextOf, parseRegex } from "./syntax.ts";
+import { contextOf } from "./syntax.ts";
 
 /** Given for the patterns that tests prove linear. */
 export interface Vetting {
@@ -10,36 +10,27 @@ export interface Vetting {
   readonly openings: Readonly<Record<string, string | undefined>>;
 }
 
+/** Whether a match counts. */
+export type MatchFilter = (match: RegExpExecArray) => boolean;
+
 /** A rule's regex. It keeps no state between searches, whatever its flags, and is analysed only on demand. */
-export class Pattern {
-  readonly source: string;
-  readonly flags: string;
-  /** It needs no guard. */
+export class Pattern extends SafeRegex {
+  /** RegExp is quick on any text. */
   readonly vetted: boolean;
-  readonly #regex: RegExp;
   readonly #knownOpening: string | undefined;
-  #quickLength: number | undefined;
   #context: number | undefined;
   #plan: StreamPlan | undefined;
   #opening: { readonly regex: RegExp | undefined } | undefined;
 
   /** @throws {SyntaxError} when the source or the flags are invalid. */
   constructor(source: string, flags: string, vetting?: Vetting) {
-    this.source = source;
-    this.flags = flags;
+    super(source, flags, vetting && Infinity);
     this.vetted = vetting !== undefined;
     this.#knownOpening = vetting?.openings[source];
-    this.#regex = new RegExp(source, flags.includes("g") ? flags : flags + "g");
   }
 
-  /** Parsed afresh each time, since a tree takes hundreds of times the memory of its source. */
-  get tree(): AST.Pattern {
-    return parseRegex(this.source, this.flags);
-  }
-
-  /** Searches in a text up to this long cannot run away. */
-  get quickLength(): number {
-    return this.#quickLength ??= this.vetted ? Infinity : quickLength(this.tree);
+  get #globalFlags(): string {
+    return this.flags.replace("g", "") + "g";
   }
 
   /** How many code units before a start it may look at. */
@@ -48,33 +39,24 @@ export class Pattern {
   }
 
   get plan(): StreamPlan {
-    return this.#plan ??= planStream(this.tree, this.#regex.flags);
+    return this.#plan ??= planStream(this.tree, this.#globalFlags, this.quickLength);
   }
 
-  /** Matches wherever a match starts, and is always quick. Not every pattern has one. */
-  get opening(): RegExp | undefined {
-    const { flags } = this.#regex;
+  override get opening(): RegExp | undefined {
     return (this.#opening ??= {
-      regex: this.#knownOpening ? new RegExp(this.#knownOpening, flags) : deriveOpening(this.tree, flags, this.vetted),
+      regex: this.#knownOpening
+        ? new RegExp(this.#knownOpening, this.#globalFlags)
+        : deriveOpening(this.tree, this.#globalFlags, this.vetted),
     }).regex;
   }
 
-  find(text: string, from = 0): RegExpExecArray | null {
-    this.#regex.lastIndex = from;
-    return this.#regex.exec(text);
-  }
-
-  findNonEmpty(text: string, from = 0): RegExpExecArray | null {
-    let match = this.find(text, from);
-    while (match?.[0] === "") {
-      const splitsPair = /[uv]/.test(this.flags) && (text.codePointAt(match.index) ?? 0) > 0xffff;
-      match = this.find(text, match.index + (splitsPair ? 2 : 1));
-    }
-    return match;
-  }
-
-  /** Every match, empty ones too, with the position of each group. */
-  findAll(text: string): RegExpExecArray[] {
-    return [...text.matchAll(new RegExp(this.source, this.#regex.flags.replace("d", "") + "d"))];
+  /** Passes over empty matches, and those that `counts` refuses. */
+  nonEmptyFinder(text: string, counts?: MatchFilter, budget?: StepBudget): Finder {
+    const find = this.finder(text, budget);
+    return (from) => {
+      let match = find(from);
+      while (match && (match[0] === "" || counts?.(match) === false)) match = find(this.after(match));
+      return match;
+    };
   }
 }

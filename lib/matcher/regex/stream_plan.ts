@@ -3,6 +3,7 @@
  * every match; these only say which text may be dropped and whether more text could undo a match.
  */
 import type { AST } from "@eslint-community/regexpp";
+import { SafeRegex } from "./safe_regex.ts";
 import {
   type Atom,
   atomSource,
@@ -20,9 +21,9 @@ import {
 
 export interface StreamPlan {
   /** Matches at every start whose outcome more text could change. Absent when that cannot be derived. */
-  readonly frontier?: RegExp;
+  readonly frontier?: SafeRegex;
   /** Matches, as briefly as it can, only where no further text can undo the match. */
-  readonly certain?: RegExp;
+  readonly certain?: SafeRegex;
   /** Matches the last few characters of every possible match: a cheap test before searching a long window. */
   readonly ending?: RegExp;
   /** Why the whole text has to be kept and searched again, if it has to. */
@@ -158,13 +159,13 @@ function endings(node: RegexNode): string[] {
   return [""];
 }
 
-/** @param flags Those of the pattern's own regex, `g` included. */
-export function planStream(tree: AST.Pattern, flags: string): StreamPlan {
+/** The flags, `g` included, and the quick length are those of the pattern itself. */
+export function planStream(tree: AST.Pattern, flags: string, quickLength: number): StreamPlan {
   const deriver = new Deriver(tree, flags);
   let rescans: string | undefined;
-  const compile = (derive: () => string, ownFlags = flags): RegExp | undefined => {
+  const compile = (derive: () => string): SafeRegex | undefined => {
     try {
-      return new RegExp(derive(), ownFlags);
+      return new SafeRegex(derive(), flags, quickLength);
     } catch (error) {
       rescans ??= error instanceof Underivable ? error.message : "its size";
     }
@@ -175,7 +176,7 @@ export function planStream(tree: AST.Pattern, flags: string): StreamPlan {
   // Where an empty match may be preferred, a possible longer one proves nothing.
   const certain = minLength(tree) > 0 ? compile(() => deriver.certain(tree)) : undefined;
   const gateable = !has(tree, (node) => isLookahead(node) || hasModifiers(node));
-  const ending = gateable ? compile(() => endings(tree).join("|"), flags.replace(/[gy]/g, "")) : undefined;
+  const ending = gateable ? new RegExp(endings(tree).join("|"), flags.replace(/[gy]/g, "")) : undefined;
 
   if (contextOf(tree) === Infinity) rescans ??= "a lookbehind of unbounded length";
   return { frontier, certain, ending, rescans };

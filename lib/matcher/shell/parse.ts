@@ -1,7 +1,7 @@
 /** The only file that knows the shell parser. It walks a line and lists what would run. */
 import * as bash from "unbash";
 import { LIMITS } from "../limits.ts";
-import { finishesWithin } from "../regex/guard.ts";
+import { finishesWithin } from "./time_limit.ts";
 import type { Span } from "../stream/view.ts";
 import { Command, type Word } from "./command.ts";
 import { LONGEST_EXPANSION, ShellState } from "./state.ts";
@@ -106,12 +106,9 @@ class Walker implements ParsedLine {
   constructor(line: string, wrappers: readonly string[]) {
     this.#wrappers = wrappers;
     this.#budget = 16 * line.length + 1_000_000;
-    const isTimed = line.length > TIMED.length || line.split(/[({[]/).length > TIMED.brackets;
-    if (!isTimed) this.#walk(line);
-    else if (!finishesWithin(TIMED.ms, () => this.#walk(line))) this.fault = TOO_COMPLEX;
   }
 
-  #walk(line: string): void {
+  walk(line: string): void {
     const container = { start: 0, end: line.length };
     try {
       this.#visit(bash.parse(line), {
@@ -312,5 +309,10 @@ function spanIn({ offset, container }: Frame, node: { pos: number; end: number }
 }
 
 export function parseLine(line: string, wrappers: readonly string[]): ParsedLine {
-  return new Walker(line, wrappers);
+  let walker!: Walker;
+  const walk = (): void => (walker = new Walker(line, wrappers)).walk(line);
+  const isTimed = line.length > TIMED.length || line.split(/[({[]/).length > TIMED.brackets;
+  if (!isTimed) walk();
+  else if (!finishesWithin(TIMED.ms, walk)) walker.fault = TOO_COMPLEX;
+  return walker;
 }

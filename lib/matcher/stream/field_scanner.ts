@@ -1,5 +1,5 @@
 import { advance, type Position, TEXT_START } from "../position.ts";
-import { Failure, type Guard } from "../regex/guard.ts";
+import { attempt, Failure } from "../failure.ts";
 import type { Pattern } from "../regex/pattern.ts";
 import { Lane, type Watch } from "./lane.ts";
 import type { TextView, ViewKind } from "./view.ts";
@@ -19,17 +19,12 @@ export interface TextHit extends Position {
 
 /** Watches one growing text, a reply's words or its reasoning, for many patterns. */
 export class FieldScanner {
-  readonly #guard: Guard;
   readonly #lanes = new Map<ViewKind, Lane>();
   #unscanned = "";
   #kept = "";
   #keptStart = 0;
   #keptPosition = TEXT_START;
   #nextPruneAt = PRUNE_EVERY;
-
-  constructor(guard: Guard) {
-    this.#guard = guard;
-  }
 
   get length(): number {
     return this.#keptStart + this.#kept.length + this.#unscanned.length;
@@ -61,21 +56,15 @@ export class FieldScanner {
   }
 
   #search(due: readonly Watch[], final: boolean): boolean {
-    const results = this.#guard.map(due, {
-      run: ({ watcher }) => watcher!.scan(final),
-      isQuick: ({ watcher }) => watcher!.isQuick,
-      size: this.#kept.length,
-    });
     let hasNews = false;
-    results.forEach((result, index) => {
-      if (result === undefined) return;
-      const watch = due[index];
+    for (const watch of due) {
+      const result = attempt(() => watch.watcher!.scan(final));
+      if (result === undefined) continue;
       hasNews = true;
       if (!(result instanceof Failure)) watch.hit = this.#quote(result, watch.lane.view);
-      else if (watch.watcher!.recover()) this.#search([watch], final);
       else watch.failure = result;
       if (watch.failure || watch.hit?.settled) this.unwatch(watch);
-    });
+    }
     return hasNews;
   }
 

@@ -1,4 +1,4 @@
-import type { Pattern } from "../regex/pattern.ts";
+import type { MatchFilter, Pattern } from "../regex/pattern.ts";
 import { type Span, TextView, type ViewKind } from "./view.ts";
 
 /** A whole reply, read through the same views as a streaming one. */
@@ -11,14 +11,13 @@ export class FinishedText {
   }
 
   /** The first `most` non-empty matches. */
-  find(pattern: Pattern, kind: ViewKind, most: number): Span[] {
+  find(pattern: Pattern, kind: ViewKind, most: number, counts?: MatchFilter): Span[] {
     if (this.text === "") return [];
     const { view, shown } = this.through(kind);
     const spans: Span[] = [];
-    // Spares a pattern such as `.*foo` its quadratic search, as the stream's gate does.
-    if (shown.length > pattern.quickLength && pattern.plan.ending?.test(shown) === false) return spans;
+    const find = pattern.nonEmptyFinder(shown, counts);
     for (let from = 0; spans.length < most;) {
-      const match = pattern.findNonEmpty(shown, from);
+      const match = find(from);
       if (!match) break;
       from = match.index + match[0].length;
       spans.push(view.replySpan(match.index, from));

@@ -1,4 +1,4 @@
-import type { Failure } from "../regex/guard.ts";
+import type { Failure } from "../failure.ts";
 import { OPENING_CONTEXT, OPENING_REACH } from "../regex/opening.ts";
 import type { Pattern } from "../regex/pattern.ts";
 import type { TextHit } from "./field_scanner.ts";

@@ -1,5 +1,5 @@
 import { isReplyPattern, type Matchable, type ReplyField, type ReplyPattern } from "../conditions.ts";
-import type { Failure, Guard } from "../regex/guard.ts";
+import type { Failure } from "../failure.ts";
 import { FieldScanner, type TextHit, type Watch } from "./field_scanner.ts";
 
 /**
@@ -40,9 +40,9 @@ export class ReplyScanner<Rule extends Matchable> {
   #hasHadNews = false;
 
   /** @param rules In order of precedence. Conditions that are not reply patterns are the caller's to judge. */
-  constructor(rules: readonly Rule[], guard: Guard) {
+  constructor(rules: readonly Rule[]) {
     const partOf = (condition: ReplyPattern): Part => {
-      const field = this.#fields[condition.field] ??= new FieldScanner(guard);
+      const field = this.#fields[condition.field] ??= new FieldScanner();
       return { condition, watch: field.watch(condition.pattern, condition.view) };
     };
     this.#entries = rules.map((rule) => ({ rule, parts: rule.conditions.filter(isReplyPattern).map(partOf) }));

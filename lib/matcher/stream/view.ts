@@ -18,7 +18,8 @@ export function forScope(pattern: Pattern, scope: Scope): { pattern: Pattern; vi
   if (pattern.vetted) return { pattern, view: "prose" };
   const view = /\\\*|_|\[(?!\^)[^\]]*\*/.test(pattern.source) ? "markup" : "prose";
   // A pattern such as [^\x00-\x7f] would match the mask itself.
-  const matchesMask = pattern.quickLength > 0 && pattern.findNonEmpty(MASK.repeat(Math.min(pattern.quickLength, 256)));
+  const matchesMask = pattern.quickLength > 0 &&
+    pattern.nonEmptyFinder(MASK.repeat(Math.min(pattern.quickLength, 256)))(0);
   return { pattern: matchesMask ? new Pattern(`(?!${MASK})(?:${pattern.source})`, pattern.flags) : pattern, view };
 }
 

@@ -1,5 +1,6 @@
-import { TOO_SLOW } from "../regex/guard.ts";
-import type { Pattern } from "../regex/pattern.ts";
+import { attempt, Failure } from "../failure.ts";
+import type { MatchFilter, Pattern } from "../regex/pattern.ts";
+import { StepBudget } from "../regex/search.ts";
 import { ENDING_REACH } from "../regex/stream_plan.ts";
 
 /** Offsets are into everything appended so far. */
@@ -23,17 +24,11 @@ export interface WatcherTuning {
 
 const TUNING: WatcherTuning = { trimAbove: 48, longAbove: 512, creditPerChar: 32 };
 const GROWTH_BETWEEN_TRIMS = 1.25;
-/** Scans that each beat the guard's limit can still add up to a hang. One pause of the machine is never enough. */
-const DEBT_MS = { limit: 250, mostPerScan: 150, repaidPerChar: 0.03 };
-
-function search(regex: RegExp, text: string, from: number): RegExpExecArray | null {
-  regex.lastIndex = from;
-  return regex.exec(text);
-}
 
 /** Finds one pattern's first non-empty match in a growing text, keeping only the text that could still matter. */
 export class Watcher {
   readonly #pattern: Pattern;
+  readonly #counts: MatchFilter | undefined;
   readonly #tuning: WatcherTuning;
   #window = "";
   #windowStart = 0;
@@ -42,12 +37,12 @@ export class Watcher {
   #tail = "";
   #mayHaveEnded = false;
   #credit = 0;
-  #debt = 0;
+  readonly #budgets = { pattern: new StepBudget(), plan: new StepBudget() };
   #nextTrimAt = 0;
   #usesPlan = true;
-  #inPlan = false;
 
-  constructor(pattern: Pattern, tuning: WatcherTuning = TUNING) {
+  constructor(pattern: Pattern, counts?: MatchFilter, tuning: WatcherTuning = TUNING) {
+    this.#counts = counts;
     this.#pattern = pattern;
     this.#tuning = tuning;
   }
@@ -58,10 +53,6 @@ export class Watcher {
 
   get windowLength(): number {
     return this.#window.length;
-  }
-
-  get isQuick(): boolean {
-    return this.#window.length <= this.#pattern.quickLength;
   }
 
   /** How far from the end a match may yet start. */
@@ -94,19 +85,16 @@ export class Watcher {
     return (this.#mayHaveEnded && this.#credit >= length) || length >= this.#nextTrimAt;
   }
 
-  /** State changes only at the very end, so a scan that the guard stops can be run again. */
+  /** @throws {Failure} when the pattern has spent its budget. */
   scan(final: boolean): Sighting | undefined {
     const window = this.#window;
-    const started = performance.now();
-    this.#inPlan = false;
-    const match = this.#mayHaveEnded ? this.#pattern.findNonEmpty(window, this.#searchFrom) : null;
-    const searched = performance.now();
-    this.#inPlan = true;
+    const match = this.#mayHaveEnded
+      ? this.#pattern.nonEmptyFinder(window, this.#counts, this.#budgets.pattern)(this.#searchFrom)
+      : null;
     const wantsFrontier = !final && (match || window.length - this.#searchFrom > this.#tuning.trimAbove);
     const frontier = wantsFrontier ? this.#frontier() : this.#searchFrom;
     const sighting = match ? this.#judge(match, final || match.index < frontier) : undefined;
 
-    if (!sighting && !final) this.#charge(searched - started, performance.now() - searched);
     if (!sighting && frontier > this.#searchFrom) this.#dropBefore(frontier);
     if (window.length > this.#tuning.longAbove) this.#credit = Math.max(0, this.#credit - window.length);
     this.#nextTrimAt = this.#window.length * GROWTH_BETWEEN_TRIMS;
@@ -115,33 +103,28 @@ export class Watcher {
     return sighting;
   }
 
-  /** After a failed scan: if a derived regex was at fault and not the pattern, goes on without them. */
-  recover(): boolean {
-    if (!this.#inPlan || !this.#usesPlan) return false;
-    this.#usesPlan = false;
-    this.#debt = 0;
-    return true;
-  }
-
   #earn(characters: number): void {
     this.#credit += characters * this.#tuning.creditPerChar;
-    this.#debt = Math.max(0, this.#debt - characters * DEBT_MS.repaidPerChar);
+    this.#budgets.pattern.earn(characters);
+    this.#budgets.plan.earn(characters);
   }
 
-  #charge(patternMs: number, planMs: number): void {
-    this.#debt += Math.min(patternMs + planMs, DEBT_MS.mostPerScan);
-    this.#inPlan = planMs > patternMs;
-    if (this.#debt > DEBT_MS.limit) throw TOO_SLOW;
+  /** Undefined without that regex. One that runs too long is no fault of the pattern, which goes on without them. */
+  #searchPlan(name: "frontier" | "certain", from: number): RegExpExecArray | null | undefined {
+    if (!this.#usesPlan) return undefined;
+    const found = attempt(() => this.#pattern.plan[name]?.find(this.#window, from, this.#budgets.plan));
+    this.#usesPlan = !(found instanceof Failure);
+    return found instanceof Failure ? undefined : found;
   }
 
   #frontier(): number {
-    const frontier = this.#usesPlan ? this.#pattern.plan.frontier : undefined;
-    return frontier ? search(frontier, this.#window, this.#searchFrom)?.index ?? this.#window.length : this.#searchFrom;
+    const found = this.#searchPlan("frontier", this.#searchFrom);
+    return found === undefined ? this.#searchFrom : found?.index ?? this.#window.length;
   }
 
   #judge(match: RegExpExecArray, settled: boolean): Sighting | undefined {
-    const certain = this.#usesPlan ? this.#pattern.plan.certain : undefined;
-    const proof = certain && search(certain, this.#window, match.index);
+    const certain = this.#searchPlan("certain", match.index);
+    const proof = certain && this.#counts?.(certain) !== false ? certain : undefined;
     if (!settled && !proof) return undefined;
     // The first match may yet be undone, while a later one is already certain.
     const quoted = !settled && proof && proof.index > match.index ? proof : match;

@@ -1,33 +1,51 @@
 import assert from "node:assert/strict";
-import { Failure, Guard } from "../../lib/matcher/regex/guard.ts";
+import { attempt, TOO_SLOW } from "../../lib/matcher/failure.ts";
+import { SafeRegex } from "../../lib/matcher/regex/safe_regex.ts";
 import { cut, patternOf, replyRule, stream } from "./helpers.ts";
 
 const BAIT = "x".repeat(64) + "!";
-const RUNAWAY = /(x+)+y/;
+const RUNAWAY = /(x+)+\1y/;
 
-const outcomes = (results) => results.map((result) => result instanceof Failure ? result.cause : result);
-
-Deno.test("runaway jobs fail and the jobs between them still run", () => {
-  const jobs = [/x!/, RUNAWAY, /y/, RUNAWAY, /!$/];
-  const results = new Guard().map(jobs, { run: (regex) => regex.test(BAIT), isQuick: () => false, size: BAIT.length });
-  assert.deepEqual(outcomes(results), [true, "its pattern ran too long", false, "its pattern ran too long", true]);
-});
-
-Deno.test("a job that throws fails alone, guarded or not", () => {
-  for (const isQuick of [() => true, () => false]) {
-    const [before, thrown, after] = new Guard().map(["1", "{", "2"], { run: JSON.parse, isQuick, size: 1 });
-    assert.deepEqual([before, after], [1, 2]);
-    assert.match(thrown.cause, /SyntaxError/);
+Deno.test("a pattern with no backreference gets its answer, however it backtracks", () => {
+  const line = "lorem ipsum ".repeat(2000);
+  const cases = [
+    [/.*TODO.*/, line, "TODO"],
+    [/\w+\w+\w+!/, "a".repeat(5000), "!"],
+    [/(x+)+y/, "x".repeat(5000), "y"],
+    [/^(?:\w+\s?)*;$/, line, ";"],
+    [/(?=.*end)(?=.*TODO)./, `${line}end`, "TODO"],
+    [/(?<=a.*)b(?!.*c)/, `${"ab".repeat(5000)}c`, "b"],
+    [/.*(["']).\1/, line, "'a'"],
+  ];
+  for (const [regex, text, rest] of cases) {
+    assert.deepEqual(
+      [text, text + rest].map((each) => patternOf(regex).find(each) !== null),
+      [false, true],
+      `${regex}`,
+    );
   }
 });
 
-Deno.test("a job that is stopped once gets another try", () => {
-  let tries = 0;
-  const run = () => ++tries === 1 ? RUNAWAY.test(BAIT) : "done";
-  assert.deepEqual(new Guard().map([0], { run, isQuick: () => false, size: 0 }), ["done"]);
+Deno.test("a backreference that runs away is stopped by a count of steps", () => {
+  assert.equal(attempt(() => patternOf(RUNAWAY).find(BAIT)), TOO_SLOW);
 });
 
-Deno.test("only patterns that cannot run away skip the guard", () => {
+Deno.test("the counted search knows names, modifiers and classes of strings", () => {
+  const cases = [
+    [/(?<word>\w+) \k<word>/i, "so So"],
+    [/a(?i:b)c/, "aBC aBc"],
+    [/[\q{abc|ab}x]c/v, "abc"],
+    [/(?<=\p{RGI_Emoji})!/v, "a!👍🏽!"],
+    [/(?:(a)|b)*?c/, "abc"],
+    [/(?<=(\d+)(\d+))$/, "1053"],
+  ];
+  for (const [regex, text] of cases) {
+    const shown = (match) => [match.index, ...match, { ...match.groups }];
+    assert.deepEqual(shown(new SafeRegex(regex.source, regex.flags, -1).find(text)), shown(regex.exec(text)));
+  }
+});
+
+Deno.test("only patterns that cannot run away are left to RegExp", () => {
   for (const regex of [RUNAWAY, /(x|xx)*y/, /(?:x?){40}x{40}/, /(?=(x*)*y)/, /(.)\1+!/]) {
     assert.ok(patternOf(regex).quickLength < 32, String(regex));
   }

@@ -1,0 +1,78 @@
+import type { AST } from "@eslint-community/regexpp";
+import { quickLength } from "./cost.ts";
+import { compileProgram, type Program } from "./program.ts";
+import { Search, StepBudget } from "./search.ts";
+import { parseRegex } from "./syntax.ts";
+
+/** The first match at or after an index of one text. It throws `TOO_SLOW` when its budget is spent. */
+export type Finder = (from: number) => RegExpExecArray | null;
+
+/** A regex that cannot hang. RegExp searches where its syntax proves that quick, and `Search` elsewhere. */
+export class SafeRegex {
+  readonly source: string;
+  readonly flags: string;
+  readonly #native: RegExp;
+  #withIndices: RegExp | undefined;
+  #quickLength: number | undefined;
+  #program: Program | undefined;
+
+  /** @throws {SyntaxError} when the source or the flags are invalid. */
+  constructor(source: string, flags: string, knownQuickLength?: number) {
+    this.source = source;
+    this.flags = flags;
+    this.#native = new RegExp(source, flags.includes("g") ? flags : flags + "g");
+    this.#quickLength = knownQuickLength;
+  }
+
+  /** Parsed afresh each time, since a tree takes hundreds of times the memory of its source. */
+  get tree(): AST.Pattern {
+    return parseRegex(this.source, this.flags);
+  }
+
+  /** RegExp cannot run away on a text up to this long. */
+  get quickLength(): number {
+    return this.#quickLength ??= quickLength(this.tree);
+  }
+
+  /** Matches wherever a match starts, and is always quick. */
+  get opening(): RegExp | undefined {
+    return undefined;
+  }
+
+  find(text: string, from = 0, budget?: StepBudget): RegExpExecArray | null {
+    if (text.length > this.quickLength) return this.finder(text, budget)(from);
+    this.#native.lastIndex = from;
+    return this.#native.exec(text);
+  }
+
+  /** For several searches of one text, which share their work and their budget. */
+  finder(text: string, budget?: StepBudget, needsIndices = false): Finder {
+    if (text.length > this.quickLength) {
+      this.#program ??= compileProgram(this.tree, this.flags);
+      const search = new Search(this.#program, this.flags, text, budget ?? new StepBudget(text.length));
+      return (from) => search.find(from, this.opening);
+    }
+    const regex = needsIndices
+      ? this.#withIndices ??= new RegExp(this.source, this.#native.flags.replace("d", "") + "d")
+      : this.#native;
+    return (from) => {
+      regex.lastIndex = from;
+      return regex.exec(text);
+    };
+  }
+
+  /** Every match, empty ones too, with the position of each group. */
+  findAll(text: string): RegExpExecArray[] {
+    const find = this.finder(text, undefined, true);
+    const matches: RegExpExecArray[] = [];
+    for (let match = find(0); match; match = find(match[0] ? match.index + match[0].length : this.after(match))) {
+      matches.push(match);
+    }
+    return matches;
+  }
+
+  /** The index one character past the start of a match. */
+  after({ input, index }: RegExpExecArray): number {
+    return index + (/[uv]/.test(this.flags) && (input.codePointAt(index) ?? 0) > 0xffff ? 2 : 1);
+  }
+}
