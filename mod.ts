@@ -7,18 +7,18 @@
 import { resolve } from "node:path";
 import process from "node:process";
 import type { Diagnostic } from "./lib/config/diagnostics.ts";
-import { ConfigLoader } from "./lib/config/loader.ts";
-import { merge, type Merged } from "./lib/config/merge.ts";
-import { parseLayer } from "./lib/config/parse.ts";
-import { defaultAgentDir } from "./lib/config/places.ts";
+import { ConfigLoader } from "./lib/config/load/loader.ts";
+import { merge, type Merged } from "./lib/config/load/merge.ts";
+import { parseLayer } from "./lib/config/load/parse.ts";
+import { defaultAgentDir } from "./lib/config/load/places.ts";
 import { Engine } from "./lib/lifecycle/engine.ts";
-import type { Action, Event, Facts, Hook, Verdict } from "./lib/lifecycle/events.ts";
+import type { Action, Event, Facts, Hook, Verdict } from "./lib/language/events.ts";
 import { type Finding, lint, scan, type Scanner } from "./lib/lifecycle/lint.ts";
-import type { Config as CompiledConfig } from "./lib/lifecycle/rule.ts";
+import type { Config as CompiledConfig } from "./lib/language/rule.ts";
 import { Call } from "./lib/matcher/call.ts";
 
 export type { Diagnostic } from "./lib/config/diagnostics.ts";
-export type { Action, Event, Facts, Firing, Hook, Outcome, Verdict } from "./lib/lifecycle/events.ts";
+export type { Action, Event, Facts, Firing, Hook, Outcome, Verdict } from "./lib/language/events.ts";
 export type { Finding, Scanner } from "./lib/lifecycle/lint.ts";
 
 /** Rules and settings, ready to run. Get one from {@link parseConfig} or {@link loadConfig}. */

@@ -31,8 +31,8 @@ function loadedBy(entry, loaded = new Set([entry])) {
   return [...loaded];
 }
 
-Deno.test("imports run one way: pi and cli, then config, lifecycle, matcher", () => {
-  const RANKS = { matcher: 0, lifecycle: 1, config: 2, pi: 3, cli: 3 };
+Deno.test("imports run one way: pi and cli, then facts and config, lifecycle, language, matcher", () => {
+  const RANKS = { matcher: 0, language: 1, lifecycle: 2, config: 3, facts: 3, pi: 4, cli: 4 };
   const edges = FILES.flatMap((file) =>
     importsOf(file).filter(({ target }) => target.startsWith("lib/")).map(({ target }) => [file, target])
   );
@@ -42,6 +42,18 @@ Deno.test("imports run one way: pi and cli, then config, lifecycle, matcher", ()
   };
   assert.ok(edges.length > FILES.length);
   assert.deepEqual(edges.filter(goesUp), []);
+});
+
+Deno.test("no import goes in a circle, even through types", () => {
+  const cleared = new Set();
+  const visit = (file, chain) => {
+    assert.ok(!chain.includes(file), [...chain.slice(chain.indexOf(file)), file].join(" → "));
+    if (cleared.has(file)) return;
+    for (const { target } of importsOf(file)) if (FILES.includes(target)) visit(target, [...chain, file]);
+    cleared.add(file);
+  };
+  for (const file of FILES) visit(file, []);
+  assert.equal(cleared.size, FILES.length);
 });
 
 Deno.test("only lib/pi knows Pi, and only its entry loads it", () => {
@@ -57,7 +69,10 @@ Deno.test("only lib/pi knows Pi, and only its entry loads it", () => {
 Deno.test("starting in Pi loads no shell parser, file parser, editor or CLI", () => {
   const loaded = loadedBy("lib/pi/extension.ts");
   assert.ok(loaded.includes("lib/lifecycle/engine.ts"));
-  assert.deepEqual(loaded.filter((name) => /unbash|picomatch|jsonc-parser|lockfile|\/edit\/|\/cli\//.test(name)), []);
+  assert.deepEqual(
+    loaded.filter((name) => /unbash|picomatch|jsonc-parser|lockfile|ast-grep|\/edit\/|\/cli\//.test(name)),
+    [],
+  );
 });
 
 Deno.test("the engine does no I/O", () => {

@@ -59,3 +59,34 @@ for (const { title, prompt, script } of SCENES) {
   if (code !== 0) throw new Error(`Pi exited with ${code}:\n${stderr}`);
   for (const { type, message } of events) if (type === "message_end") showMessage(message);
 }
+
+console.log(`\n${paint("bold", "4. A line of AGENTS.md becomes a rule, with evidence, and stops the next call")}\n`);
+const instruction = "Never skip the git hooks.";
+const hurried = { calls: [bash("git commit --allow-empty --no-verify -m wip")] };
+const draft = {
+  rules: [{
+    instruction,
+    name: "keep-hooks",
+    runs: "git commit",
+    with: ["--no-verify", "-n"],
+    reason: "Let the hooks run.",
+    examples: { match: ["git commit -n"], noMatch: ["git commit -m x"] },
+  }],
+  uncheckable: [{ instruction: "Write clear code.", why: "it is a matter of taste" }],
+};
+await using box = sandbox({
+  script: [hurried, "Committed.", JSON.stringify(draft), hurried, "I will let the hooks run."],
+  files: { "AGENTS.md": `- ${instruction}\n- Write clear code.\n` },
+  git: true,
+  args: ["--approve"],
+});
+await box.print("A past session, for the draft to be tried on.");
+const pi = box.rpc();
+show("bold", "You", "/collie learn");
+const learned = pi.command("/collie learn");
+await pi.dialog({ value: "Save it" });
+show("cyan", "pi-collie", pi.uiRequests("notify").at(-1).message);
+show("bold", "You", "Save it");
+show("cyan", "pi-collie", await learned);
+await pi.prompt("Commit this.");
+for (const { type, message } of pi.events) if (type === "message_end") showMessage(message);

@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { audit } from "../lib/config/audit/audit.ts";
-import { merge } from "../lib/config/merge.ts";
-import { parseLayer } from "../lib/config/parse.ts";
+import { audit } from "../lib/config/check/audit.ts";
+import { merge } from "../lib/config/load/merge.ts";
+import { parseLayer } from "../lib/config/load/parse.ts";
 import { PRESET_NAMES, rawPresetRules } from "../lib/config/presets.ts";
 import { jsonSchema, RULE_KEYS } from "../lib/config/schema.ts";
 import { runExamples } from "../lib/lifecycle/examples.ts";
-import { HOOKS } from "../lib/lifecycle/hooks.ts";
-import { BUILTINS } from "../lib/matcher/conditions.ts";
+import { answerLocally } from "../lib/facts/answers.ts";
+import { ACTION_NAMES } from "../lib/language/actions.ts";
+import { actionsOn, HOOKS } from "../lib/language/hooks.ts";
+import { KEYS } from "../lib/language/keys/mod.ts";
 import { PLACE } from "./lifecycle/session.ts";
 
 const root = new URL("../", import.meta.url);
@@ -16,7 +18,7 @@ const PAGES = ["", "docs/"].flatMap((folder) =>
   readdirSync(new URL(folder, root)).filter((name) => name.endsWith(".md")).map((name) => folder + name)
 );
 
-Deno.test("every rule example in the docs passes the checker and its own examples", () => {
+Deno.test("every rule example in the docs passes the checker and its own examples", async () => {
   const blocks = PAGES.flatMap((page) =>
     [...read(page).matchAll(/^```jsonc?\n([^]*?)^```/gm)].map(([, text]) => [page, text])
   );
@@ -24,7 +26,9 @@ Deno.test("every rule example in the docs passes the checker and its own example
   for (const [page, text] of blocks) {
     const layer = parseLayer(text.includes('"rules"') ? text : `{ "rules": [${text}] }`, page, "collie");
     const { config, diagnostics } = merge([layer]);
-    const results = layer.entries.flatMap(({ rule }) => rule ? runExamples(rule, config, PLACE) : []);
+    const run = ({ rule }) => rule ? runExamples(rule, config, PLACE, (need) => answerLocally(need, PLACE.cwd)) : [];
+    const results = (await Promise.all(layer.entries.map(run))).flat();
+    if (page === "docs/recipes.md") assert.equal(new Set(results.map(({ expected }) => expected)).size, 2, text);
     assert.deepEqual(
       [...diagnostics, ...audit([layer], config), ...results.filter(({ failure }) => failure)],
       [],
@@ -36,8 +40,13 @@ Deno.test("every rule example in the docs passes the checker and its own example
 Deno.test("the table of hooks is the engine's", () => {
   const code = (words) => words.map((word) => `\`${word}\``).join(", ");
   const rows = read("docs/rules.md").split("\n").map((line) => line.split("|").slice(1, -1).map((cell) => cell.trim()));
-  for (const [hook, { when, actions, fields, subject }] of Object.entries(HOOKS)) {
-    const expected = [code([hook]), when, code(actions), code(subject === "call" ? [...fields, "input.KEY"] : fields)];
+  for (const [hook, { when, fields, subject }] of Object.entries(HOOKS)) {
+    const expected = [
+      code([hook]),
+      when,
+      code(actionsOn(hook)),
+      code(subject === "call" ? [...fields, "input.KEY"] : fields),
+    ];
     assert.deepEqual(rows.find(([name]) => name === code([hook])), expected);
   }
 });
@@ -45,7 +54,10 @@ Deno.test("the table of hooks is the engine's", () => {
 Deno.test("every field, builtin, setting and preset rule is documented", () => {
   const missing = (page, words) =>
     words.filter((word) => !new RegExp(`\`${word.replace("$", "\\$")}[\`:]`).test(read(page)));
-  assert.deepEqual(missing("docs/rules.md", [...RULE_KEYS, ...BUILTINS]), []);
+  const older = ["comment", "conditions", "conditionLogic", "negate", "has_edits", "has_read", "edited_since"];
+  const names = [...RULE_KEYS, ...ACTION_NAMES, ...KEYS.map(({ name }) => name)];
+  assert.deepEqual(missing("docs/rules.md", names.filter((name) => !older.includes(name))), []);
+  assert.deepEqual(missing("docs/moving-over.md", older), []);
   assert.deepEqual(missing("docs/configuration.md", Object.keys(jsonSchema().properties)), []);
   assert.deepEqual(
     missing("docs/presets.md", PRESET_NAMES.flatMap(rawPresetRules).flatMap(({ name }) => name.split("/"))),

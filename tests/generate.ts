@@ -1,13 +1,13 @@
 /** `deno task generate`: rewrites the files that are derived from the source. A test fails while one is stale. */
 import { PRESET_NAMES, presetRules } from "../lib/config/presets.ts";
 import { jsonSchema } from "../lib/config/schema.ts";
-import { isReplyPattern } from "../lib/matcher/conditions.ts";
+import { testsIn } from "../lib/language/tree.ts";
 import { deriveOpening } from "../lib/matcher/regex/opening.ts";
 
 function presetOpenings() {
-  const conditions = PRESET_NAMES.flatMap((name) => presetRules(name)).flatMap(({ conditions }) => conditions);
+  const tests = PRESET_NAMES.flatMap((name) => presetRules(name)).flatMap(({ condition }) => testsIn(condition));
   return Object.fromEntries(
-    conditions.filter(isReplyPattern).map(({ pattern: { source, tree, flags } }) => [
+    tests.filter(({ seeks, pattern }) => seeks && pattern).map(({ pattern: { source, tree, flags } }) => [
       source,
       deriveOpening(tree, flags, true).source,
     ]),

@@ -1,7 +1,7 @@
 /** Presets skip the guard against runaway regexes. These tests show from the syntax alone that they may. */
 import assert from "node:assert/strict";
 import { PRESET_NAMES, presetRules } from "../lib/config/presets.ts";
-import { isReplyPattern, patternsOf } from "../lib/matcher/conditions.ts";
+import { allTestsIn } from "../lib/language/tree.ts";
 import { stepsPerStart } from "../lib/matcher/regex/cost.ts";
 import { Pattern } from "../lib/matcher/regex/pattern.ts";
 import { childrenOf, descendants, isLookaround, matchesEmptyInput, parseRegex } from "../lib/matcher/regex/syntax.ts";
@@ -53,12 +53,12 @@ function assertStreamsLinearly(pattern) {
 
 for (const preset of PRESET_NAMES) {
   Deno.test(`every pattern of ${preset} does bounded work from each start`, async (test) => {
-    const rules = presetRules(preset).filter(({ conditions }) => conditions.flatMap(patternsOf).length > 0);
-    assert.ok(rules.length > 0);
-    for (const { name, conditions } of rules) {
+    for (const { name, condition } of presetRules(preset)) {
       await test.step(name, () => {
-        for (const pattern of conditions.flatMap(patternsOf)) assertBounded("the pattern", pattern);
-        for (const { pattern } of conditions.filter(isReplyPattern)) assertStreamsLinearly(pattern);
+        for (const { pattern, seeks } of allTestsIn(condition).filter(({ pattern }) => pattern)) {
+          assertBounded(pattern.source, pattern);
+          if (seeks) assertStreamsLinearly(pattern);
+        }
       });
     }
   });

@@ -12,12 +12,12 @@ const read = (name) => readFileSync(new URL(`${name}.json`, folder), "utf8");
 const using = (...presets) => parseConfig(JSON.stringify({ presets })).config;
 
 for (const preset of PRESET_NAMES) {
-  Deno.test(`${preset} is a valid rule file, and each of its rules has examples that pass`, () => {
+  Deno.test(`${preset} is a valid rule file, and each of its rules has examples that pass`, async () => {
     assert.deepEqual(parseConfig(read(preset)).diagnostics, []);
     assert.deepEqual(compile(JSON.parse(read("schema")), { draft: "7" }).errors(JSON.parse(read(preset))), []);
     const config = using(preset);
     for (const rule of config.rules) {
-      const results = runExamples(rule, config, PLACE);
+      const results = await runExamples(rule, config, PLACE);
       assert.ok(rule.name.startsWith(`${preset}/`));
       assert.deepEqual(new Set(results.map(({ expected }) => expected)), new Set(["match", "noMatch"]), rule.name);
       assert.deepEqual(results.filter(({ failure }) => failure), []);

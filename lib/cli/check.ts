@@ -1,15 +1,16 @@
-import { audit } from "../config/audit/audit.ts";
-import { isError, type SpannedDiagnostic } from "../config/diagnostics.ts";
-import type { SearchedPlace } from "../config/loader.ts";
-import { counted } from "../config/phrases.ts";
+import { audit } from "../config/check/audit.ts";
+import { isError, under } from "../language/problems.ts";
+import type { SpannedDiagnostic } from "../config/diagnostics.ts";
+import type { SearchedPlace } from "../config/load/loader.ts";
+import { FORMATS } from "../config/formats/table.ts";
+import { localFaults } from "../facts/local.ts";
+import { clip, counted } from "../language/phrases.ts";
 import { presetSource } from "../config/presets.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { diagnosticJson, printFramed } from "./output/diagnostics.ts";
 import { type Part, styled } from "./output/printer.ts";
 import { printTable } from "./output/table.ts";
 import { isSkipped, loadRules, type Rules, whatIsOff } from "./rules.ts";
-
-const FORMAT_NAMES = { collie: "", whoasked: " (pi-whoasked)", shepherd: " (pi-shepherd)" };
 
 function inFileOrder(diagnostics: readonly SpannedDiagnostic[], { places }: Rules): SpannedDiagnostic[] {
   const files = [...new Set([...places, ...diagnostics].map(({ file }) => file))];
@@ -21,7 +22,7 @@ function inFileOrder(diagnostics: readonly SpannedDiagnostic[], { places }: Rule
 const rulesFrom = (from: string, { config }: Rules): number =>
   config.rules.filter(({ source }) => source === from).length;
 
-function statusOf({ file, status, layer }: SearchedPlace, rules: Rules): Part {
+function statusOf({ file, status, layer, extendedBy }: SearchedPlace, rules: Rules, io: Invocation["io"]): Part {
   if (status === "untrusted") return styled("yellow", "skipped: not trusted");
   if (!layer) return styled("dim", "not found");
   if (layer.isUnusable || file === rules.reanswerFault || rules.crowdedOut.includes(file)) {
@@ -31,17 +32,51 @@ function statusOf({ file, status, layer }: SearchedPlace, rules: Rules): Part {
   const skipped = layer.entries.filter(isSkipped).length;
   const off = layer.entries.length - running - skipped;
   const parts = [counted(running, "rule"), skipped && `${skipped} skipped`, off && `${off} off or replaced`];
-  return parts.filter(Boolean).join(", ") + FORMAT_NAMES[layer.format];
+  const notes = [FORMATS[layer.format].owner, extendedBy && `extended by ${shownPath(extendedBy, io)}`].filter(Boolean);
+  return parts.filter(Boolean).join(", ") + notes.map((note) => ` (${note})`).join("");
 }
 
-function printReport(rules: Rules, diagnostics: readonly SpannedDiagnostic[], { out, io }: Invocation): void {
+/** The rules of files, and those of presets that a file has changed. */
+function printOrigins({ config, layers }: Rules, { out, io }: Invocation): void {
+  const files = new Set(layers.map(({ file }) => file));
+  const shown = (source: string): string => files.has(source) ? shownPath(source, io) : source;
+  const rules = config.rules.filter(({ source, changedBy }) => files.has(source) || changedBy.length > 0);
+  if (rules.length === 0) return;
+  out.line(styled("bold", "Rules that files hold or change:"));
+  printTable(
+    out,
+    rules.map(({ name, action, source, changedBy }) => {
+      const changes = changedBy.length > 0 ? `, changed by ${[...new Set(changedBy)].map(shown).join(" and ")}` : "";
+      return [clip(name, 80), action, shown(source) + changes];
+    }),
+  );
+  out.line();
+}
+
+async function faultsOnThisMachine({ layers }: Rules): Promise<SpannedDiagnostic[]> {
+  const found: SpannedDiagnostic[] = [];
+  for (const layer of layers) {
+    const faults = await Promise.all(
+      layer.entries.map(async ({ rule, path }) =>
+        rule && rule.raw.enabled !== false ? under(path, await localFaults(rule)) : []
+      ),
+    );
+    found.push(...layer.place(faults.flat()));
+  }
+  return found;
+}
+
+function printReport(rules: Rules, diagnostics: readonly SpannedDiagnostic[], invocation: Invocation): void {
+  const { out, io } = invocation;
   printFramed(out, diagnostics, rules.layers, io);
+  printOrigins(rules, invocation);
   out.line(styled("bold", "Rules come from:"));
   printTable(out, [
     ...rules.presets.map(presetSource).map((source) => [source, counted(rulesFrom(source, rules), "rule")]),
-    ...rules.places.map((place) => [shownPath(place.file, io), statusOf(place, rules)]),
+    ...rules.places.map((place) => [shownPath(place.file, io), statusOf(place, rules, io)]),
   ]);
   out.line();
+  for (const notice of rules.notices) out.line(styled("yellow", notice));
   const off = whatIsOff(rules.config);
   if (off) out.line(styled("yellow", off));
   const errors = diagnostics.filter(isError).length;
@@ -52,13 +87,18 @@ function printReport(rules: Rules, diagnostics: readonly SpannedDiagnostic[], { 
 
 export async function check(invocation: Invocation): Promise<ExitCode> {
   const rules = await loadRules(invocation, invocation.operands);
-  const diagnostics = inFileOrder([...rules.diagnostics, ...audit(rules.layers, rules.config)], rules);
+  const found = [...audit(rules.layers, rules.config), ...await faultsOnThisMachine(rules)];
+  // Two files may extend the same one.
+  const distinct = new Map(found.map((each) => [JSON.stringify(each), each]));
+  const diagnostics = inFileOrder([...rules.diagnostics, ...distinct.values()], rules);
   if (invocation.flags.json) {
     invocation.out.json({
-      rules: rules.config.rules.map(({ name, hook, action, source }) => ({ name, hook, action, source })),
+      rules: rules.config.rules.map(({ name, hook, action, source, changedBy }) => (
+        { name, hook, action, source, ...changedBy.length > 0 && { changedBy } }
+      )),
       diagnostics: diagnostics.map(diagnosticJson),
       presets: rules.presets,
-      places: rules.places.map(({ file, status }) => ({ file, status })),
+      places: rules.places.map(({ file, status, extendedBy }) => ({ file, status, extendedBy })),
     });
   } else printReport(rules, diagnostics, invocation);
   return diagnostics.some(isError) ? 1 : 0;

@@ -60,6 +60,8 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     options: {
       tool: { value: "NAME", help: "The tool that is called (default: bash)" },
       input: { value: "JSON", help: "The tool's input, as an object" },
+      prompt: { value: "TEXT", help: "The user's message that led to the call" },
+      all: { help: "Also list the rules that came nowhere near firing" },
       ...COMMON,
     },
     examples: ["'cd api && git push -f'", `--tool write --input '{"path": ".env"}'`],
@@ -70,7 +72,11 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     usage: ["[PATH...]"],
     about: "Counts each rule's hits in the recordings, by default those of this project.\n" +
       "A folder stands for the .jsonl files below it. Hits do not change the exit code.",
-    options: { samples: { value: "N", help: "Samples to show for each rule (default: 3)" }, ...COMMON },
+    options: {
+      samples: { value: "N", help: "Samples to show for each rule (default: 3)" },
+      alone: { help: "Judge each rule by itself, so that none hides another" },
+      ...COMMON,
+    },
     examples: ["", "--config draft.jsonc ~/.pi/agent/sessions"],
     load: async () => (await import("./replay.ts")).replay,
   },
@@ -88,7 +94,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     load: async () => (await import("./init.ts")).init,
   },
   migrate: {
-    summary: "Turn pi-whoasked and pi-shepherd files into collie.jsonc",
+    summary: "Turn pi-whoasked, pi-shepherd or Claude Code files into collie.jsonc",
     usage: ["[FILE...]"],
     about: "Writes a collie.jsonc for your personal files and one for the project's, or a\n" +
       "single one with FILE or --output. It never overwrites or removes a file.",
@@ -98,7 +104,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       config: { ...COMMON.config, help: "The same as FILE" },
       preset: { ...COMMON.preset, help: "List this preset in the new file (repeatable)" },
     },
-    examples: ["", "whoasked.json rules.json --output -"],
+    examples: ["", ".claude/settings.json", "whoasked.json rules.json --output -"],
     load: async () => (await import("./migrate.ts")).migrateFiles,
   },
 };

@@ -1,23 +1,29 @@
-import { isObject } from "../config/raw.ts";
+import { answerLocally } from "../facts/answers.ts";
+import { repositoryRoot } from "../facts/repository.ts";
+import { isGuard } from "../language/actions.ts";
+import type { Need } from "../language/condition.ts";
+import type { Firing, Outcome, Verdict } from "../language/events.ts";
+import { isObject } from "../language/raw.ts";
+import type { Rule } from "../language/rule.ts";
 import { Engine } from "../lifecycle/engine.ts";
-import type { Firing, Outcome, Verdict } from "../lifecycle/events.ts";
-import { isGuard } from "../lifecycle/hooks.ts";
-import type { Rule } from "../lifecycle/rule.ts";
+import { awaited } from "../lifecycle/inquiry.ts";
 import { Call, type CallData } from "../matcher/call.ts";
 import { localDisk } from "../matcher/disk.ts";
-import { isShellTool } from "../matcher/tools.ts";
+import { Failure } from "../matcher/failure.ts";
+import { asPiRuns, isShellTool } from "../matcher/tools.ts";
 import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { type Printer, styled } from "./output/printer.ts";
 import { printTable } from "./output/table.ts";
-import { oneLine } from "./output/text.ts";
+import { counted, oneLine } from "../language/phrases.ts";
 import { loadConfigToApply } from "./rules.ts";
 
 type Explained =
   & Pick<Rule, "name" | "action" | "source">
-  & Pick<Outcome, "result" | "why">
-  & Partial<Pick<Firing, "match" | "reason" | "heldBack">>;
+  & Pick<Outcome, "result" | "why" | "isNear">
+  & Partial<Pick<Firing, "match" | "reason" | "detail" | "heldBack">>;
 
 const CONSEQUENCES: Readonly<Record<string, string>> = {
+  stop: "the call is stopped, and the run ends",
   block: "the call is stopped, and the model is told why",
   ask: "the call waits for your yes, and is stopped where Pi has no UI",
   rewrite: "the call runs in a changed form",
@@ -49,11 +55,18 @@ function callFrom({ operands, flags: { tool, input } }: Invocation): CallData {
 
 function explainRules(rules: readonly Rule[], { outcomes, firings }: Verdict): Explained[] {
   const outcomeOf = new Map(outcomes.map((outcome) => [outcome.rule, outcome]));
-  return rules.map(({ name, action, source }) => {
-    const { result, why } = outcomeOf.get(name)!;
-    const { match, reason, heldBack } = firings.find(({ rule }) => rule === name) ?? {};
-    return { name, action, source, result, why, match, reason, heldBack };
+  return rules.filter(({ name }) => outcomeOf.has(name)).map(({ name, action, source }) => {
+    const { result, why, isNear } = outcomeOf.get(name)!;
+    const { match, reason, detail, heldBack } = firings.find(({ rule }) => rule === name) ?? {};
+    return { name, action, source, result, why, isNear, match, reason, detail, heldBack };
   });
+}
+
+/** Outside a repository, or where git may not be run, a rule on git's state stays open. */
+async function answer(need: Need, cwd: string): Promise<unknown> {
+  if (need.kind !== "git") return answerLocally(need, cwd);
+  const state = repositoryRoot(cwd) && await answerLocally(need, cwd);
+  return state instanceof Failure ? undefined : state;
 }
 
 function printSection(out: Printer, heading: string, rows: readonly (readonly string[])[]): void {
@@ -63,28 +76,37 @@ function printSection(out: Printer, heading: string, rows: readonly (readonly st
   out.line();
 }
 
-function printCall(call: Call, { out, io }: Invocation): void {
+function printCall(call: Call, engine: Engine, { out, io }: Invocation): void {
   const { commands = [], fault } = call.shell ?? {};
-  const place = (directory: string): string => directory && `  (in ${oneLine(directory)})`;
-  printSection(out, "Commands found:", commands.map(({ text, directory }) => [oneLine(text, 200) + place(directory)]));
+  const place = (folders: readonly string[]): string =>
+    folders.some(Boolean) ? `  (in ${oneLine(folders.map((each) => each || ".").join(" or "))})` : "";
+  const rows = commands.map(({ text, around }) => [oneLine(engine.hide(text), 200) + place(around.directories)]);
+  printSection(out, "Commands found:", rows);
   if (fault) out.line(styled("yellow", `The line cannot be parsed (${fault}), so it is judged by its words too.\n`));
   const withTarget = (path: string): string =>
     [...new Set([path, localDisk.realPath(path)])].map((each) => oneLine(shownPath(each, io), 200)).join(" -> ");
-  const files = (["reads", "writes"] as const).flatMap((access) =>
-    call.files(access).map(({ path, isRemoved }) => [isRemoved ? "removes" : access, withTarget(path)])
+  const files = call.files.filter(({ isSwept }) => !isSwept).flatMap(({ path, reads, writes, removes }) =>
+    [reads && "reads", writes && (removes ? "removes" : "writes")].flatMap((does) =>
+      does ? [[does, withTarget(path)]] : []
+    )
   );
   printSection(out, "Files:", files);
 }
 
 /** The verdict comes last, where a terminal leaves it in view. */
-function printRules(rules: readonly Explained[], { out, io }: Invocation): void {
+function printRules(rules: readonly Explained[], { out, io, flags }: Invocation): void {
   const those = (wanted: Outcome["result"]): Explained[] => rules.filter(({ result }) => result === wanted);
   const row = ({ name, why }: Explained): string[] => [oneLine(name, 48), oneLine(why, 160)];
-  printSection(out, "Did not fire:", those("quiet").map(row));
+  const far = those("quiet").filter(({ isNear }) => !isNear);
+  if (flags.all) printSection(out, "Did not fire:", far.map(row));
+  else if (far.length > 0) {
+    out.line(styled("dim", `${counted(far.length, "rule")} did not come near; --all says why.\n`));
+  }
+  printSection(out, "Nearly fired:", those("quiet").filter(({ isNear }) => isNear).map(row));
   printSection(out, "Undetermined, as only a live session can tell:", those("undetermined").map(row));
-  for (const { name, action, source, why, match, reason, heldBack } of those("fired")) {
+  for (const { name, action, source, why, match, reason, detail, heldBack } of those("fired")) {
     out.line(styled("bold", `Fired: ${oneLine(name)}`), ` (${action}, from ${shownPath(source, io)})`);
-    const details = Object.entries({ matched: match, why, reason, "held back": heldBack });
+    const details = Object.entries({ matched: match, why, detail, reason, "held back": heldBack });
     printTable(out, details.flatMap(([label, text]) => text ? [[styled("dim", label), oneLine(text, 400)]] : []));
     out.line();
   }
@@ -94,24 +116,27 @@ export async function explain(invocation: Invocation): Promise<ExitCode> {
   const { flags, io, out, err } = invocation;
   const data = callFrom(invocation);
   const config = await loadConfigToApply(invocation);
-  const place = { cwd: io.cwd, home: io.home, disk: localDisk };
+  const place = { cwd: io.cwd, home: io.home, project: repositoryRoot(io.cwd), disk: localDisk };
   const engine = new Engine(config, (...parts) => new Call(...parts));
-  const verdict = engine.handle({ type: "tool_call", ...data }, place);
-  const { action, input = data.input } = verdict;
-  const rules = explainRules(engine.rulesOn("tool_call"), verdict);
-  const call = new Call(data, place, config.wrappers);
+  engine.handle({ type: "input", text: flags.prompt ?? "" });
+  const verdict = await awaited(engine.decide({ type: "tool_call", ...data }, place), (need) => answer(need, io.cwd));
+  const { action, stop, input = data.input } = verdict;
+  const rules = explainRules([...engine.rulesOn("tool_call"), ...engine.rulesOn("message_update")], verdict);
+  const call = new Call({ ...data, input: asPiRuns(data.tool, data.input) }, { ...place, wrappers: config.wrappers });
   for (const warning of verdict.warnings) err.line(styled("yellow", warning));
 
   if (flags.json) {
-    out.json({ action, tool: data.tool, input, commands: call.shell?.commands.map(({ text }) => text) ?? [], rules });
+    const commands = call.shell?.commands.map(({ text }) => text) ?? [];
+    out.json({ action, stop, tool: data.tool, input, commands, rules });
   } else {
-    printCall(call, invocation);
+    printCall(call, engine, invocation);
     printRules(rules, invocation);
     if (JSON.stringify(input) !== JSON.stringify(data.input)) {
       printSection(out, "Rewritten to:", [[call.shell ? String(input.command) : JSON.stringify(input)]]);
     }
     const color = isGuard(action) ? "red" : action === "allow" ? "green" : "yellow";
-    out.line(styled(color, action), `: ${CONSEQUENCES[action]}.`);
+    const outcome = stop ? "stop" : action;
+    out.line(styled(color, outcome), `: ${CONSEQUENCES[outcome]}.`);
   }
   return isGuard(action) ? 1 : 0;
 }

@@ -1,4 +1,4 @@
-import { resolveFrom } from "../config/places.ts";
+import { resolveFrom } from "../config/load/places.ts";
 import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { createFile, schemaFor, usualFile, whenPiReads } from "./new_file.ts";
 import { styled } from "./output/printer.ts";
@@ -15,7 +15,10 @@ export function init({ operands, flags, io, out, err }: Invocation): ExitCode {
   if (flags.json) out.json({ file, created });
   else if (created) {
     out.line(styled("green", `Wrote ${shown}.`), ` ${whenPiReads(file, io)}`);
-    out.line("Edit its rules, then run `pi-collie check` and `pi-collie test`", named.length > 0 ? " on it." : ".");
+    out.line(
+      "Switch on a sample or add a rule, then run `pi-collie check` and `pi-collie test`",
+      named.length > 0 ? " on it." : ".",
+    );
   }
   return created ? 0 : 1;
 }

@@ -9,6 +9,9 @@ export interface Flags {
   readonly help?: boolean;
   readonly tool?: string;
   readonly input?: string;
+  readonly prompt?: string;
+  readonly all?: boolean;
+  readonly alone?: boolean;
   readonly samples?: string;
   readonly global?: boolean;
   readonly output?: string;

@@ -1,15 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { counted } from "../config/phrases.ts";
+import { counted, oneLine } from "../language/phrases.ts";
 import { type Finding, lint } from "../lifecycle/lint.ts";
 import { fillReason } from "../lifecycle/messages.ts";
-import type { Config } from "../lifecycle/rule.ts";
+import type { Config } from "../language/rule.ts";
 import { BadInput, type ExitCode, type Invocation, unreadable } from "./invocation.ts";
 import type { Io } from "./io.ts";
 import { Frames } from "./output/frame.ts";
 import { type Printer, styled } from "./output/printer.ts";
-import { oneLine } from "./output/text.ts";
 import { loadConfigToApply } from "./rules.ts";
 
 interface Source {

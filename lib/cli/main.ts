@@ -6,7 +6,7 @@
  */
 import { homedir } from "node:os";
 import process from "node:process";
-import { defaultAgentDir } from "../config/places.ts";
+import { defaultAgentDir } from "../config/load/places.ts";
 import type { Sink } from "./io.ts";
 import { run } from "./run.ts";
 

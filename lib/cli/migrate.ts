@@ -1,58 +1,70 @@
 import { existsSync } from "node:fs";
-import { isError } from "../config/diagnostics.ts";
-import type { Layer } from "../config/layer.ts";
-import { migrate, type Migration } from "../config/migrate.ts";
-import { parseLayer } from "../config/parse.ts";
-import { counted } from "../config/phrases.ts";
-import { type FileScope, resolveFrom } from "../config/places.ts";
+import { dirname } from "node:path";
+import { FORMATS } from "../config/formats/table.ts";
+import { isError } from "../language/problems.ts";
+import type { Layer } from "../config/load/layer.ts";
+import { migrate, type Migration } from "../config/formats/migrate.ts";
+import { parseLayer } from "../config/load/parse.ts";
+import { counted, oneLine } from "../language/phrases.ts";
+import { resolveFrom } from "../config/load/places.ts";
 import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { createFile, schemaFor, scopeOf, usualFile, whenPiReads } from "./new_file.ts";
 import { styled } from "./output/printer.ts";
-import { oneLine } from "./output/text.ts";
 import { loadRules, reportSkipped, type Rules } from "./rules.ts";
 
 interface Job {
   readonly file: string;
+  /** The folder that holds the new file's `.pi`, when it goes to its usual place. */
+  readonly project?: string;
   readonly sources: readonly Layer[];
   /** The layers that Pi reads before the sources. */
   readonly below: readonly Layer[];
 }
 
 type Result =
-  & Pick<Job, "file" | "sources">
+  & Pick<Job, "file" | "sources" | "project">
   & ({ migration: Migration; refusal?: undefined } | { migration?: undefined; refusal: string });
 
-const isOlder = ({ format }: Layer): boolean => format !== "collie";
+const isOlder = ({ format }: Layer): boolean => FORMATS[format].owner !== undefined;
 
-function jobsFor({ layers, places }: Rules, { flags: { output }, io }: Invocation): Job[] {
-  const areNamed = places.some(({ isNamed }) => isNamed);
+const layersOf = (places: Rules["places"]): Layer[] => places.flatMap(({ layer }) => layer ?? []);
+
+function jobsFor({ places }: Rules, { flags: { output }, io }: Invocation): Job[] {
+  // What a file extends stays where it is.
+  const own = places.filter(({ extendedBy }) => !extendedBy);
+  const areNamed = own.some(({ isNamed }) => isNamed);
   if (areNamed || output !== undefined) {
-    const sources = areNamed ? layers : layers.filter(isOlder);
-    const scope = sources.every(({ file }) => scopeOf(file, io) === "global") ? "global" : "project";
+    const sources = layersOf(own).filter((layer) => areNamed || (isOlder(layer) && layer.root === undefined));
+    const scope = sources.every(({ file, scope }) => (scope ?? scopeOf(file, io)) === "global") ? "global" : "project";
     const file = output === undefined ? usualFile(scope, io) : output === "-" ? output : resolveFrom(io.cwd, output);
     return [{ file, sources, below: [] }];
   }
-  const layersIn = (scope: FileScope): Layer[] =>
-    places.flatMap((place) => place.scope === scope && place.layer ? [place.layer] : []);
-  return (["global", "project"] as const).map((scope) => ({
-    file: usualFile(scope, io),
-    sources: layersIn(scope).filter(isOlder),
-    below: scope === "project" ? layersIn("global") : [],
+  // Each folder's files become that folder's new file, so that their globs keep their root.
+  return [...new Set(own.map(({ project }) => project))].map((project) => ({
+    file: project ? usualFile("project", { ...io, cwd: project }) : usualFile("global", io),
+    project,
+    sources: layersOf(own.filter((place) => place.project === project)).filter(isOlder),
+    below: layersOf(places.slice(0, places.findIndex((place) => place.project === project))),
   }));
 }
 
-function carryOut({ file, sources, below }: Job, belowAfter: readonly Layer[], invocation: Invocation): Result {
+function carryOut(
+  { file, project, sources, below }: Job,
+  belowAfter: readonly Layer[],
+  invocation: Invocation,
+): Result {
   const { flags, io } = invocation;
   const refuse = (refusal: string): Result => ({ file, sources, refusal });
   const broken = sources.find(({ isUnusable }) => isUnusable);
   if (broken) return refuse(`${shownPath(broken.file, io)} cannot be read as rules; mend it, and migrate again`);
 
-  const scope = scopeOf(file, io);
+  const scope = project ? "project" : scopeOf(file, io);
   const migration = migrate(sources, {
     below,
     belowAfter,
     isProject: scope === "project",
     presets: flags.preset,
+    folder: file === "-" ? undefined : dirname(file),
     schema: file === "-" ? undefined : schemaFor(file, io),
   });
   const fault = parseLayer(migration.text, file, "collie").diagnostics.find(isError);
@@ -62,21 +74,25 @@ function carryOut({ file, sources, below }: Job, belowAfter: readonly Layer[], i
   // The older files lie under a collie.json, and a new collie.jsonc would lie over it.
   const sibling = file.replace(/\.jsonc$/, ".json");
   const taken = scope && existsSync(sibling) ? sibling : createFile(file, migration.text, io) ? undefined : file;
-  if (!taken) return { file, sources, migration };
+  if (!taken) return { file, project, sources, migration };
   const remedy = "to join them, name the old files and then this one, and give --output a new file";
   return refuse(`${shownPath(taken, io)} already exists, and is left as it is; ${remedy}`);
 }
 
-function printResult({ file, sources }: Result, migration: Migration, { out, io }: Invocation): void {
+function printResult({ file, project, sources }: Result, migration: Migration, { out, io }: Invocation): void {
+  const roots = { ...io, cwd: project ?? io.cwd };
+  const spent = sources.filter(({ format }) => !FORMATS[format].staysInUse);
   out.line(
     styled("green", `Wrote ${counted(migration.rules, "rule")} to ${shownPath(file, io)}.`),
-    ` ${whenPiReads(file, io)}`,
+    ` ${whenPiReads(file, roots)}`,
   );
   for (const note of migration.notes) out.line(note);
-  if (migration.commented.length > 0) out.line(styled("yellow", "Kept as comments, since they did not run:"));
+  if (migration.commented.length > 0) {
+    out.line(styled("yellow", `Kept as comments, since they ${spent.length > 0 ? "did not run" : "have no rule"}:`));
+  }
   for (const { name, reason } of migration.commented) out.line(`  ${oneLine(name)}: ${oneLine(reason, 300)}`);
-  out.line(scopeOf(file, io) ? "You can now remove:" : "Once Pi reads it, you can remove:");
-  for (const source of sources) out.line(`  ${shownPath(source.file, io)}`);
+  if (spent.length > 0) out.line(scopeOf(file, roots) ? "You can now remove:" : "Once Pi reads it, you can remove:");
+  for (const source of spent) out.line(`  ${shownPath(source.file, io)}`);
 }
 
 function resultJson({ file, sources, migration, refusal }: Result): object {
@@ -88,18 +104,24 @@ export async function migrateFiles(invocation: Invocation): Promise<ExitCode> {
   const { operands, flags, out, err } = invocation;
   if (flags.json && flags.output === "-") throw new BadInput("`--json` and `--output -` both need standard output");
   const rules = await loadRules(invocation, operands);
-  reportSkipped(rules, invocation);
+  // Another program's entries that get no rule are listed with the result.
+  const listed = rules.layers.filter(({ format }) => FORMATS[format].staysInUse).map(({ file }) => file);
+  const diagnostics = rules.diagnostics.filter((each) => isError(each) || !listed.includes(each.file));
+  reportSkipped({ ...rules, diagnostics }, invocation);
   if (rules.crowdedOut.length > 0) throw new BadInput("there are too many rules to migrate; remove some first");
 
   const results: Result[] = [];
   for (const job of jobsFor(rules, invocation).filter(({ sources }) => sources.length > 0)) {
-    const personal = results[0]?.migration;
-    const belowAfter = personal ? [parseLayer(personal.text, results[0].file, "collie")] : job.below;
+    const done = results.filter(({ migration }) => migration);
+    const belowAfter = job.below.flatMap((layer) => {
+      const { file, sources, migration } = done.find(({ sources }) => sources.includes(layer)) ?? {};
+      return !migration ? [layer] : layer === sources![0] ? [parseLayer(migration.text, file!, "collie")] : [];
+    });
     const result = carryOut(job, belowAfter, invocation);
     if (!result.migration) err.line(styled("red", "pi-collie: "), result.refusal);
     else if (result.file === "-") out.line(result.migration.text.trimEnd());
     else if (!flags.json) {
-      if (personal) out.line();
+      if (done.length > 0) out.line();
       printResult(result, result.migration, invocation);
     }
     results.push(result);

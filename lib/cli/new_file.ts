@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { collieFolder, type FileScope, placesIn } from "../config/places.ts";
+import { collieFolder, type FileScope, placesIn } from "../config/load/places.ts";
 import { BadInput, shownPath } from "./invocation.ts";
 import type { Io } from "./io.ts";
 
@@ -13,14 +13,14 @@ export function scopeOf(file: string, io: Io): FileScope | undefined {
   return (["global", "project"] as const).find((scope) => placesIn(scope, io).some((place) => place.file === file));
 }
 
-/** The `$schema` for a new file: the installed schema, if it is on this disk. */
-export function schemaFor(file: string, { cwd }: Io): string | undefined {
+/** The installed schema, for a new file's `$schema`. Only a personal file gets a path that holds on one machine. */
+export function schemaFor(file: string, io: Io): string | undefined {
   const url = new URL("../../rules/schema.json", import.meta.url);
   if (url.protocol !== "file:" || !existsSync(url)) return undefined;
+  if (scopeOf(file, io) === "global") return url.href;
   const schema = fileURLToPath(url);
-  // A path within the project also holds for others who check it out.
-  const areInProject = [schema, file].every((path) => path.startsWith(cwd + sep));
-  return areInProject ? relative(dirname(file), schema).replaceAll(sep, "/") : url.href;
+  const areInProject = [schema, file].every((path) => path.startsWith(io.cwd + sep));
+  return areInProject ? relative(dirname(file), schema).replaceAll(sep, "/") : undefined;
 }
 
 /** Returns false, and writes nothing, when the file exists. */

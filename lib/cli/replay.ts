@@ -1,14 +1,15 @@
-import { counted } from "../config/phrases.ts";
-import { rulesInForce } from "../lifecycle/rule.ts";
+import { repositoryRoot } from "../facts/repository.ts";
+import { counted } from "../language/phrases.ts";
+import { rulesInForce } from "../language/rule.ts";
 import { localDisk } from "../matcher/disk.ts";
 import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { type Printer, styled } from "./output/printer.ts";
-import { activeEntries } from "./replay/branch.ts";
-import { cachedDisk } from "./replay/cached_disk.ts";
+import { activeEntries } from "../facts/sessions/branch.ts";
+import { cachedDisk } from "../facts/sessions/cached_disk.ts";
 import { findRecordings, type Recording } from "./replay/find.ts";
-import { play } from "./replay/play.ts";
+import { playerOf } from "../facts/sessions/play.ts";
 import { printReport, reportJson } from "./replay/report.ts";
-import { Tally } from "./replay/tally.ts";
+import { Tally } from "../facts/sessions/tally.ts";
 import { loadConfigToApply } from "./rules.ts";
 
 const MOST_DAMAGE_WARNINGS = 5;
@@ -25,11 +26,13 @@ function progressMeter(recordings: readonly Recording[], err: Printer): (bytes: 
 }
 
 export async function replay(invocation: Invocation): Promise<ExitCode> {
-  const { flags: { samples = "3", json }, io, out, err } = invocation;
+  const { flags: { samples = "3", json, alone }, io, out, err } = invocation;
   if (!/^\d+$/.test(samples)) throw new BadInput("`--samples` takes a whole number, as in `--samples 10`");
   const config = await loadConfigToApply(invocation);
   const recordings = findRecordings(invocation);
-  const tally = new Tally(rulesInForce(config), Number(samples));
+  const rules = rulesInForce(config);
+  const { play, hide } = await playerOf(config, alone ? rules : undefined);
+  const tally = new Tally(rules, Number(samples), hide);
   const onProgress = progressMeter(recordings, err);
   const disk = cachedDisk(localDisk);
 
@@ -42,9 +45,9 @@ export async function replay(invocation: Invocation): Promise<ExitCode> {
       if (++damaged <= MOST_DAMAGE_WARNINGS) warn(`:${line}`, "skipped a damaged line");
     };
     const entries = activeEntries(file, recording, { onDamage, onProgress });
-    for (const { event, verdict, line } of play(entries, config, { cwd, home: io.home, disk })) {
-      tally.add(event, verdict, file, line);
-      for (const warning of verdict.warnings) warn(`:${line}`, warning);
+    for (const played of play(entries, { cwd, home: io.home, project: repositoryRoot(cwd), disk })) {
+      tally.add(played, file);
+      for (const { warnings } of played.verdicts) for (const warning of warnings) warn(`:${played.line}`, warning);
     }
     if (damaged > MOST_DAMAGE_WARNINGS) warn("", `skipped ${counted(damaged, "damaged line")} in all`);
   }

@@ -1,16 +1,16 @@
 /** Loads the rules that a command line asks for. */
-import { isError } from "../config/diagnostics.ts";
-import type { Entry, Layer } from "../config/layer.ts";
-import { ConfigLoader, type Loaded } from "../config/loader.ts";
-import { suggest } from "../config/phrases.ts";
-import { resolveFrom } from "../config/places.ts";
+import { isError } from "../language/problems.ts";
+import type { Entry, Layer } from "../config/load/layer.ts";
+import { ConfigLoader, type Loaded, type Trust } from "../config/load/loader.ts";
+import { suggest } from "../language/phrases.ts";
+import { resolveFrom } from "../config/load/places.ts";
 import { PRESET_NAMES } from "../config/presets.ts";
-import type { JsonObject } from "../config/raw.ts";
-import { readRuleFile } from "../config/read.ts";
-import type { Config } from "../lifecycle/rule.ts";
+import type { JsonObject } from "../language/raw.ts";
+import { readRuleFile } from "../config/load/read.ts";
+import type { Config } from "../language/rule.ts";
 import { BadInput, type Flags, type Invocation } from "./invocation.ts";
 import { printDiagnostic } from "./output/diagnostics.ts";
-import { isTrusted } from "./trust.ts";
+import { isTrusted } from "./pi_files.ts";
 
 export interface Rules extends Loaded {
   readonly layers: readonly Layer[];
@@ -32,8 +32,9 @@ export async function loadRules({ flags, io }: Invocation, more: readonly string
     if (fault) throw new BadInput(`${name}: ${fault}`);
   }
   const files = [...new Set(named.map((name) => resolveFrom(cwd, name)))];
-  const trust = files.length > 0 || isTrusted(io) ? "trusted" : "untrusted";
-  const loaded = await new ConfigLoader().load({ cwd, agentDir, files, presets, trust });
+  const trustOf = (folder: string): Trust => isTrusted({ agentDir, cwd: folder }) ? "trusted" : "untrusted";
+  const trust = files.length > 0 ? "trusted" : trustOf(cwd);
+  const loaded = await new ConfigLoader().load({ cwd, agentDir, files, presets, trust, trustAbove: trustOf });
   return { ...loaded, layers: loaded.places.flatMap(({ layer }) => layer ?? []) };
 }
 

@@ -1,5 +1,5 @@
 import manifest from "../../deno.json" with { type: "json" };
-import { suggest } from "../config/phrases.ts";
+import { suggest } from "../language/phrases.ts";
 import { parseArguments } from "./arguments.ts";
 import { COMMANDS } from "./commands.ts";
 import { helpFor, overview } from "./help.ts";

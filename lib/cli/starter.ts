@@ -2,59 +2,63 @@ import { DEFAULT_PRESETS, PRESET_NAMES } from "../config/presets.ts";
 
 const list = (names: readonly string[]): string => `[${names.map((name) => `"${name}"`).join(", ")}]`;
 
-/** The rules that are on suit any project. The one that would not is shown switched off. */
+/** Its samples are switched off, so the file changes nothing until someone means it to. */
 export function starter(schema: string | undefined, presets: readonly string[] | undefined): string {
   return `// Rules for pi-collie. A change takes effect by Pi's next request or tool call.
 //   pi-collie check               finds faults
-//   pi-collie test                runs the examples below
+//   pi-collie test                runs the rules' examples
 //   pi-collie explain 'COMMAND'   says what would happen to a command
 //   pi-collie replay              tries the rules on this project's past sessions
 {${schema ? `\n  "$schema": ${JSON.stringify(schema)},\n` : ""}
-  // Shipped rule sets: ${PRESET_NAMES.join(", ")}.
-  // A list here replaces the earlier one, and [] leaves none.
+  // A list of presets replaces the earlier one, and [] leaves none.
   ${presets ? "" : "// "}"presets": ${list(presets ?? DEFAULT_PRESETS)},
+
+  // This adds to them. The others: ${PRESET_NAMES.filter((name) => !DEFAULT_PRESETS.includes(name)).join(", ")}.
+  // "extends": ["workflow"],
 
   // Single rules to switch off.
   // "disable": ["style-en/formulaic-caveats"],
 
+  // These samples are off. Remove a rule's "enabled" line to switch it on.
   "rules": [
-    // retry: stops the reply as it streams, and has the model answer again. Code and quotations are skipped.
-    {
-      "name": "no-apology",
-      "action": "retry",
-      "pattern": "\\\\bI apologi[sz]e\\\\b", // A JavaScript regex. JSON doubles each backslash.
-      "reason": "Answer without apologising.",
-      "examples": { "match": ["I apologize for that."], "noMatch": ["It printed \`I apologize\`."] }
-    },
-
-    // block: stops a tool call. \`runs\` sees through chains, wrappers and quoting.
+    // A command. \`runs\` sees through chains, wrappers and quoting. The default action blocks the call.
     {
       "name": "no-publish",
-      "action": "block",
+      "enabled": false,
       "runs": "npm publish",
       "without": ["--dry-run"],
       "reason": "Leave publishing to the user.",
       "examples": { "match": ["npm test && npm publish"], "noMatch": ["npm publish --dry-run", "echo npm publish"] }
     },
 
-    // ask: waits for your yes. \`writes\` covers the file tools and shell lines.
+    // A file. \`writes\` covers the file tools and shell lines. \`ask\` waits for your yes.
     {
       "name": "ask-before-workflow-edits",
+      "enabled": false,
       "action": "ask",
       "writes": ".github/workflows/**",
       "reason": "Workflows run with the repository's secrets.",
       "examples": { "match": [".github/workflows/ci.yml", "rm .github/workflows/ci.yml"], "noMatch": ["src/ci.yml"] }
     },
 
-    // rewrite: changes a call before it runs. Remove "enabled" if this project uses pnpm.
+    // New code. \`added\` is a JavaScript regex on the lines that a call adds. JSON doubles each backslash.
     {
-      "name": "use-pnpm",
+      "name": "no-debugger",
       "enabled": false,
-      "action": "rewrite",
-      "runs": "npm",
-      "replacement": "pnpm",
-      "reason": "This project uses pnpm.",
-      "examples": { "match": ["cd web && npm install"], "noMatch": ["pnpm install"] }
+      "writes": "src/**",
+      "added": "^\\\\s*debugger\\\\b",
+      "reason": "Take the debugger statement out.",
+      "examples": { "match": ["  debugger;"], "noMatch": ["// Attach a debugger here."] }
+    },
+
+    // A reply. \`retry\` stops it as it streams, and has the model answer again. Code and quotations are skipped.
+    {
+      "name": "no-apology",
+      "enabled": false,
+      "action": "retry",
+      "pattern": "\\\\bI apologi[sz]e\\\\b",
+      "reason": "Answer without apologising.",
+      "examples": { "match": ["I apologize for that."], "noMatch": ["It printed \`I apologize\`."] }
     }
   ]
 }

@@ -1,23 +1,25 @@
 /** The `test` subcommand. A file called `test.ts` would be taken for a test by Deno. */
-import { error, isError, type SpannedDiagnostic } from "../config/diagnostics.ts";
-import type { Layer } from "../config/layer.ts";
-import { counted } from "../config/phrases.ts";
+import { answerLocally } from "../facts/answers.ts";
+import { error, isError } from "../language/problems.ts";
+import type { SpannedDiagnostic } from "../config/diagnostics.ts";
+import type { Layer } from "../config/load/layer.ts";
+import { counted, oneLine } from "../language/phrases.ts";
 import { type ExampleResult, isTestable, runExamples } from "../lifecycle/examples.ts";
-import type { Rule } from "../lifecycle/rule.ts";
+import { isScenario } from "../lifecycle/scenario.ts";
+import type { Rule } from "../language/rule.ts";
 import type { ExitCode, Invocation } from "./invocation.ts";
 import { printFramed } from "./output/diagnostics.ts";
 import { type Printer, styled } from "./output/printer.ts";
-import { oneLine } from "./output/text.ts";
 import { loadRules, reportSkipped } from "./rules.ts";
 
 type Failure = ExampleResult & SpannedDiagnostic;
 
 function placed(result: ExampleResult, rule: Rule, layers: readonly Layer[]): Failure {
   const { expected, index, example, failure } = result;
-  const shown = oneLine(JSON.stringify(example), 60);
+  const shown = isScenario(example) ? "this scenario" : oneLine(JSON.stringify(example), 60);
   const message = `${shown} should ${expected === "match" ? "match" : "not match"}, but ${failure}`;
   const layer = layers.find(({ file }) => file === rule.source);
-  const entry = layer?.entries.find((each) => each.rule?.conditions === rule.conditions);
+  const entry = layer?.entries.find((each) => each.rule?.raw === rule.raw);
   const [place] = entry ? layer!.place([error([...entry.path, "examples", expected, index], message)]) : [];
   return { ...place ?? { severity: "error", file: rule.source, line: 1, column: 1, message }, ...result };
 }
@@ -38,7 +40,11 @@ export async function testRules(invocation: Invocation): Promise<ExitCode> {
   const own = config.rules.filter(({ source }) => layers.some(({ file }) => file === source));
   const rules = flags.preset || own.length === 0 ? config.rules : own;
   const facts = { cwd: io.cwd, home: io.home };
-  const results = rules.flatMap((rule) => runExamples(rule, config, facts).map((result) => ({ rule, result })));
+  const results: { rule: Rule; result: ExampleResult }[] = [];
+  for (const rule of rules) {
+    const own = await runExamples(rule, config, facts, (need) => answerLocally(need, io.cwd));
+    results.push(...own.map((result) => ({ rule, result })));
+  }
   const failures = results.flatMap(({ rule, result }) => result.failure ? [placed(result, rule, layers)] : []);
   const [passed, failed] = [results.length - failures.length, failures.length];
   const tested = new Set(results.map(({ rule }) => rule));
@@ -55,7 +61,7 @@ export async function testRules(invocation: Invocation): Promise<ExitCode> {
   } else {
     printFramed(out, failures, layers, io);
     printNames(out, "These rules have no `examples`:", withoutExamples);
-    printNames(out, "These depend on the session alone, so try them with `pi-collie replay`:", untestable);
+    printNames(out, "These depend on the session alone, so give them an example with `steps`:", untestable);
     const whose = own.length === 0 && tested.size > 0 ? "preset rule" : "rule";
     const faults = errors > 0 ? ` The rule files have ${counted(errors, "error")}.` : "";
     const summary = `Examples of ${counted(tested.size, whose)}: ${passed} passed, ${failed} failed.${faults}`;

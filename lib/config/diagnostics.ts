@@ -1,4 +1,5 @@
-import { printable } from "../lifecycle/printable.ts";
+import { printable } from "../language/printable.ts";
+import type { Problem } from "../language/problems.ts";
 
 /** A fault in a rule file, or something in it that is likely a mistake. */
 export interface Diagnostic {
@@ -21,21 +22,6 @@ export interface SpannedDiagnostic extends Diagnostic {
   readonly length?: number;
 }
 
-export type JsonPath = readonly (string | number)[];
-
-/** A diagnostic before it has a place in a file. */
-export interface Problem {
-  readonly severity: Diagnostic["severity"];
-  readonly path: JsonPath;
-  readonly message: string;
-  /** The key is at fault, and not its value. */
-  readonly atKey?: boolean;
-}
-
-export const error = (path: JsonPath, message: string): Problem => ({ severity: "error", path, message });
-export const warning = (path: JsonPath, message: string): Problem => ({ severity: "warning", path, message });
-export const isError = ({ severity }: Pick<Diagnostic, "severity">): boolean => severity === "error";
-
 /** Of one rule, or of a file's settings. More would help nobody, and a large file can hold millions. */
 export const MOST_PROBLEMS = 10;
 
@@ -48,10 +34,6 @@ export function firstProblems(problems: Iterable<Problem>): Problem[] {
     if (counts.error === MOST_PROBLEMS) break;
   }
   return kept;
-}
-
-export function under(prefix: JsonPath, problems: readonly Problem[]): Problem[] {
-  return problems.map((problem) => ({ ...problem, path: [...prefix, ...problem.path] }));
 }
 
 export function aboutFile(severity: Diagnostic["severity"], file: string, message: string): Diagnostic {

@@ -4,10 +4,11 @@ import styleEn from "../../rules/style-en.json" with { type: "json" };
 import styleZhStrict from "../../rules/style-zh-strict.json" with { type: "json" };
 import styleZh from "../../rules/style-zh.json" with { type: "json" };
 import workflow from "../../rules/workflow.json" with { type: "json" };
-import type { Rule } from "../lifecycle/rule.ts";
-import { compileRule } from "./compile.ts";
+import type { Rule } from "../language/rule.ts";
+import { compileRule } from "../language/compile.ts";
 import openings from "./preset_openings.json" with { type: "json" };
-import type { RawRule } from "./raw.ts";
+import type { RawRule, Terms } from "../language/raw.ts";
+import { expandTerms } from "./terms.ts";
 
 /** Tests validate these files, so starting Pi does not have to. */
 const PRESETS = {
@@ -17,7 +18,7 @@ const PRESETS = {
   "style-zh-strict": styleZhStrict,
   safety,
   workflow,
-} as Readonly<Record<string, { readonly rules: readonly RawRule[] }>>;
+} as Readonly<Record<string, { readonly terms?: Terms; readonly rules: readonly RawRule[] }>>;
 
 export const PRESET_NAMES: readonly string[] = Object.keys(PRESETS);
 export const DEFAULT_PRESETS: readonly string[] = ["style-en", "style-zh", "safety"];
@@ -31,18 +32,15 @@ export function presetSource(name: string): string {
 }
 
 export function rawPresetRules(name: string): readonly RawRule[] {
-  return PRESETS[name].rules;
+  const { rules, terms = {} } = PRESETS[name];
+  return expandTerms(rules, terms) as RawRule[];
 }
 
+/** As they are written, with their terms left in. */
 export function allPresetRules(): RawRule[] {
-  return PRESET_NAMES.flatMap(rawPresetRules);
+  return PRESET_NAMES.flatMap((name) => PRESETS[name].rules);
 }
 
-/** @param ruleFiles Rule files at places of the user's choosing, which `safety` protects like the usual ones. */
-export function presetRules(name: string, ruleFiles: readonly string[] = []): Rule[] {
-  const literal = (path: string): string => path.replaceAll("\\", "/").replace(/[()[\]{}*?!]/g, "\\$&");
-  return rawPresetRules(name).map((raw) => {
-    const writes = raw.name === "safety/rule-files" ? [raw.writes!, ruleFiles.map(literal)].flat() : raw.writes;
-    return compileRule({ ...raw, writes }, presetSource(name), { openings });
-  });
+export function presetRules(name: string): Rule[] {
+  return rawPresetRules(name).map((raw) => compileRule(raw, { source: presetSource(name), vetting: { openings } }));
 }

@@ -1,130 +1,196 @@
-/** The shape of `collie.jsonc`. It validates files, and `rules/schema.json` is generated from it. */
-import { arr, bool, int, obj, oneOf, opt, type Schema, str, unsafe } from "@earendil-works/pi-schema";
-import { ACTIONS, HOOK_NAMES, HOOKS } from "../lifecycle/hooks.ts";
-import { BUILTINS } from "../matcher/conditions.ts";
+/** The shape of `collie.jsonc`, built from the language's tables. `rules/schema.json` is generated from it. */
+import { ACTION_NAMES, ACTIONS } from "../language/actions.ts";
+import {
+  CONDITION,
+  count,
+  type Field,
+  type Fields,
+  flag,
+  list,
+  object,
+  oneOf,
+  oneOrMore,
+  regex,
+  text,
+  texts,
+  WORDS,
+} from "../language/fields.ts";
+import { actionsOn, HOOK_NAMES, HOOKS } from "../language/hooks.ts";
+import { MODEL } from "../language/keys/judge.ts";
+import { isBuiltin, KEYS } from "../language/keys/mod.ts";
 import { LIMITS } from "../matcher/limits.ts";
 import { PRESET_NAMES } from "./presets.ts";
-import type { RawRule, Settings } from "./raw.ts";
 
-const NOT_BLANK = "\\S";
-const text = (description: string) => opt(str({ pattern: NOT_BLANK, description }));
-const flag = (description: string) => opt(bool({ description }));
-const texts = (description: string) => opt(arr(str({ pattern: NOT_BLANK }), { description }));
-const count = (minimum: number, description: string) => opt(int({ minimum, description }));
-const regex = (description: string) => opt(str({ minLength: 1, maxLength: LIMITS.patternLength, description }));
-const globs = (description: string) => {
-  const glob = { pattern: NOT_BLANK, maxLength: LIMITS.patternLength };
-  return opt(
-    unsafe<string | string[]>({ type: ["string", "array"], ...glob, items: str(glob), minItems: 1, description }),
-  );
-};
-const examples = (description: string) =>
-  opt(arr(unsafe<string | Record<string, unknown>>({ type: ["string", "object"] }), { description }));
+const anyText = (description: string): Field => ({ type: "string", description });
+const mapOf = (each: Field, description: string): Field => ({
+  type: "object",
+  additionalProperties: each,
+  description,
+});
 
-const FIELDS = [...new Set(Object.values(HOOKS).flatMap(({ fields }) => fields))];
-const hookList = Object.entries(HOOKS).map(([name, { when, actions }]) => `${name}: ${when} (${actions.join(", ")})`);
+const BUILTINS = KEYS.filter(isBuiltin);
+const builtinList = BUILTINS.map(({ name, summary }) => `${name}: ${summary}`).join("; ");
+const hookList = HOOK_NAMES.map((hook) => `${hook}: ${HOOKS[hook].when} (${actionsOn(hook).join(", ")})`).join("; ");
+const actionList = ACTION_NAMES.map((action) => `${action}: ${ACTIONS[action].summary}`).join("; ");
+const uncapped = ACTION_NAMES.filter((action) => ACTIONS[action].protects).join(", ");
 
-const conditionFields = {
-  field: opt(str({ description: `What the pattern tests: ${FIELDS.join(", ")} or input.KEY.`, examples: FIELDS })),
-  pattern: regex("A JavaScript regex, without slashes around it. In JSON each backslash is doubled."),
-  flags: opt(str({ description: "The regex's flags. The default is u on reply text, and none elsewhere." })),
-  runs: text("A program and its subcommands, such as git push, that the shell line would really run."),
-  with: texts("For runs: the command has any of these flags or words."),
-  without: texts("For runs: the command has none of these flags or words."),
-  operand: regex("For runs: a regex that one of the command's operands matches."),
-  writes: globs("A glob, or a list of them, matching a file that the call changes."),
-  reads: globs("A glob, or a list of them, matching a file that the call reads."),
-  builtin: opt(
-    oneOf(BUILTINS, { description: "A fact about the session. has_read takes pattern; edited_since takes runs." }),
+/** What joins and narrows the keys. */
+export const JOINING_FIELDS: Fields = {
+  all: { ...list(CONDITION), description: "Conditions that must all hold. A nested condition inherits nothing." },
+  any: { ...list(CONDITION), description: "Conditions of which one must hold." },
+  not: oneOrMore("A condition on the whole event that must not hold, or a list of which none may.", CONDITION),
+  except: oneOrMore(
+    "Takes single commands or files out of its own object. A string is a command beside runs, and else a glob. An object has command or file keys.",
+    { ...WORDS, maxLength: LIMITS.patternLength },
+    CONDITION,
   ),
-  negate: flag("Inverts the condition."),
+  flags: anyText("The flags of this object's regexes. The default is u on reply text, and none elsewhere."),
 };
 
-const rule = obj({
+const CONDITION_FIELDS: Fields = {
+  ...Object.assign({}, ...KEYS.map(({ fields }) => fields)),
+  builtin: oneOf(BUILTINS.map(({ name }) => name), `A named fact. ${builtinList}.`),
+  ...JOINING_FIELDS,
+  conditions: { type: "array", items: CONDITION, description: "The older spelling of all and any." },
+  conditionLogic: oneOf(["and", "or"], "How conditions are joined. The default is and."),
+  negate: flag("The older spelling of not: inverts its own object."),
+};
+
+const STEP = object({
+  tool: text("The tool that is called."),
+  input: { type: "object", description: "The call's input." },
+  result: anyText("What the call returns."),
+  isError: flag("Whether the call fails."),
+  reply: anyText("What the model says."),
+});
+
+export const SCENARIO_SCHEMA: Field = object(
+  {
+    steps: { ...list(STEP), description: "Calls and replies, in order. The example is about the last one." },
+    prompt: anyText("The user's message."),
+    branch: text("The current git branch."),
+    files: mapOf({ type: "string" }, "The project's files, by path, with their content."),
+    git: object(
+      { dirty: flag("Tracked files have changes."), untracked: flag("There are untracked files.") },
+      "The state of the work tree.",
+    ),
+    fails: flag("The answer of fails. The default is true."),
+    judge: flag("The answer of judge. The default is true."),
+  },
+  "A small session. Nothing in it is run.",
+  ["steps"],
+);
+
+/** Any object may be a tool's input, so the scenario here is for editors, and is checked apart. */
+const examples = (outcome: string): Field => ({
+  type: "array",
+  items: { anyOf: [{ type: "string" }, { type: "object" }, { type: "object", $ref: "#/definitions/scenario" }] },
+  description: `Texts for the rule's main field, tool inputs, or scenarios with steps, on which it ${outcome}.`,
+});
+
+/** What a rule has beside its condition. */
+export const RULE_FIELDS: Fields = {
   name: text("The rule's name. A later rule of the same name replaces this one."),
   comment: text("The rule's name, when there is no name."),
-  reason: str({ pattern: NOT_BLANK, description: "What the model is told. It may hold {match}, {count} and {chars}." }),
-  hook: opt(oneOf(HOOK_NAMES, {
-    description: `When the rule is judged: message_update for retry, else tool_call by default. ${
-      hookList.join("; ")
-    }.`,
-  })),
-  action: opt(
-    oneOf(ACTIONS, { description: "What happens when the rule fires. The default is its hook's first action." }),
+  reason: text("What the model is told. It may hold {match}, {output}, {count} and {chars}."),
+  hook: oneOf(HOOK_NAMES, `When the rule is judged. The default follows the action, or is tool_call. ${hookList}.`),
+  action: oneOf(ACTION_NAMES, `What happens when the rule fires. The default is its hook's first. ${actionList}.`),
+  scope: oneOf(
+    ["prose", "all"],
+    "For reply text: prose (the default) skips code, block quotes and quotations; all skips nothing.",
   ),
-  tool: text("Tool names joined by |, with * as a wildcard. The default is bash for a bare pattern, else every tool."),
-  ...conditionFields,
-  conditions: opt(
-    arr(obj(conditionFields), { description: "Several conditions, in place of one on the rule itself." }),
-  ),
-  conditionLogic: opt(oneOf(["and", "or"], { description: "How the conditions are joined. The default is and." })),
-  scope: opt(oneOf(["prose", "all"], {
-    description: "For reply text: prose (the default) skips code, block quotes and quotations; all skips nothing.",
-  })),
   skipCommitMessage: flag("Hides the message of a git commit from command patterns."),
-  replacement: opt(
-    str({ description: "For rewrite: replaces the pattern's matches ($1 works), or the words of runs." }),
+  replacement: anyText("For rewrite: replaces the pattern's matches ($1 works), or the words of runs."),
+  state: object(
+    {
+      countKind: oneOf(["calls", "errors", "chars"], "Calls, errors in a row, or characters of results."),
+      gte: count(0, "The rule fires at this count and at each multiple of it."),
+      lte: count(0, "The rule is quiet past this count."),
+      tools: texts("The tools that are counted. The default is the rule's own."),
+    },
+    "A counter that the rule waits for.",
+    ["countKind"],
   ),
-  state: opt(obj({
-    countKind: oneOf(["calls", "errors", "chars"], {
-      description: "Calls, errors in a row, or characters of results.",
-    }),
-    gte: count(0, "The rule fires at this count and at each multiple of it."),
-    lte: count(0, "The rule is quiet past this count."),
-    tools: texts("The tools that are counted. The default is the rule's own."),
-  }, { description: "A counter that the rule waits for." })),
   resetOn: texts("A successful call of one of these tools zeroes the counter."),
-  maxFires: count(1, "The most times that the rule fires in one user request. Not for block or ask."),
-  once: flag("The rule fires once in a session, and again after each compaction. Not for block or ask."),
+  maxFires: count(1, `The most times that the rule fires in one user request. Not for ${uncapped}.`),
+  once: flag(`The rule fires once in a session, and again after each compaction. Not for ${uncapped}.`),
   enabled: flag("False switches the rule off."),
   subagent: flag("False skips the rule in subagents."),
   requiresTools: texts("The rule applies only while all of these tools can be called."),
   requireSuccess: flag("For tool_result: skips calls that failed."),
-  stopReason: opt(arr(oneOf(["stop", "length", "toolUse", "error", "aborted"]), {
+  stopReason: {
+    type: "array",
+    items: oneOf(["stop", "length", "toolUse", "error", "aborted"]),
     minItems: 1,
     description: "The ways of ending that the rule applies to. For agent_end the default is stop.",
-  })),
-  examples: opt(obj({
-    match: examples("Texts for the rule's main field, or tool inputs, on which it fires."),
-    noMatch: examples("Texts for the rule's main field, or tool inputs, on which it stays quiet."),
-  }, { description: "Cases that pi-collie test runs." })),
+  },
+  examples: object({ match: examples("fires"), noMatch: examples("stays quiet") }, "Cases that pi-collie test runs."),
+};
+
+const { name, comment, reason, hook, action, maxFires } = RULE_FIELDS;
+
+export const RULE_SCHEMA: Field = object(
+  { name, comment, reason, hook, action, ...CONDITION_FIELDS, ...RULE_FIELDS },
+  undefined,
+  ["reason"],
+);
+
+export const OVERRIDE_SCHEMA: Field = object({
+  action: { ...action, description: "Replaces the rule's action." },
+  reason: { ...reason, description: "Replaces the rule's reason." },
+  maxFires: { ...maxFires, description: "Replaces the rule's cap." },
+  except: { ...JOINING_FIELDS.except, description: "Commands or files to take out of the rule's conditions." },
+  not: { ...JOINING_FIELDS.not, description: "Conditions under which the rule stays quiet." },
 });
 
-const settings = obj({
-  $schema: opt(str({ description: "Where editors find this schema." })),
+const SETTING_FIELDS: Fields = {
+  $schema: anyText("Where editors find this schema."),
   enabled: flag("False switches every rule off."),
-  presets: opt(
-    arr(oneOf(PRESET_NAMES), { description: "The shipped rule sets to use. It replaces the earlier list." }),
+  presets: {
+    type: "array",
+    items: oneOf(PRESET_NAMES),
+    description: "The shipped rule sets to use. It replaces the earlier list.",
+  },
+  extends: {
+    ...texts("Presets, paths from this file, or package/file.jsonc. They load before this file, with its trust."),
+    maxItems: LIMITS.listLength,
+  },
+  overrides: mapOf(OVERRIDE_SCHEMA, "Changes to rules, by the name of a rule or a preset."),
+  terms: mapOf(
+    oneOrMore("A regex, or a list of alternatives.", regex("A regex. It may use other terms.")),
+    "Named parts of regexes. {{name}} in this file's regexes stands for one, as one group.",
   ),
   disable: texts("Names of rules, or of whole presets, to switch off."),
   maxRetries: count(0, "Re-answers for one user request. 0 only warns. The default is 2."),
   maxSteers: count(0, "Forced extra turns for one user request. The default is 3."),
-  ruleEdits: opt(oneOf(["confirm", "allow", "off"], {
-    description:
-      "Whether the model's edits to guards and rewrites need your yes (the default), are allowed, or are off.",
-  })),
+  ruleEdits: oneOf(
+    ["confirm", "allow", "off"],
+    "Whether the model's edits to guards and rewrites need your yes (the default), are allowed, or are off.",
+  ),
+  judgeModel: { ...MODEL, description: "The model that answers judge, as provider/id. The default is the session's." },
   wrappers: texts("More programs that run their arguments, such as with-secrets or uv run."),
-  rules: opt(unsafe<unknown[]>({ type: "array", description: "Your rules, in order of precedence." })),
-});
+  rules: { type: "array", description: "Your rules, in order of precedence." },
+};
 
-const fieldsOf = (schema: object): Record<string, object> =>
-  (schema as { properties: Record<string, object> }).properties;
-
-export const RULE_SCHEMA: Schema<RawRule> = rule;
-export const SETTINGS_SCHEMA: Schema<Settings> = settings;
-export const RULE_KEYS: readonly string[] = Object.keys(fieldsOf(rule));
-export const SETTING_KEYS: readonly string[] = Object.keys(fieldsOf(settings));
-export const CONDITION_KEYS: readonly string[] = Object.keys(conditionFields);
+export const SETTINGS_SCHEMA: Field = object(SETTING_FIELDS);
+export const DEFINITIONS: Fields = { condition: object(CONDITION_FIELDS), scenario: SCENARIO_SCHEMA };
+export const RULE_KEYS: readonly string[] = Object.keys(RULE_SCHEMA.properties!);
+export const SETTING_KEYS: readonly string[] = Object.keys(SETTING_FIELDS);
+export const CONDITION_KEYS: readonly string[] = Object.keys(CONDITION_FIELDS);
 
 export function jsonSchema(): object {
-  const fields = fieldsOf(settings);
-  const items = { ...rule, anyOf: [{ required: ["name"] }, { required: ["comment"] }] };
-  return {
+  const items = { ...RULE_SCHEMA, anyOf: [{ required: ["name"] }, { required: ["comment"] }] };
+  const schema = {
     $schema: "http://json-schema.org/draft-07/schema#",
     title: "pi-collie rule file",
     allowComments: true,
     allowTrailingCommas: true,
-    ...settings,
-    properties: { ...fields, rules: { ...fields.rules, maxItems: LIMITS.rules, items } },
+    ...SETTINGS_SCHEMA,
+    properties: { ...SETTING_FIELDS, rules: { ...SETTING_FIELDS.rules, maxItems: LIMITS.rules, items } },
+    definitions: DEFINITIONS,
   };
+  // In this draft, nothing may stand beside a reference.
+  const published = (key: string, value?: Field): unknown =>
+    key === "holds" ? undefined : value?.$ref ? { $ref: value.$ref } : value;
+  return JSON.parse(JSON.stringify(schema, published));
 }

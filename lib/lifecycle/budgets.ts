@@ -1,4 +1,4 @@
-import type { Rule } from "./rule.ts";
+import type { Rule } from "../language/rule.ts";
 
 /** How often rules may still fire. Only the user's input refills a request's budgets, so nothing can loop. */
 export class Budgets {

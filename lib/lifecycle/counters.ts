@@ -1,6 +1,6 @@
 import { isAmong } from "../matcher/tools.ts";
-import type { Event } from "./events.ts";
-import type { Rule } from "./rule.ts";
+import type { Event } from "../language/events.ts";
+import type { Rule } from "../language/rule.ts";
 
 interface Tally {
   count: number;

@@ -1,62 +1,137 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Past, PastEntry } from "../language/condition.ts";
 import type { Call } from "../matcher/call.ts";
-import { knownProbe, patternProbe, type Probe, type RunsQuery } from "../matcher/conditions.ts";
-import type { Pattern } from "../matcher/regex/pattern.ts";
-import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
+import type { Input } from "../matcher/tools.ts";
 
-/** Older calls are dropped, which bounds memory in a session that never edits. */
-const MOST_CALLS_KEPT = 2000;
+/** Older calls give up their parses, which are made again if a rule asks. */
+const RECENT = 256;
 
-interface PastCall {
-  readonly hasFailed: boolean;
-  /** The call as it ran, and as it was written if a rewrite changed it. */
-  versions(): readonly Call[];
+export interface PastCall {
+  readonly id?: string;
+  readonly tool: string;
+  /** As it runs. */
+  readonly input: Input;
+  /** As the model wrote it, if a rewrite changed it. */
+  readonly original?: Input;
+  /** Parses one version, once the call has run. */
+  read(input: Input): Call;
 }
 
-function keep(calls: PastCall[], call: PastCall): void {
-  if (calls.push(call) > MOST_CALLS_KEPT) calls.shift();
+class Entry implements PastEntry {
+  status: PastEntry["status"];
+  text: string | undefined;
+  startedAt: number | undefined;
+  endedAt: number | undefined;
+  wasAsked = false;
+  call: PastCall | undefined;
+  parsed: readonly Call[] | undefined;
+
+  constructor(status: PastEntry["status"], call?: PastCall) {
+    this.status = status;
+    this.call = call;
+  }
+
+  get tool(): string {
+    return this.call?.tool ?? "";
+  }
+
+  get input(): Input {
+    return this.call?.original ?? this.call?.input ?? {};
+  }
+
+  versions(): readonly Call[] {
+    const { input, original, read } = this.call!;
+    return this.parsed ?? (original ? [input, original] : [input]).map(read);
+  }
 }
 
-/** A line that failed counts too, as `sed -i … && npm test` edits before it fails. */
-function editsProject({ versions }: PastCall): boolean {
-  const [call] = versions();
-  const project = call.paths.cwd.replace(/\/?$/, "/");
-  return call.files("writes").some(({ path }) => path.startsWith(project));
-}
+/** The user's messages and the model's calls, in order. Shell lines are parsed only when a rule asks about them. */
+export class History implements Past {
+  readonly entries: Entry[] = [];
+  requestStart = 0;
+  prompts: (string | undefined)[] = [];
+  pending: readonly Entry[] = [];
+  /** Results are large, so old ones stay only for a rule that reads them. */
+  keepsResults = false;
+  #settled = 0;
 
-/** What the session's calls have done. Shell lines are parsed only when a rule asks about them. */
-export class History {
-  hasEditsInRequest = false;
-  #hasEverEdited = false;
-  #commandsSinceEdit: PastCall[] = [];
-  readonly #possibleReads: PastCall[] = [];
-  readonly #pathsRead = new Set<string>();
+  get settled(): number {
+    while (this.#settled < this.entries.length && this.entries[this.#settled].status !== "pending") this.#settled++;
+    return this.#settled;
+  }
 
-  record(tool: string, hasFailed: boolean, read: PastCall["versions"]): void {
-    let versions: readonly Call[] | undefined;
-    const call = { hasFailed, versions: () => versions ??= read() };
-    if (isShellTool(tool)) keep(this.#commandsSinceEdit, call);
-    if (hasFailed) return;
-    if (isShellTool(tool) || READING_TOOLS.includes(tool)) keep(this.#possibleReads, call);
-    if (WRITING_TOOLS.includes(tool)) {
-      this.hasEditsInRequest = this.#hasEverEdited = true;
-      this.#commandsSinceEdit = [];
+  /** @param joinsRequest The model is still at work on the message before. */
+  say(text: string | undefined, joinsRequest: boolean): void {
+    if (!joinsRequest) {
+      this.dropPending();
+      this.requestStart = this.entries.length;
     }
+    this.prompts = joinsRequest ? [...this.prompts, text] : [text];
+    this.#add(new Entry("said")).text = text;
   }
 
-  hasRead(pattern: Pattern | undefined): Probe {
-    const files = this.#possibleReads.splice(0).flatMap(({ versions }) => versions()).flatMap((call) =>
-      call.files("reads")
-    );
-    for (const path of files.flatMap(({ spellings }) => spellings)) this.#pathsRead.add(path);
-    return pattern ? patternProbe(pattern, [...this.#pathsRead]) : knownProbe(this.#pathsRead.size > 0 && "");
+  begin(call: PastCall, verdict: "block" | "ask" | "run", at?: number, parsed?: readonly Call[]): void {
+    const entry = this.#add(new Entry(verdict === "block" ? "blocked" : "pending", call));
+    entry.startedAt = at;
+    if (verdict === "block") return;
+    entry.wasAsked = verdict === "ask";
+    entry.parsed = parsed;
+    // A host that never reports results must not make each call dearer than the last.
+    if (this.pending.length === RECENT) this.#settle(this.pending[0], "dropped");
+    this.pending = [...this.pending, entry];
   }
 
-  editedSince(query: RunsQuery): Probe {
-    const lastShellEdit = this.#commandsSinceEdit.findLastIndex(editsProject);
-    if (lastShellEdit < 0 && !this.#hasEverEdited) return knownProbe(false);
-    // The line that edits may also run the command, as `npm test > test.log` does.
-    const searches = this.#commandsSinceEdit.slice(Math.max(0, lastShellEdit)).filter(({ hasFailed }) => !hasFailed)
-      .flatMap(({ versions }) => versions()).map((call) => call.runs(query));
-    return { isQuick: !query.operand, search: () => !searches.some(({ find }) => find().length > 0) && "" };
+  /** Returns the call's index. */
+  finish(call: PastCall, result: string | undefined, isError: boolean, at?: number): number {
+    const isSame = ({ call: begun }: Entry): boolean =>
+      begun!.tool === call.tool && isDeepStrictEqual(begun!.input, call.input);
+    const entry = this.pending.find(call.id === undefined ? isSame : (each) => each.call!.id === call.id) ??
+      this.#add(new Entry("pending", call));
+    if (!isSame(entry)) [entry.call, entry.parsed] = [call, undefined];
+    this.#settle(entry, isError ? "failed" : "passed");
+    entry.text = result;
+    entry.endedAt = at;
+    for (const version of entry.parsed ?? []) version.finish(result);
+    return this.entries.lastIndexOf(entry);
+  }
+
+  /** The call at this index, parsed once for all the rules that judge its result. */
+  parsedAt(index: number): readonly Call[] {
+    const entry = this.entries[index];
+    entry.parsed = entry.versions();
+    for (const version of entry.parsed) version.finish(entry.text);
+    return entry.parsed;
+  }
+
+  refuse(id: string | undefined): void {
+    const entry = this.pending.findLast(({ call }) => call!.id === id);
+    if (entry) this.#settle(entry, "blocked");
+  }
+
+  /** Takes back a call that has not run, so that it can be judged afresh. */
+  withdraw(id: string | undefined): void {
+    const entry = this.pending.findLast(({ call }) => call!.id === id);
+    if (entry) this.#settle(entry, "dropped");
+    if (entry && entry === this.entries.at(-1)) this.entries.pop();
+  }
+
+  /** Calls that have no result by the next reply never ran. */
+  dropPending(): void {
+    for (const entry of this.pending) this.#settle(entry, entry.wasAsked ? "blocked" : "dropped");
+  }
+
+  #settle(entry: Entry, status: PastEntry["status"]): void {
+    entry.status = status;
+    if (this.pending.length > 0) this.pending = this.pending.filter((each) => each !== entry);
+  }
+
+  #add(entry: Entry): Entry {
+    const old = this.entries[this.entries.push(entry) - RECENT - 1];
+    if (old?.call && old.status !== "pending") {
+      if (!this.keepsResults) old.text = undefined;
+      if (old.parsed?.[0].holdsChanges) old.parsed.forEach((version) => version.forgetTexts());
+      else old.parsed = undefined;
+    }
+    return entry;
   }
 }

@@ -1,12 +1,14 @@
 /** Reply rules on a text that stands alone, outside any session. */
-import { isReplyPattern, type ReplyPattern } from "../matcher/conditions.ts";
-import { locator } from "../matcher/position.ts";
+import type { Context, Test } from "../language/condition.ts";
+import { evaluate } from "../language/evaluate.ts";
+import { type Config, inIsolation, type Rule, rulesInForce } from "../language/rule.ts";
+import { wantedTestsIn } from "../language/tree.ts";
 import { attempt, Failure } from "../matcher/failure.ts";
-import { FinishedText } from "../matcher/stream/finished_text.ts";
+import { locator } from "../matcher/position.ts";
 import { ReplyScanner, type Report } from "../matcher/stream/reply_scanner.ts";
+import { replyOf } from "./engine.ts";
 import { History } from "./history.ts";
-import { judge } from "./judge.ts";
-import { type Config, inIsolation, type Rule, rulesInForce } from "./rule.ts";
+import { scanned } from "./stream_rules.ts";
 
 /** One match of a reply rule. */
 export interface Finding {
@@ -32,8 +34,12 @@ export interface Scanner {
 
 export type Warn = (warning: string) => void;
 
-const wantedInText = ({ conditions }: Rule): ReplyPattern[] =>
-  conditions.filter(isReplyPattern).filter(({ field, negate }) => field === "text" && !negate);
+const wantedInText = ({ condition }: Rule): Test[] =>
+  wantedTestsIn(condition).filter(({ seeks, field }) => seeks && field === "text");
+
+const contextOf = (text?: string): Context => (
+  { reply: replyOf(text), past: new History(), index: 0, answers: new Map(), ruleFiles: [] }
+);
 
 function textRules(config: Config): Rule[] {
   return rulesInForce(config).filter((rule) => wantedInText(rule).length > 0).map(inIsolation);
@@ -43,18 +49,12 @@ const skipped = (rule: Rule, { cause }: Failure): string => `Rule "${rule.name}"
 
 /** Every match of every reply rule, in the order of the text. */
 export function lint(config: Config, text: string, warn: Warn): Finding[] {
-  const finished = new FinishedText(text);
-  const rules = textRules(config);
-  const scene = { reply: { text: finished, thinking: new FinishedText("") }, history: new History() };
-  const judgements = judge(rules, scene);
-  const holding = rules.filter((rule, index) => {
-    const judgement = judgements[index];
-    if (judgement instanceof Failure) warn(skipped(rule, judgement));
-    return !(judgement instanceof Failure) && judgement.holds;
-  });
-  const found = holding.flatMap((rule) => {
+  const at = contextOf(text);
+  const found = textRules(config).flatMap((rule) => {
     const spans = attempt(() =>
-      wantedInText(rule).flatMap(({ pattern, view }) => finished.find(pattern, view, Infinity))
+      evaluate(rule.condition, at).holds
+        ? wantedInText(rule).flatMap((test) => at.reply.text.find(test.seeks!(at), Infinity))
+        : []
     );
     if (spans instanceof Failure) warn(skipped(rule, spans));
     // Two patterns of one rule may match at one place.
@@ -67,7 +67,7 @@ export function lint(config: Config, text: string, warn: Warn): Finding[] {
 
 export function scan(config: Config, warn: Warn): Scanner {
   const rules = textRules(config).filter(({ hook }) => hook === "message_update");
-  let scanner = rules.length > 0 ? new ReplyScanner(rules) : undefined;
+  let scanner = rules.length > 0 ? new ReplyScanner(rules.map((rule) => scanned(rule, contextOf()))) : undefined;
   const first = (reports: readonly Report<Rule>[] | undefined): Finding | undefined => {
     if (!reports?.length) return undefined;
     for (const { rule, failure } of reports) if (failure) warn(skipped(rule, failure));

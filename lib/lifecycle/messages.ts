@@ -1,38 +1,41 @@
 /** The words that the model reads. */
-import type { Firing } from "./events.ts";
-
-const LONGEST_QUOTE = 300;
+import { clip } from "../language/phrases.ts";
+import type { Firing } from "../language/events.ts";
 
 /** Starts the result of a blocked call, and tells it from a tool's own error in a recording. */
 export const BLOCKED = "pi-collie blocked this call.";
 /** Starts the `errorMessage` of an interrupted reply, so that machine readers can tell it from a failure. */
 export const INTERRUPTED = "Interrupted by pi-collie";
 
-export function clip(text: string, most = LONGEST_QUOTE): string {
-  if (text.length <= most) return text;
-  // Half of a surrogate pair would make a provider refuse the request.
-  const head = text.slice(0, Math.ceil(most * 2 / 3)).replace(/[\ud800-\udbff]$/, "");
-  const tail = text.slice(-Math.floor(most / 3) + 1).replace(/^[\udc00-\udfff]/, "");
-  return `${head}…${tail}`;
-}
+/** Stands for a result that could not be searched for secrets. */
+export const WITHHELD = "pi-collie withheld this text, because it could not be checked for secrets.";
+export const HIDDEN_STATUS =
+  "The command ran, but its exit status was hidden, as by `| tail`, `|| true` or `;`. Run it alone, or join it with `&&`.";
 
 /** One pass, so that a placeholder inside the match stays text. `${match}` is not a placeholder. */
-export function fillReason(reason: string, values: { match: string; count: number; chars: number }): string {
+export function fillReason(
+  reason: string,
+  values: { match: string; count: number; chars: number; output?: string },
+): string {
   const filled = { ...values, chars: Math.round(values.chars / 1000) };
-  return reason.replace(/(?<!\$)\{(match|count|chars)\}/g, (_, name: keyof typeof filled) => String(filled[name]));
+  return reason.replace(
+    /(?<!\$)\{(match|count|chars|output)\}/g,
+    (written, name: keyof typeof filled) => String(filled[name] ?? written),
+  );
 }
 
-function describe({ rule, match, reason }: Firing): string {
-  return `Rule "${rule}"${match ? ` matched “${match}”` : ""}: ${reason}`;
+function describe({ rule, match, reason, detail }: Firing): string {
+  return `Rule "${rule}"${match ? ` matched “${match}”` : ""}: ${reason}${detail ? `\n${detail}` : ""}`;
 }
 
 /** Pi never sends an interrupted reply to the model, so the correction has to quote it. */
-export function correction({ rule, match, reason }: Firing): string {
+export function correction({ rule, match, reason, detail }: Firing): string {
   return [
     `pi-collie stopped your last reply, because these words broke the rule "${rule}": “${match}”`,
+    ...detail ? [`${detail}\nNo call of that reply ran, so nothing was written.`] : [],
     reason,
-    "Write the reply again from its start, in the user's language. Tool results so far still hold, so use them " +
-    "and do not repeat those calls. Leave this note unmentioned.",
+    "Write the reply again from its start, as the rule asks. Unless the rule says otherwise, keep to the user's " +
+    "language, and take the work already done as done. Leave this note unmentioned.",
   ].join("\n\n");
 }
 

@@ -1,11 +1,11 @@
 /** Turns the entries of a recorded Pi session back into events. Entries are untrusted JSON. */
-import type { Input } from "../matcher/call.ts";
-import type { Event } from "./events.ts";
-import { wasCutOff } from "./hooks.ts";
+import { asPiRuns, type Input } from "../matcher/tools.ts";
+import type { Event } from "../language/events.ts";
+import { wasCutOff } from "../language/hooks.ts";
 import { BLOCKED, INTERRUPTED } from "./messages.ts";
 
-/** A call and its result share an `id`. */
-export type RecordedEvent = Event & { readonly id?: string };
+/** `at` is when it happened, in milliseconds. */
+export type RecordedEvent = Event & { readonly id?: string; readonly at?: number };
 
 const objectOf = (value: unknown): Input => value !== null && typeof value === "object" ? value as Input : {};
 const objectsIn = (value: unknown): Input[] => Array.isArray(value) ? value.map(objectOf) : [];
@@ -24,14 +24,15 @@ export class RecordingReader {
 
   /** Entries must come in the order of one branch. */
   eventsOf(entry: unknown): RecordedEvent[] {
-    const { type, message: recorded } = objectOf(entry);
+    const { type, timestamp, message: recorded } = objectOf(entry);
     if (type === "compaction") return [{ type: "session_compact" }];
     if (type !== "message") return [];
     const message = objectOf(recorded);
     if (message.role === "system") this.#changeTools(message);
-    if (message.role === "user") return [{ type: "input" }];
-    if (message.role === "assistant") return this.#reply(message);
-    return message.role === "toolResult" ? this.#result(message) : [];
+    if (message.role === "user") return [{ type: "input", text: textOf(message.content) }];
+    const at = Date.parse(String(timestamp)) || undefined;
+    if (message.role === "assistant") return this.#reply(message, at);
+    return message.role === "toolResult" ? this.#result(message, at) : [];
   }
 
   #changeTools({ toolsAdded, toolsRemoved }: Input): void {
@@ -42,7 +43,7 @@ export class RecordingReader {
     this.tools = [...(this.tools ?? []).filter((name) => !removed.includes(name)), ...names(toolsAdded)];
   }
 
-  #reply({ content, stopReason: recorded = "stop", errorMessage }: Input): RecordedEvent[] {
+  #reply({ content, stopReason: recorded = "stop", errorMessage }: Input, at: number | undefined): RecordedEvent[] {
     const text = textOf(content);
     const thinking = textOf(content, "thinking");
     // A reply that we interrupted is played as it stood then, so that a hit in its last words is found again.
@@ -61,15 +62,15 @@ export class RecordingReader {
       ...wasCutOff(stopReason) ? deltas : [],
       { type: "message_end", text, thinking, stopReason },
       ...calls.map((block): RecordedEvent => {
-        const call = { tool: String(block.name), input: objectOf(block.arguments) };
+        const call = { tool: String(block.name), input: asPiRuns(String(block.name), objectOf(block.arguments)) };
         this.#awaitingResult.set(String(block.id), call);
-        return { type: "tool_call", id: String(block.id), ...call };
+        return { type: "tool_call", id: String(block.id), at, ...call };
       }),
       ...calls.length === 0 && !wasInterrupted ? [{ type: "agent_end" } as const] : [],
     ];
   }
 
-  #result({ toolCallId, content, isError, nestedCalls }: Input): RecordedEvent[] {
+  #result({ toolCallId, content, isError, nestedCalls }: Input, at: number | undefined): RecordedEvent[] {
     const id = String(toolCallId);
     const call = this.#awaitingResult.get(id);
     const result = textOf(content);
@@ -79,6 +80,6 @@ export class RecordingReader {
       const inner = { id: String(each.id), tool: String(each.name), input: objectOf(each.arguments) };
       return [{ type: "tool_call", ...inner }, { type: "tool_result", ...inner, isError: each.status !== "ok" }];
     });
-    return [...nested, { type: "tool_result", id, ...call, result, isError: isError === true }];
+    return [...nested, { type: "tool_result", id, at, ...call, result, isError: isError === true }];
   }
 }

@@ -1,4 +1,4 @@
-import type { Firing } from "./events.ts";
+import type { Firing } from "../language/events.ts";
 
 /**
  * - `watching`: a hit may interrupt the reply.

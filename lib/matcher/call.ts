@@ -1,23 +1,16 @@
-import {
-  type CallCondition,
-  type CallField,
-  type CallPattern,
-  type FileCondition,
-  knownProbe,
-  patternProbe,
-  type Probe,
-  type RunsQuery,
-} from "./conditions.ts";
-import { globMatcher, isSimple, type TouchedFile } from "./glob.ts";
+import { Change, edited, editsOf, type FileState, NO_FILE, UNKNOWN_FILE, written } from "./change.ts";
+import { type Discard, discardsOf } from "./discards.ts";
+import { type CallField, type FieldSource, textsOf, writtenPath } from "./fields.ts";
+import { type Glob, globMatcher, type GlobSubject } from "./glob.ts";
 import { Paths, type Place } from "./paths.ts";
-import { rewriteInput } from "./rewrite.ts";
+import type { Command, Word } from "./shell/command.ts";
 import { maskCommitMessages } from "./shell/commit_message.ts";
-import { filesUsed, type FileUse, takesFiles } from "./shell/files.ts";
+import { filesUsed, type FileUse, filtered, takesFiles } from "./shell/files.ts";
 import { ShellLine } from "./shell/line.ts";
-import { findRuns, type RunsMatch } from "./shell/runs.ts";
-import { globInputOf, isShellTool, READING_TOOLS, WRITING_TOOLS } from "./tools.ts";
-
-export type Input = Readonly<Record<string, unknown>>;
+import { messageOf } from "./shell/message.ts";
+import { type Input, isShellTool, READING_TOOLS, WRITING_TOOLS } from "./tools.ts";
+import { filesBelow } from "./wildcards.ts";
+import { touchedBy, type TouchedFile } from "./touched.ts";
 
 export interface CallData {
   readonly tool: string;
@@ -26,163 +19,185 @@ export interface CallData {
   readonly result?: string;
 }
 
-/** Only simple globs on short paths skip the guard. */
-const QUICK_GLOB = { pathLength: 256, files: 64 };
-/** Past this many files in one line, the rest are matched without following links. */
-const MOST_FILES_RESOLVED = 2000;
-
-const NO_RUNS = { isQuick: true, find: (): RunsMatch[] => [] };
-const NO_MATCH = knownProbe(false);
-
-function asText(value: unknown): string[] {
-  if (value === undefined || value === null) return [];
-  return [typeof value === "string" ? value : JSON.stringify(value)];
+export interface CallSetting extends Place {
+  readonly wrappers: readonly string[];
+  /** A file as the calls that wait before this one will leave it, if they touch it. */
+  pendingState?(real: string): FileState | undefined;
 }
 
 /** One tool call as conditions see it. Each view of it is worked out at most once, and only if a rule asks. */
-export class Call implements CallData {
+export class Call implements FieldSource {
   readonly tool: string;
   readonly input: Input;
-  readonly result: string | undefined;
+  result: string | undefined;
   readonly paths: Paths;
-  readonly #wrappers: readonly string[];
-  readonly #texts = new Map<string, string[]>();
-  readonly #files = new Map<FileCondition["kind"], TouchedFile[]>();
+  readonly #setting: CallSetting;
   #shell: ShellLine | undefined;
-  #fileUses: FileUse[] | undefined;
+  #files: TouchedFile[] | undefined;
+  #discards: Map<Command, Discard[]> | undefined;
+  #texts: Map<string, string[]> | undefined;
+  #matchers: Map<Glob, ReturnType<typeof globMatcher>> | undefined;
+  #changes: Map<TouchedFile, Change> | undefined;
+  #messages: Map<Command, string | null | undefined> | undefined;
+  #insides: Map<TouchedFile, readonly string[]> | undefined;
+  #byPath: Map<string, TouchedFile[]> | undefined;
+  /** Once the call has run, the disk no longer shows how files were before it. */
+  #hasRun: boolean;
 
-  constructor({ tool, input, result }: CallData, place: Place, wrappers: readonly string[]) {
+  constructor({ tool, input, result }: CallData, setting: CallSetting, hasRun = false) {
     this.tool = tool;
     this.input = input;
     this.result = result;
-    this.paths = new Paths(place);
-    this.#wrappers = wrappers;
+    this.paths = new Paths(setting);
+    this.#setting = setting;
+    this.#hasRun = hasRun;
   }
 
   get shell(): ShellLine | undefined {
     const { command } = this.input;
     if (!isShellTool(this.tool) || typeof command !== "string") return undefined;
-    return this.#shell ??= new ShellLine(command, this.#wrappers);
+    return this.#shell ??= new ShellLine(command, this.#setting.wrappers, this.tool === "powershell");
   }
 
-  fieldOf({ field }: CallPattern): Exclude<CallField, "main"> {
-    return field !== "main" ? field : isShellTool(this.tool) ? "command" : "path";
+  /** In the order in which they are touched. */
+  get files(): readonly TouchedFile[] {
+    return this.#files ??= touchedBy(this.shell ? filesUsed(this.shell) : this.#toolUses(), this.paths);
   }
 
-  /** The texts that a pattern is tried on: none when the call lacks the field, several for a path. */
-  texts(condition: CallPattern): string[] {
-    const field = this.fieldOf(condition);
-    const key = field === "command" && condition.skipCommitMessage ? "command without message" : field;
+  /** What one of its commands would throw away. */
+  discardsOf(command: Command): readonly Discard[] {
+    if (!this.#discards) {
+      this.#discards = new Map();
+      for (const each of discardsOf(this.shell!, this.files, this.paths)) {
+        if (!this.#discards.has(each.command)) this.#discards.set(each.command, []);
+        this.#discards.get(each.command)!.push(each);
+      }
+    }
+    return this.#discards.get(command) ?? [];
+  }
+
+  /** The texts that a pattern is tried on: none when the call lacks the field, and several for a path. */
+  texts(field: CallField, root?: string, skipsCommitMessage = false): string[] {
+    if (field === "result") return textsOf(this, field, root);
+    const key = `${field} ${skipsCommitMessage} ${root}`;
+    this.#texts ??= new Map();
     if (!this.#texts.has(key)) {
-      const texts = this.#read(field);
-      const line = key !== field && texts[0]?.includes("commit") ? this.shell : undefined;
+      const texts = textsOf(this, field, root);
+      const line = skipsCommitMessage && field === "command" && texts[0]?.includes("commit") ? this.shell : undefined;
       this.#texts.set(key, line ? [maskCommitMessages(line)] : texts);
     }
     return this.#texts.get(key)!;
   }
 
-  files(access: FileCondition["kind"]): TouchedFile[] {
-    if (!this.#files.has(access)) this.#files.set(access, this.#touched(access));
-    return this.#files.get(access)!;
-  }
-
-  runs(query: RunsQuery): { readonly isQuick: boolean; find(): RunsMatch[] } {
-    const { shell } = this;
-    const matches = shell ? findRuns(shell, query) : [];
-    if (matches.length === 0) return NO_RUNS;
-    const { operand } = query;
-    if (!operand) return { isQuick: true, find: () => matches };
-    const probes = matches.map((match) => patternProbe(operand, this.#operandSpellings(match)));
-    return {
-      isQuick: operand.vetted || (probes.length <= 16 && probes.every(({ isQuick }) => isQuick)),
-      find: () => matches.filter((_, index) => probes[index].search() !== false),
-    };
-  }
-
-  probe(condition: CallCondition): Probe {
-    if (condition.kind === "pattern") {
-      if (condition.field === "result" && this.result === undefined) return knownProbe(undefined);
-      return patternProbe(condition.pattern, this.texts(condition));
-    }
-    if (condition.kind === "runs") {
-      const runs = this.runs(condition.query);
-      if (runs === NO_RUNS) return NO_MATCH;
-      return { isQuick: runs.isQuick, search: () => runs.find()[0]?.command.text ?? false };
-    }
-    const files = this.files(condition.kind);
-    if (files.length === 0) return NO_MATCH;
-    const matchers = condition.globs.map((glob) => globMatcher(glob, this.paths));
-    return {
-      isQuick: files.length <= QUICK_GLOB.files && files.every(({ path }) => path.length <= QUICK_GLOB.pathLength) &&
-        condition.globs.every(isSimple),
-      search: () => files.find((file) => matchers.some((matches) => matches(file)))?.spellings[0] ?? false,
-    };
-  }
-
-  /** The input with what the condition matches replaced, or undefined when that cannot be done safely. */
-  rewritten(condition: CallCondition, replacement: string): Input | undefined {
-    return rewriteInput(this, condition, replacement);
-  }
-
-  get #writtenPath(): string | undefined {
-    const { path } = this.input;
-    if (typeof path === "string" && path !== "") return path;
-    return ["grep", "find", "ls"].includes(this.tool) ? "." : undefined;
-  }
-
-  #read(field: Exclude<CallField, "main">): string[] {
-    const { tool, input } = this;
-    switch (field) {
-      case "command":
-        return asText(input.command);
-      case "path":
-        return this.#writtenPath === undefined ? [] : this.paths.toolSpellings(this.#writtenPath);
-      case "glob":
-        return asText(input[globInputOf(tool)]);
-      case "result":
-        return asText(this.result);
-      case "text": {
-        if (tool !== "edit") return asText(tool === "write" ? input.content : tool === "grep" ? input.pattern : input);
-        // Older recordings hold a single edit at the top level.
-        const edits: (Input | null)[] = [...(Array.isArray(input.edits) ? input.edits : []), input];
-        return [edits.flatMap((edit) => asText(edit?.newText)).join("\n")];
-      }
-      default:
-        return asText(
-          field.split(".").slice(1).reduce<unknown>(
-            (value, key) =>
-              value && typeof value === "object" && Object.hasOwn(value, key) ? (value as Input)[key] : undefined,
-            input,
-          ),
-        );
-    }
-  }
-
-  #touched(access: FileCondition["kind"]): TouchedFile[] {
-    const { paths } = this;
-    if ((access === "writes" ? WRITING_TOOLS : READING_TOOLS).includes(this.tool) && this.#writtenPath !== undefined) {
-      const path = paths.fromTool(this.#writtenPath);
-      return [{ path, spellings: paths.spellings(path), isRemoved: false }];
-    }
-    this.#fileUses ??= this.shell ? filesUsed(this.shell) : [];
-    const uses = this.#fileUses.filter((use) => (use.access === "reads") === (access === "reads"));
-    return uses.flatMap(({ word, directory, access }, index) => {
-      const named = paths.fromShell(word.value, directory);
-      const useDisk = index < MOST_FILES_RESOLVED;
-      if (word.isGuess && useDisk && !paths.mayHaveParent(named)) return [];
-      return [named, ...word.isGlob && useDisk ? paths.expandWildcards(named) : []].map((path) => (
-        { path, spellings: useDisk ? paths.spellings(path) : [path], isRemoved: access === "removes" }
-      ));
+  matches(globs: readonly Glob[], file: GlobSubject, isCertain: boolean): boolean {
+    const matchers = this.#matchers ??= new Map();
+    return globs.some((glob) => {
+      if (!matchers.has(glob)) matchers.set(glob, globMatcher(glob, this.paths));
+      return matchers.get(glob)!(file, isCertain);
     });
   }
 
+  filesInside(folder: TouchedFile): readonly string[] {
+    const { disk } = this.paths;
+    this.#insides ??= new Map();
+    if (!this.#insides.has(folder)) {
+      this.#insides.set(folder, disk?.kind(folder.path) === "folder" ? filesBelow(disk, folder.path).paths : []);
+    }
+    return this.#insides.get(folder)!;
+  }
+
   /** A file operand that leads to the root or the home is also spelled `/` or `~`, as in `cd ~ && rm -r *`. */
-  #operandSpellings({ command, operands }: RunsMatch): string[] {
+  operandSpellings({ program, around }: Command, operands: readonly Word[]): string[] {
     const values = [...new Set(operands.map(({ value }) => value))];
-    if (!takesFiles(command.program)) return values;
-    const targets = new Set(
-      values.filter(Boolean).map((value) => this.paths.fromShell(value.replace(/(^|\/)\*$/, "$1."), command.directory)),
+    if (!takesFiles(program)) return values;
+    const { paths } = this;
+    const targets = values.filter(Boolean).flatMap((value) =>
+      around.directories.map((from) => paths.fold(paths.fromShell(value.replace(/(^|\/)\*\/?$/, "$1."), from)))
     );
-    return [...values, ...targets.has("/") ? ["/"] : [], ...targets.has(this.paths.home) ? ["~"] : []];
+    const isRoot = targets.some((path) => /^(?:[a-z]:)?\/$/.test(path));
+    return [...values, ...isRoot ? ["/"] : [], ...targets.includes(paths.fold(paths.home)) ? ["~"] : []];
+  }
+
+  messageOf(command: Command): string | null | undefined {
+    const { directories: [directory], order } = command.around;
+    const readFile = (word: string): string | undefined =>
+      this.stateOf(this.paths.real(this.paths.fromShell(word, directory)), order).text;
+    this.#messages ??= new Map();
+    if (!this.#messages.has(command)) this.#messages.set(command, messageOf(command, readFile));
+    return this.#messages.get(command);
+  }
+
+  /** A file as the commands before `order` leave it. */
+  stateOf(real: string, order = Infinity): FileState {
+    const writes = this.writesTo(real).filter((file) => file.order < order);
+    // From the first on, since each builds on the one before.
+    for (const file of writes.slice(0, -1)) this.changeOf(file);
+    return writes.length > 0 ? this.changeOf(writes.at(-1)!).after : this.#stateAtStart(real);
+  }
+
+  writesTo(real: string): readonly TouchedFile[] {
+    if (!this.#byPath) {
+      this.#byPath = new Map();
+      for (const file of this.files.filter(({ writes }) => writes)) {
+        if (!this.#byPath.has(file.real)) this.#byPath.set(file.real, []);
+        this.#byPath.get(file.real)!.push(file);
+      }
+    }
+    return this.#byPath.get(real) ?? [];
+  }
+
+  changeOf(file: TouchedFile): Change {
+    this.#changes ??= new Map();
+    if (!this.#changes.has(file)) this.#changes.set(file, this.#change(file, this.stateOf(file.real, file.order)));
+    return this.#changes.get(file)!;
+  }
+
+  /** Looks at the files now, for the rules that will ask once the call has run. */
+  snapshot(onlyWrites: boolean): void {
+    for (const file of this.files) {
+      if (!file.isSwept && !(onlyWrites && (!file.writes || file.removes))) this.changeOf(file);
+    }
+    for (const command of !onlyWrites && this.shell?.commands || []) this.messageOf(command);
+  }
+
+  finish(result: string | undefined): void {
+    this.result = result;
+    this.#hasRun = true;
+  }
+
+  /** Whether it knows something of the past that could not be worked out again. */
+  get holdsChanges(): boolean {
+    return [...this.#changes?.keys() ?? []].some(({ writes }) => writes) ||
+      [...this.#messages?.values() ?? []].some(Boolean);
+  }
+
+  forgetTexts(): void {
+    for (const change of this.#changes?.values() ?? []) change.forgetTexts();
+    this.#texts = this.#matchers = this.result = undefined;
+  }
+
+  #stateAtStart(real: string): FileState {
+    if (this.#hasRun) return UNKNOWN_FILE;
+    const pending = this.#setting.pendingState?.(real);
+    const { disk } = this.paths;
+    if (pending || !disk?.read) return pending ?? UNKNOWN_FILE;
+    const kind = disk.kind(real);
+    return kind === undefined ? NO_FILE : { exists: true, text: kind === "folder" ? "" : disk.read(real) };
+  }
+
+  #change(file: TouchedFile, before: FileState): Change {
+    if (!file.writes || file.removes) return new Change(before, file.removes ? NO_FILE : before);
+    return this.tool === "edit" ? edited(before, editsOf(this.input)) : written(before, file.word);
+  }
+
+  #toolUses(): FileUse[] {
+    const { tool, input: { content, glob } } = this;
+    const access = WRITING_TOOLS.includes(tool) ? "writes" : READING_TOOLS.includes(tool) ? "reads" : undefined;
+    const given = writtenPath(this);
+    if (!access || given === undefined) return [];
+    const value = this.paths.fromTool(given);
+    const named = { value, isLiteral: true, text: typeof content === "string" ? content : undefined };
+    const words = [named, ...tool === "grep" && typeof glob === "string" ? filtered(value, glob) : []];
+    return words.map((word) => ({ access, word, directory: "", command: undefined, order: 0 }));
   }
 }

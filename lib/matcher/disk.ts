@@ -1,5 +1,6 @@
-import { lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, parse, resolve, sep } from "node:path";
+import { LIMITS } from "./limits.ts";
 import type { Disk } from "./paths.ts";
 
 /** Linux gives up on a chain of links, and on a path, at about these lengths. */
@@ -34,8 +35,31 @@ function realPath(path: string, links: number): string {
   return join(attempt(() => realpathSync.native(known)) ?? known, names.slice(index).join(sep));
 }
 
+function kindOf(path: string): ReturnType<Disk["kind"]> {
+  const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+  return stats && (stats.isDirectory() ? "folder" : "file");
+}
+
+/** A device or a pipe could block for ever. */
+function read(path: string): string | undefined {
+  return attempt(() => {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= LIMITS.comparedBytes
+      ? new TextDecoder().decode(readFileSync(path))
+      : undefined;
+  });
+}
+
+export function namesIn(folder: string): string[] {
+  return kindOf(folder) === "folder" ? attempt(() => readdirSync(folder)) ?? [] : [];
+}
+
 /** The real file system, for adapters to pass to the engine. */
 export const localDisk: Disk = {
   realPath: (path) => path.length > LONGEST_PATH || !isAbsolute(path) ? path : realPath(resolve(path), 0),
-  list: (directory) => attempt(() => readdirSync(directory)) ?? [],
+  list: (folder) =>
+    attempt(() => readdirSync(folder, { withFileTypes: true }))
+      ?.map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() })) ?? [],
+  kind: kindOf,
+  read,
 };

@@ -4,4 +4,10 @@ export const LIMITS = {
   rules: 5_000,
   patternLength: 10_000,
   nesting: 64,
+  /** `all`, `any`, `not` and their kin, one inside another. */
+  conditionDepth: 16,
+  listLength: 1_000,
+  repeats: 40,
+  /** A larger file's content is unknown. */
+  comparedBytes: 16 * 1024 * 1024,
 } as const;

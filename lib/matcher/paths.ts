@@ -1,63 +1,96 @@
 import { posix, win32 } from "node:path";
+import process from "node:process";
 import { fileURLToPath } from "node:url";
-import picomatch from "picomatch";
 
-/** The two questions that path matching asks of the file system. Neither may throw. */
+export interface DiskEntry {
+  readonly name: string;
+  /** False for a link to a folder. */
+  readonly isFolder: boolean;
+}
+
+/** What matching asks of the file system, by absolute paths. None of it may throw. */
 export interface Disk {
-  /** Where an absolute path leads through symbolic links, whether or not the file exists. */
+  /** Where a path leads through symbolic links, whether or not the file exists. */
   realPath(path: string): string;
-  /** The names in a directory. */
-  list(directory: string): string[];
+  list(folder: string): readonly DiskEntry[];
+  kind(path: string): "file" | "folder" | undefined;
+  /** Undefined for a file that is too large or unreadable. A disk without it is not as it was at the call. */
+  read?(path: string): string | undefined;
 }
 
 export interface Place {
   readonly cwd: string;
   readonly home: string;
+  /** The repository's root, when that is above `cwd`. */
+  readonly project?: string;
   readonly disk?: Disk;
+  /** The shell's environment. Only a folder at the start of a path is taken from it. */
+  readonly variables?: Readonly<Record<string, string | undefined>>;
 }
 
 const WINDOWS_ROOT = /^(?:[A-Za-z]:[\\/]|\\\\)/;
+/** Git Bash, WSL and Cygwin each have a spelling for a drive. */
+const SHELL_DRIVE = /^\/(?:mnt\/|cygdrive\/)?([A-Za-z])(?:\/|$)/;
+/** Absolute, with no `.`, `..`, backslash or empty name in it. */
+const RESOLVED = /^(?:\/(?!\.\.?(?:\/|$))[^/\\]+)+$/;
 const slashed = (path: string): string => path.replaceAll("\\", "/");
 
-export function isWindowsPath(path: string): boolean {
-  return WINDOWS_ROOT.test(path);
-}
-
 function resolve(base: string, path: string): string {
-  const isWindows = isWindowsPath(base) || isWindowsPath(path);
-  return isWindows ? slashed(win32.resolve(base, path)) : posix.resolve(base, path);
-}
-
-/** `path` relative to `directory`, when it is that directory or lies below it. */
-function within(directory: string, path: string): string | undefined {
-  const prefix = directory.endsWith("/") ? directory : directory + "/";
-  const nocase = isWindowsPath(directory);
-  const fold = (text: string): string => nocase ? text.toLowerCase() : text;
-  if (fold(path) === fold(directory)) return ".";
-  return fold(path).startsWith(fold(prefix)) ? path.slice(prefix.length) : undefined;
+  if (!WINDOWS_ROOT.test(base) && !WINDOWS_ROOT.test(path)) {
+    const joined = path[0] === "/" ? path : path === "." ? base : `${base}/${path}`;
+    return joined.length < 1024 && RESOLVED.test(joined) ? joined : posix.resolve(base, path);
+  }
+  return slashed(win32.resolve(base, path.replace(SHELL_DRIVE, (_, drive) => `${drive.toUpperCase()}:/`)));
 }
 
 /** Resolves paths as Pi's tools and the shell do. Results are absolute, with forward slashes. */
 export class Paths {
-  readonly #place: Place;
-  readonly #disk: Disk | undefined;
+  readonly place: Place;
+  readonly disk: Disk | undefined;
   // Most calls never ask about a path, so nothing is worked out before one does.
   #cwd: string | undefined;
   #home: string | undefined;
+  #ignoresCase: boolean | undefined;
   #real: Map<string, string> | undefined;
-  #listings: Map<string, string[]> | undefined;
 
   constructor(place: Place) {
-    this.#place = place;
-    this.#disk = place.disk;
+    this.place = place;
+    this.disk = place.disk;
   }
 
   get cwd(): string {
-    return this.#cwd ??= resolve(this.#place.cwd, ".");
+    return this.#cwd ??= resolve(this.place.cwd, ".");
   }
 
   get home(): string {
-    return this.#home ??= resolve(this.#place.home, ".");
+    return this.#home ??= resolve(this.place.home, ".");
+  }
+
+  /** As Windows and macOS do by default. */
+  get ignoresCase(): boolean {
+    return this.#ignoresCase ??= WINDOWS_ROOT.test(this.cwd) || process.platform === "darwin" ||
+      this.cwd.startsWith("/Users/");
+  }
+
+  fold(path: string): string {
+    return this.ignoresCase ? path.toLowerCase() : path;
+  }
+
+  /** A rule's root, which by default is the working directory. */
+  root(given: string | undefined): string {
+    return given === undefined ? this.cwd : resolve(given, ".");
+  }
+
+  /** `path` relative to `folder`, when it is that folder or lies below it. */
+  within(folder: string, path: string): string | undefined {
+    const [outer, inner] = [this.fold(folder), this.fold(path)];
+    if (!inner.startsWith(outer)) return undefined;
+    if (inner.length === outer.length) return ".";
+    return outer.endsWith("/")
+      ? path.slice(folder.length)
+      : inner[outer.length] === "/"
+      ? path.slice(folder.length + 1)
+      : undefined;
   }
 
   /** Pi drops a leading `@`, reads odd spaces as plain ones, and takes `~` and file URLs. */
@@ -67,63 +100,48 @@ export class Paths {
     try {
       // Away from Windows, a URL's drive letter comes back behind a slash.
       const local = fileURLToPath(path);
-      return resolve(this.cwd, isWindowsPath(this.cwd) ? local.replace(/^\/(?=[A-Za-z]:)/, "") : local);
+      return resolve(this.cwd, WINDOWS_ROOT.test(this.cwd) ? local.replace(/^\/(?=[A-Za-z]:)/, "") : local);
     } catch {
       return resolve(this.cwd, path);
     }
   }
 
+  /** A word with the folder that it starts with spelled out, where that is known. */
+  expand(word: string): string {
+    if (word[0] !== "~" && word[0] !== "$") return word;
+    return word.replace(/^(?:~|\$(\w+)|\$\{(\w+)\}|\$\((pwd)\))(?=$|\/)/, (written, plain, braced, pwd) => {
+      const name = plain ?? braced ?? (pwd ? "PWD" : "HOME");
+      if (name === "HOME" || name === "PWD") return name === "HOME" ? this.home : ".";
+      const value = this.place.variables?.[name] || (name === "TMPDIR" ? "/tmp" : "");
+      return value.startsWith("/") || WINDOWS_ROOT.test(value) ? value : written;
+    });
+  }
+
   fromShell(word: string, directory: string): string {
-    const expand = (path: string): string =>
-      path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=$|\/)/, () => this.home)
-        .replace(/^(?:\$PWD|\$\{PWD\}|\$\(pwd\))(?=$|\/)/, ".");
-    return resolve(directory ? resolve(this.cwd, expand(directory)) : this.cwd, expand(word));
+    return resolve(directory ? resolve(this.cwd, this.expand(directory)) : this.cwd, this.expand(word));
   }
 
-  /** The files that a shell would put in place of wildcards in the last part of a path. */
-  expandWildcards(path: string): string[] {
-    const directory = posix.dirname(path);
-    const names = this.#list(directory);
-    const name = posix.basename(path);
-    // Each star multiplies the backtracking, and this runs outside the guard.
-    if (names.length === 0 || name === "" || name.length > 255 || name.split("*").length > 4) return [];
-    const isMatch = picomatch(name, { noextglob: true });
-    return names.filter((each) => isMatch(each)).map((each) => posix.join(directory, each));
-  }
-
-  /** False when the parent is named like a file and lists nothing, as after `cp .env .env.bak`. */
-  mayHaveParent(path: string): boolean {
-    const parent = posix.dirname(path);
-    return posix.extname(parent) === "" || this.#list(parent).length > 0;
+  /** Whether a word leads through a folder that only running the line would tell. */
+  isUnknown(word: string): boolean {
+    return /[$`]/.test(word) && /[$`]/.test(this.expand(word));
   }
 
   real(path: string): string {
-    if (!this.#disk) return path;
+    if (!this.disk) return path;
     this.#real ??= new Map();
-    if (!this.#real.has(path)) this.#real.set(path, resolve(this.#disk.realPath(path), "."));
+    if (!this.#real.has(path)) this.#real.set(path, resolve(this.disk.realPath(path), "."));
     return this.#real.get(path)!;
   }
 
-  /** The path and its link target, each also relative to the project when it lies inside. */
-  spellings(path: string): string[] {
+  /** The path and its link target, each also relative to the root when it lies inside. */
+  spellings(path: string, root: string = this.cwd): string[] {
     const real = this.real(path);
-    const all = [within(this.cwd, path), path, within(this.real(this.cwd), real), real];
+    const all = [this.within(root, path), path, this.within(this.real(root), real), real];
     return [...new Set(all)].filter((spelling) => spelling !== undefined);
   }
 
   /** A path from a tool call, for regexes: as written too. */
-  toolSpellings(written: string): string[] {
-    return [...new Set([slashed(written), ...this.spellings(this.fromTool(written))])];
-  }
-
-  /** Whether removing `directory` takes `path` with it. Removing the project or the home is other rules' business. */
-  isRemovedWith(directory: string, path: string): boolean {
-    return within(directory, path) !== undefined && [this.cwd, this.home].every((root) => !within(directory, root));
-  }
-
-  #list(directory: string): string[] {
-    this.#listings ??= new Map();
-    if (!this.#listings.has(directory)) this.#listings.set(directory, this.#disk?.list(directory) ?? []);
-    return this.#listings.get(directory)!;
+  toolSpellings(written: string, root: string): string[] {
+    return [...new Set([slashed(written), ...this.spellings(this.fromTool(written), root)])];
   }
 }

@@ -1,11 +1,12 @@
-import type { Call, Input } from "./call.ts";
-import type { CallCondition, CallPattern, RunsQuery } from "./conditions.ts";
+/** Changes only the bytes that a condition matches. Each gives undefined when their place in the input cannot be told. */
+import type { Call } from "./call.ts";
+import type { CallField } from "./fields.ts";
 import type { Pattern } from "./regex/pattern.ts";
-import type { Word } from "./shell/command.ts";
+import type { Command, Word } from "./shell/command.ts";
 import { isOption } from "./shell/options.ts";
-import { isRequiredFlag, type RunsMatch } from "./shell/runs.ts";
+import { type CommandName, isRequiredFlag } from "./shell/runs.ts";
 import type { Span } from "./stream/view.ts";
-import { globInputOf } from "./tools.ts";
+import { globInputOf, type Input } from "./tools.ts";
 
 interface Edit extends Span {
   readonly text: string;
@@ -36,15 +37,28 @@ function replaceMatches(pattern: Pattern, replacement: string, text: string, sea
       const exists = Number(group) > 0 && Number(group) < match.length;
       return exists ? slice(indices![Number(group)]) + digits.slice(group.length) : token;
     });
-    return { start: match.index, end: match.index + match[0].length, text: expanded };
+    const found = slice(indices![0]);
+    const prefix = found ? expanded.slice(0, Math.max(0, expanded.indexOf(found))) : expanded;
+    const hasPrefix = /\S $/.test(prefix) &&
+      (text.endsWith(prefix, match.index) || text.startsWith(prefix, match.index));
+    return {
+      start: match.index,
+      end: match.index + found.length,
+      text: hasPrefix ? expanded.slice(prefix.length) : expanded,
+    };
   });
   return applyEdits(text, edits);
 }
 
-function rewriteField(call: Call, condition: CallPattern, replacement: string): Input | undefined {
-  const field = call.fieldOf(condition);
-  const replace = (text: string, searched?: string): string =>
-    replaceMatches(condition.pattern, replacement, text, searched);
+/** @param texts The field's texts, as the pattern searched them. */
+export function rewriteField(
+  call: Call,
+  field: CallField,
+  texts: readonly string[],
+  pattern: Pattern,
+  replacement: string,
+): Input | undefined {
+  const replace = (text: string, searched?: string): string => replaceMatches(pattern, replacement, text, searched);
   const at = (value: unknown, [key, ...rest]: readonly string[], searched?: string): unknown => {
     if (key === undefined) return typeof value === "string" ? replace(value, searched) : undefined;
     if (!value || typeof value !== "object" || !Object.hasOwn(value, key)) return undefined;
@@ -54,9 +68,9 @@ function rewriteField(call: Call, condition: CallPattern, replacement: string): 
   };
 
   const { tool, input } = call;
-  if (field === "command") return at(input, ["command"], call.texts(condition)[0]) as Input | undefined;
+  if (field === "command") return at(input, ["command"], texts[0]) as Input | undefined;
   if (field === "path") {
-    const spelling = call.texts(condition).find((path) => condition.pattern.find(path));
+    const spelling = texts.find((path) => pattern.find(path));
     if (spelling === undefined) return undefined;
     const isAsWritten = typeof input.path === "string" && input.path.replaceAll("\\", "/") === spelling;
     return { ...input, path: replace(isAsWritten ? input.path as string : spelling, spelling) };
@@ -71,7 +85,8 @@ function rewriteField(call: Call, condition: CallPattern, replacement: string): 
 }
 
 /** The command's word for each word of `runs`. A flag has one only if it stands alone and once, as written. */
-function wordsNamed({ command, named }: RunsMatch, query: RunsQuery): (Word | undefined)[] {
+function wordsNamed(command: Command, query: CommandName): (Word | undefined)[] {
+  const { named } = query.match(command)!;
   const values = new Set(command.arguments.options.flatMap(({ word, value }) => value === word.value ? [word] : []));
   let next = 0;
   return query.words.map((wanted) => {
@@ -81,11 +96,22 @@ function wordsNamed({ command, named }: RunsMatch, query: RunsQuery): (Word | un
   });
 }
 
+/** `uv run pytest` and `rtk proxy grep` need no second prefix. */
+function withoutPrefixOf(command: Command, replacement: string): string {
+  const words = replacement.trim().split(/\s+/);
+  const prefix = words.slice(0, Math.max(0, words.indexOf(command.program)));
+  for (let { wrapper } = command.around; wrapper && prefix.length > 0; { wrapper } = wrapper.around) {
+    const own = [wrapper.program, ...wrapper.words.slice(1).map(({ value }) => value)];
+    if (prefix.every((word, index) => word === own[index])) return words.slice(prefix.length).join(" ");
+  }
+  return replacement;
+}
+
 /** The named words take the replacement's words in turn, so options between them stay: `git -C x push`. */
-function editsFor(line: string, match: RunsMatch, query: RunsQuery, replacement: string): Edit[] | undefined {
-  const { command } = match;
+function editsFor(line: string, command: Command, query: CommandName, given: string): Edit[] | undefined {
+  const replacement = withoutPrefixOf(command, given);
   const isVerbatim = query.words.every((word, index) => index === 0 || command.words[index]?.value === word);
-  const words = isVerbatim ? command.words.slice(0, query.words.length) : wordsNamed(match, query);
+  const words = isVerbatim ? command.words.slice(0, query.words.length) : wordsNamed(command, query);
   if (!words.every((word) => word !== undefined)) return undefined;
   const breaksQuoting = (quoting: string): boolean => [...quoting].some((quote) => replacement.includes(quote));
   if (words.some(({ quoting }) => quoting === undefined || breaksQuoting(quoting))) return undefined;
@@ -105,12 +131,13 @@ function editsFor(line: string, match: RunsMatch, query: RunsQuery, replacement:
   });
 }
 
-/** Changes only the bytes that the condition matches. Undefined when their place in the input cannot be told. */
-export function rewriteInput(call: Call, condition: CallCondition, replacement: string): Input | undefined {
-  if (condition.kind === "pattern") return rewriteField(call, condition, replacement);
-  if (condition.kind !== "runs" || !call.shell) return undefined;
-  const { text } = call.shell;
-  const edits = call.runs(condition.query).find().map((match) => editsFor(text, match, condition.query, replacement));
+export function rewriteCommands(
+  call: Call,
+  found: readonly (readonly [Command, CommandName])[],
+  replacement: string,
+): Input | undefined {
+  const { text } = call.shell!;
+  const edits = found.map(([command, name]) => editsFor(text, command, name, replacement));
   if (edits.includes(undefined)) return undefined;
   return { ...call.input, command: applyEdits(text, edits.flat() as Edit[]) };
 }

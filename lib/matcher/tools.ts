@@ -23,6 +23,26 @@ export function globInputOf(tool: string): string {
   return tool === "find" ? "pattern" : "glob";
 }
 
+export type Input = Readonly<Record<string, unknown>>;
+
+const isEdit = (value: unknown): boolean =>
+  typeof (value as Input | null)?.oldText === "string" && typeof (value as Input).newText === "string";
+
+/** Pi mends three other ways of writing `edits` before any rule sees them, and records them as the model wrote them. */
+export function asPiRuns(tool: string, input: Input): Input {
+  if (tool !== "edit") return input;
+  const { oldText, newText, ...rest } = input;
+  let { edits } = input;
+  try {
+    if (typeof edits === "string") edits = JSON.parse(edits);
+  } catch {
+    // Pi refuses such a call.
+  }
+  if (isEdit(edits)) edits = [edits];
+  if (isEdit(input)) return { ...rest, edits: [...Array.isArray(edits) ? edits : [], { oldText, newText }] };
+  return Array.isArray(edits) && edits !== input.edits ? { ...input, edits } : input;
+}
+
 export function mayCarry(tool: string, field: "command" | "path" | "glob"): boolean {
   const key = field === "glob" ? globInputOf(tool) : field;
   return !BUILT_IN_TOOLS.includes(tool) || BUILT_IN_INPUTS[tool].includes(key);

@@ -1,13 +1,24 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Firing } from "../lifecycle/events.ts";
-import { clip } from "../lifecycle/messages.ts";
-import { printable } from "../lifecycle/printable.ts";
-import type { Input } from "../matcher/call.ts";
+import type { Firing } from "../language/events.ts";
+import { clip } from "../language/phrases.ts";
+import type { RawCondition } from "../language/raw.ts";
+import type { Input } from "../matcher/tools.ts";
+import { tell } from "./output.ts";
+import type { Session } from "./session.ts";
 
 const ONCE = "Allow once";
 const FOR_SESSION = "Allow for this session";
 const BLOCK = "Block";
+const FOR_GOOD = "Always allow in this project";
+const EXPLAIN = "Block and say why";
 const LONGEST_SHOWN = 600;
+
+export interface AskedCall {
+  readonly tool: string;
+  readonly input: Input;
+  /** What the model wrote, if a rewrite changed it. */
+  readonly original?: Input;
+}
 
 export interface Answer {
   readonly isAllowed: boolean;
@@ -15,37 +26,119 @@ export interface Answer {
   readonly note?: string;
 }
 
+const REFUSED: Answer = { isAllowed: false, note: "The user did not allow it." };
+
+function subjectOf({ tool, input }: AskedCall): string {
+  return typeof input.command === "string" ? input.command : `${tool} ${input.path ?? JSON.stringify(input)}`;
+}
+
+function describe(subject: string, firings: readonly Firing[]): string {
+  const shown = clip(subject, LONGEST_SHOWN);
+  const reasons = firings.map(({ rule, reason, match, detail }) =>
+    [`${rule}: ${reason}`, detail, shown !== subject && match && `Matched: ${match}`].filter(Boolean).join("\n")
+  );
+  return [shown, ...reasons].join("\n\n");
+}
+
 /** Puts the calls that `ask` rules stop to the user. */
 export class Asker {
+  readonly #session: Session;
   /** A yes for the session covers one rule and one command or file. */
   readonly #allowed = new Set<string>();
   /** Calls nested in a script arrive together, and Pi shows one dialog at a time. */
   #lastDialog: Promise<unknown> = Promise.resolve();
+  /** How many calls wait for an answer. */
+  #waiting = 0;
+  /** A yes for good, for the calls that were judged before it was saved. Later ones go by the file alone. */
+  readonly #justSaved = new Set<string>();
 
-  ask(firings: readonly Firing[], tool: string, input: Input, ctx: ExtensionContext): Promise<Answer> {
-    const subject = typeof input.command === "string"
-      ? input.command
-      : `${tool} ${input.path ?? JSON.stringify(input)}`;
-    const answer = this.#lastDialog.then(() => this.#askNow(firings, subject, ctx));
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  ask(firings: readonly Firing[], call: AskedCall, ctx: ExtensionContext): Promise<Answer> {
+    this.#waiting++;
+    const answer = this.#lastDialog.then(() => this.#askNow(firings, call, ctx)).finally(() => {
+      if (--this.#waiting === 0) this.#justSaved.clear();
+    });
     this.#lastDialog = answer.catch(() => {});
     return answer;
   }
 
-  async #askNow(firings: readonly Firing[], subject: string, ctx: ExtensionContext): Promise<Answer> {
+  async #askNow(firings: readonly Firing[], call: AskedCall, ctx: ExtensionContext): Promise<Answer> {
     if (!ctx.hasUI) {
       return { isAllowed: false, note: "It needs the user's yes, and there is no way to ask in this mode." };
     }
+    const session = this.#session;
+    const subject = subjectOf(call);
     const keys = firings.map(({ rule }) => JSON.stringify([rule, subject]));
-    if (keys.every((key) => this.#allowed.has(key))) return { isAllowed: true };
+    if (keys.every((key) => this.#allowed.has(key) || this.#justSaved.has(key))) return { isAllowed: true };
 
-    const shown = clip(subject, LONGEST_SHOWN);
-    const reasons = firings.map(({ rule, reason, match }) =>
-      `${rule}: ${reason}${shown === subject ? "" : `\nMatched: ${match}`}`
+    const { signal } = ctx;
+    const { choose } = await import("./dialog.ts");
+    const exceptions = await this.#exceptionsFor(call, ctx);
+    const question = {
+      title: "pi-collie: allow this call?",
+      detail: describe(session.engine.hide(subject), firings),
+      signal,
+    };
+    const choice = await choose(session, ctx, question, [
+      ONCE,
+      FOR_SESSION,
+      BLOCK,
+      ...exceptions ? [FOR_GOOD] : [],
+      EXPLAIN,
+    ]);
+    if (choice === EXPLAIN) return await this.#refuseWithWords(ctx, signal);
+    if (choice === ONCE) return { isAllowed: true, note: "The user allowed it once." };
+    if (choice === FOR_GOOD && exceptions && await this.#save(firings, exceptions, ctx)) {
+      keys.forEach((key) => this.#justSaved.add(key));
+      return { isAllowed: true, note: "The user allowed it for good in this project." };
+    }
+    if (choice !== FOR_SESSION && choice !== FOR_GOOD) return REFUSED;
+    keys.forEach((key) => this.#allowed.add(key));
+    return { isAllowed: true, note: "The user allowed it for this session." };
+  }
+
+  async #refuseWithWords(ctx: ExtensionContext, signal: AbortSignal | undefined): Promise<Answer> {
+    const { whileWaiting } = await import("./dialog.ts");
+    const title = "pi-collie: what should the model be told?";
+    const words = (await whileWaiting(this.#session, title, () => ctx.ui.input(title, undefined, { signal })))?.trim();
+    return words
+      ? { isAllowed: false, note: `The user did not allow it, and says: ${this.#session.engine.hide(words)}` }
+      : REFUSED;
+  }
+
+  /** Guards judge a call both before and after a rewrite, so each version needs one. Undefined if no yes can last. */
+  async #exceptionsFor(call: AskedCall, ctx: ExtensionContext): Promise<RawCondition[] | undefined> {
+    const { live, engine } = this.#session;
+    const subjects = new Map(
+      [call.original ?? call.input, call.input].map((input) => [subjectOf({ ...call, input }), input]),
     );
-    const title = printable(["pi-collie: allow this call?", shown, ...reasons].join("\n\n"));
-    const choice = await ctx.ui.select(title, [ONCE, FOR_SESSION, BLOCK], { signal: ctx.signal });
-    if (choice !== ONCE && choice !== FOR_SESSION) return { isAllowed: false, note: "The user did not allow it." };
-    if (choice === FOR_SESSION) keys.forEach((key) => this.#allowed.add(key));
-    return { isAllowed: true, note: `The user allowed it ${choice === ONCE ? "once" : "for this session"}.` };
+    const holdsSecret = [...subjects.keys()].some((subject) => engine.hide(subject) !== subject);
+    // Beside a named rule file, the personal one is not read.
+    if (holdsSecret || live.options.files?.length) return undefined;
+    const { exceptionFor } = await import("../config/edit/allow.ts");
+    const exceptions = [...subjects.values()].map((input) => exceptionFor(call.tool, input, ctx.cwd));
+    return exceptions.every((each) => each !== undefined) ? exceptions : undefined;
+  }
+
+  async #save(
+    firings: readonly Firing[],
+    exceptions: readonly RawCondition[],
+    ctx: ExtensionContext,
+  ): Promise<boolean> {
+    const { allowForGood } = await import("../config/edit/allow.ts");
+    const { options, loaded } = this.#session.live;
+    try {
+      const file = await allowForGood([...new Set(firings.map(({ rule }) => rule))], exceptions, { options, loaded });
+      tell(ctx, `Saved under "overrides" in ${file}. Delete it there to be asked again.`, "info");
+    } catch (thrown) {
+      const why = (thrown as Error).message.replace(" Tell the user.", "");
+      tell(ctx, `Your yes could not be saved, so it lasts for this session. ${why}`);
+      return false;
+    }
+    await this.#session.refresh(ctx);
+    return true;
   }
 }

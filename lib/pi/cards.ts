@@ -1,7 +1,8 @@
 /** How firings look in the TUI. */
 import type { ExtensionAPI, Theme } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
-import { printable } from "../lifecycle/printable.ts";
+import { isGuard } from "../language/actions.ts";
+import { printable } from "../language/printable.ts";
 import { textOf } from "../lifecycle/recording.ts";
 import type { Host } from "./host.ts";
 import {
@@ -45,8 +46,8 @@ function card(records: readonly FiringRecord[], look: Look, fullText?: string): 
     if (text) box.addChild(paragraph(theme.fg(colour, printable(expanded ? text : text.replace(/\s+/g, " "))), look));
   };
   for (const record of records) {
-    const { action, rule, match, reason, heldBack, note } = record;
-    const colour = heldBack || action === "block" || action === "ask" ? "warning" : "customMessageLabel";
+    const { action, rule, match, reason, detail, heldBack, note } = record;
+    const colour = heldBack || isGuard(action) ? "warning" : "customMessageLabel";
     const details = [printable(rule), attemptOf(record)].filter(Boolean).join(" · ");
     box.addChild(
       new host.Text(
@@ -56,7 +57,10 @@ function card(records: readonly FiringRecord[], look: Look, fullText?: string): 
       ),
     );
     add("accent", match && `“${match}”`);
-    if (!(expanded && fullText)) add("customMessageText", action === "retry" ? undefined : reason);
+    if (!(expanded && fullText)) {
+      add("customMessageText", action === "retry" ? undefined : reason);
+      add("muted", detail);
+    }
     add("muted", heldBack ?? note);
   }
   if (expanded) add("customMessageText", fullText);
@@ -69,10 +73,15 @@ function card(records: readonly FiringRecord[], look: Look, fullText?: string): 
 export function registerCards(pi: ExtensionAPI, host: Host): void {
   // A retry and a steer are drawn as the message that they become.
   const hasOwnMessage = ({ action }: FiringRecord): boolean => action === "retry" || action === "steer";
+  // The row of a call that did not run says why.
+  const hasOwnRow = ({ action, hook, allowed, nested }: FiringRecord): boolean =>
+    hook === "tool_call" && isGuard(action) && !allowed && !nested;
   pi.registerEntryRenderer(
     FIRING_ENTRY,
     ({ data }, { expanded }, theme) =>
-      isFiringRecord(data) && !hasOwnMessage(data) ? card([data], { host, theme, expanded }) : undefined,
+      isFiringRecord(data) && !hasOwnMessage(data) && !hasOwnRow(data)
+        ? card([data], { host, theme, expanded })
+        : undefined,
   );
   for (const type of [CORRECTION_MESSAGE, STEER_MESSAGE]) {
     pi.registerMessageRenderer<MessageDetails>(type, ({ content, details }, { expanded }, theme) => {

@@ -1,11 +1,13 @@
-/** `/collie`, and `/whoasked`, which is the same for re-answering alone. Neither writes a file. */
+/** `/collie`, and `/whoasked`, which is the same for re-answering alone. Only `learn` writes a file. */
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { printable } from "../lifecycle/printable.ts";
+import { presetSource } from "../config/presets.ts";
+import { printable } from "../language/printable.ts";
 import { answer, tell } from "./output.ts";
 import type * as Reports from "./reports.ts";
 import type { Session } from "./session.ts";
+import { CommandError } from "./command_error.ts";
 
 export type CommandName = "collie" | "whoasked";
 
@@ -19,12 +21,26 @@ interface Invocation {
 
 interface Subcommand {
   readonly description: string;
-  /** The rule names that it takes. */
+  /** What it takes, for the usage line. */
+  readonly takes?: string;
+  /** The names to offer for completion. */
   names?(session: Session): string[];
   run(invocation: Invocation): string | Promise<string>;
 }
 
-class UsageError extends Error {}
+/** The `/collie learn` that is under way in each session. */
+const learning = new WeakMap<Session, AbortController>();
+
+async function learn({ argument, session, ctx }: Invocation): Promise<string> {
+  if (learning.has(session)) throw new CommandError("It is still learning. /collie cancel stops that.");
+  const controller = new AbortController();
+  learning.set(session, controller);
+  try {
+    return await (await import("./learn/learn.ts")).learn(argument, session, ctx, controller);
+  } finally {
+    learning.delete(session);
+  }
+}
 
 function setSwitch({ command, session }: Invocation, isOn: boolean): void {
   session.live.switches[command === "collie" ? "enabled" : "reanswers"] = isOn;
@@ -34,12 +50,28 @@ function cancel({ session, ctx }: Invocation): void {
   session.signal({ type: "cancel" }, ctx);
 }
 
-const ruleNames = ({ live }: Session): string[] => live.config.rules.map(({ name }) => name);
+/** The rules that each name stands for: a rule's own, or a preset's. */
+function groupsOf({ live, engine }: Session): Map<string, string[]> {
+  const { rules } = live.config;
+  // A rule of the user's that replaces one of a preset is muted by its own name alone, as `disable` leaves it too.
+  const inPreset = (preset: string): string[] =>
+    rules.filter(({ source }) => source === presetSource(preset)).map(({ name }) => name);
+  return new Map([
+    ...live.loaded.presets.map((preset) => [preset, inPreset(preset)] as const),
+    ...[...rules.map(({ name }) => name), ...engine.muted].map((name): [string, string[]] => [name, [name]]),
+  ]);
+}
 
-function ruleNamed({ argument, reports }: Invocation, names: readonly string[]): string {
-  const name = names.find((each) => each === argument || `"${each}"` === argument);
-  if (name === undefined) throw new UsageError(reports.noSuchRule(argument, names));
-  return name;
+function namesWhere(session: Session, isMuted: boolean): string[] {
+  return [...groupsOf(session)].filter(([, rules]) => rules.some((rule) => session.engine.muted.has(rule) === isMuted))
+    .map(([name]) => name);
+}
+
+function groupNamed({ argument, session, reports }: Invocation): { name: string; rules: string[] } {
+  const groups = groupsOf(session);
+  const name = [...groups.keys()].find((each) => each === argument || `"${each}"` === argument);
+  if (name === undefined) throw new CommandError(reports.noSuchRule(argument, [...groups.keys()]));
+  return { name, rules: groups.get(name)! };
 }
 
 const SHARED: Readonly<Record<string, Subcommand>> = {
@@ -73,6 +105,9 @@ const SHARED: Readonly<Record<string, Subcommand>> = {
   cancel: {
     description: "No more re-answers until your next message",
     run(invocation): string {
+      const learner = invocation.command === "collie" ? learning.get(invocation.session) : undefined;
+      learner?.abort();
+      if (learner) return "Learning is cancelled.";
       cancel(invocation);
       return "Re-answering is cancelled until your next message.";
     },
@@ -85,22 +120,29 @@ const SUBCOMMANDS: Readonly<Record<CommandName, Readonly<Record<string, Subcomma
     ...SHARED,
     rules: { description: "List the rules", run: ({ session, reports }) => reports.rules(session) },
     why: { description: "Recent firings, and what matched", run: ({ session, reports }) => reports.why(session) },
+    learn: {
+      description: "Turn AGENTS.md, a file or a sentence into rules",
+      takes: "[FILE or a sentence]",
+      run: learn,
+    },
     mute: {
-      description: "Silence a rule for this session",
-      names: (session) => ruleNames(session).filter((name) => !session.engine.referee.muted.has(name)),
+      description: "Silence a rule or a preset for this session",
+      takes: "NAME",
+      names: (session) => namesWhere(session, false),
       run(invocation): string {
-        const name = ruleNamed(invocation, ruleNames(invocation.session));
-        invocation.session.engine.referee.muted.add(name);
+        const { name, rules } = groupNamed(invocation);
+        for (const rule of rules) invocation.session.engine.muted.add(rule);
         return `"${name}" is muted for this session.`;
       },
     },
     unmute: {
       description: "Bring a muted rule back",
-      names: (session) => [...session.engine.referee.muted],
+      takes: "NAME",
+      names: (session) => namesWhere(session, true),
       run(invocation): string {
-        const { muted } = invocation.session.engine.referee;
-        const name = ruleNamed(invocation, [...muted, ...ruleNames(invocation.session)]);
-        return muted.delete(name) ? `"${name}" is no longer muted.` : `"${name}" is not muted.`;
+        const { name, rules } = groupNamed(invocation);
+        const unmuted = rules.filter((rule) => invocation.session.engine.muted.delete(rule));
+        return unmuted.length > 0 ? `"${name}" is no longer muted.` : `"${name}" is not muted.`;
       },
     },
   },
@@ -126,12 +168,13 @@ async function run(
 ): Promise<string> {
   const subcommands = SUBCOMMANDS[command];
   const [, word, argument] = /^(\S*)\s*(.*)$/s.exec(line.trim() || "status")!;
-  if (!session) throw new UsageError("It did not start. See the error above, and try /reload.");
-  if (!Object.hasOwn(subcommands, word) || (argument !== "" && !subcommands[word].names)) {
-    const choices = Object.entries(subcommands).map(([name, { names }]) => names ? `${name} NAME` : name);
-    throw new UsageError(`Usage: /${command} ${choices.join(" | ")}`);
+  if (!session) throw new CommandError("It did not start. See the error above, and try /reload.");
+  if (!Object.hasOwn(subcommands, word) || (argument !== "" && !subcommands[word].takes)) {
+    const choices = Object.entries(subcommands).map(([name, { takes }]) => takes ? `${name} ${takes}` : name);
+    throw new CommandError(`Usage: /${command} ${choices.join(" | ")}`);
   }
   const reports = await import("./reports.ts");
+  if (word === "reload" && command === "collie") session.live.forgetLost();
   await session.live.refresh(ctx, ["status", "on", "reload"].includes(word));
   try {
     return await subcommands[word].run({ command, argument, session, ctx, reports });
@@ -141,6 +184,11 @@ async function run(
 }
 
 export function registerCommand(pi: ExtensionAPI, command: CommandName, session: () => Session | undefined): void {
+  let hasEnded = false;
+  pi.on("session_shutdown", () => {
+    hasEnded = true;
+    learning.get(session()!)?.abort();
+  });
   pi.registerCommand(command, {
     description: command === "collie" ? "See and switch pi-collie's rules" : "See and switch re-answering",
     getArgumentCompletions(typed): AutocompleteItem[] | null {
@@ -151,9 +199,11 @@ export function registerCommand(pi: ExtensionAPI, command: CommandName, session:
       try {
         answer(ctx, await run(command, line, session(), ctx));
       } catch (error) {
-        if (!(error instanceof UsageError)) throw error;
+        // Pi makes every use of an ended session's context throw.
+        if (hasEnded) return;
+        if (!(error instanceof CommandError)) throw error;
         tell(ctx, error.message, "error");
-        if (ctx.mode === "print") process.exitCode = 2;
+        if (ctx.mode === "print") process.exitCode = error.exitCode;
       }
     },
   });

@@ -3,6 +3,7 @@
  * rest is handed what it needs.
  */
 import {
+  convertToLlm,
   type ExtensionAPI,
   getAgentDir,
   hasTrustRequiringProjectResources,
@@ -17,8 +18,10 @@ export default function collie(pi: ExtensionAPI): void {
     getAgentDir,
     hasTrustRequiringProjectResources,
     savedTrust: (cwd) => new ProjectTrustStore(getAgentDir()).get(cwd) ?? undefined,
-    isInterruptKey: (data) => !isKeyRelease(data) && getKeybindings().matches(data, "app.interrupt"),
+    isKey: (data, binding) => getKeybindings().matches(data, binding),
+    isKeyRelease,
     expandHint: () => keyHint("app.tools.expand", "to expand"),
+    convertToLlm,
     Box,
     Text,
     truncateToWidth,

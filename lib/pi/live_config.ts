@@ -1,8 +1,11 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type Diagnostic, formatDiagnostic, isError } from "../config/diagnostics.ts";
-import { ConfigLoader, type Loaded, type LoadOptions } from "../config/loader.ts";
-import { counted } from "../config/phrases.ts";
-import type { Config } from "../lifecycle/rule.ts";
+import { type Diagnostic, formatDiagnostic } from "../config/diagnostics.ts";
+import { ACTIONS } from "../language/actions.ts";
+import { isError } from "../language/problems.ts";
+import { guardsOff } from "../config/load/guards_off.ts";
+import { ConfigLoader, type Loaded, type LoadOptions } from "../config/load/loader.ts";
+import { counted, listOf, quoted } from "../language/phrases.ts";
+import { type Config, rulesInForce } from "../language/rule.ts";
 import type { Host } from "./host.ts";
 import type { Neighbours } from "./neighbours.ts";
 import { tell } from "./output.ts";
@@ -10,6 +13,9 @@ import { trustAtStart } from "./trust.ts";
 
 /** More would push the conversation off the screen. */
 const MOST_SHOWN = { tui: 4, elsewhere: 30 };
+
+const guardsIn = ({ config }: Loaded): string[] =>
+  rulesInForce(config).filter(({ action }) => ACTIONS[action].protects).map(({ name }) => name);
 
 /** The configuration of a running session: the files as they are now, under the user's switches. */
 export class LiveConfig {
@@ -29,7 +35,7 @@ export class LiveConfig {
     this.options = {
       cwd: ctx.cwd,
       agentDir: host.getAgentDir(),
-      trust: trustAtStart(pi, ctx, host),
+      ...trustAtStart(pi, ctx, host),
       files: file === undefined ? [] : [file],
       whoaskedFile,
       skipFormats: [
@@ -45,20 +51,43 @@ export class LiveConfig {
     return { ...config, enabled, reanswers: reanswers && !reanswerFault && !this.neighbours.whoasked };
   }
 
+  /** Sentences on the guards that a fault keeps off, and on those that a project's files switch off or loosen. */
+  get cautions(): string[] {
+    return [...guardsOff(this.loaded), ...this.loaded.notices];
+  }
+
+  /** Lets the next refresh drop the guards that were kept from a file that is gone or empty. */
+  forgetLost(): void {
+    this.#loader.forgetLost();
+  }
+
   /** Returns whether anything changed. Each fault is reported when it first appears. */
   async refresh(ctx: ExtensionContext, afresh = false): Promise<boolean> {
     const loaded = await this.#loader.load(this.options, afresh);
     if (loaded === this.loaded) return false;
+    const before: Loaded | undefined = this.loaded;
     this.loaded = loaded;
     // An edit above a fault moves it, and it is still the same fault.
     const keyOf = ({ file, rule, message }: Diagnostic): string => JSON.stringify([file, rule, message]);
     const fresh = loaded.diagnostics.filter((each) => !this.#reported.has(keyOf(each)));
-    this.#reported = new Set(loaded.diagnostics.map(keyOf));
-    if (fresh.length > 0 && !afresh) this.#report(ctx, fresh);
+    const cautions = this.cautions.filter((each) => !this.#reported.has(each));
+    this.#reported = new Set([...loaded.diagnostics.map(keyOf), ...this.cautions]);
+
+    // A checkout or a stash can take a guard out of a file, and that looks like any other edit.
+    const kept = new Set(guardsIn(loaded));
+    const ended = before ? guardsIn(before).filter((name) => !kept.has(name)) : [];
+    const told = [...fresh.map(({ message }) => message), ...cautions].join();
+    const unexplained = ended.filter((name) => !told.includes(quoted(name)));
+    const ending = unexplained.length > 0
+      ? [`The rule files have changed, and these guards are now off: ${listOf(unexplained, "and")}.`]
+      : [];
+    if (afresh) this.#report(ctx, [], ending);
+    else this.#report(ctx, fresh, [...cautions, ...ending]);
     return true;
   }
 
-  #report(ctx: ExtensionContext, diagnostics: readonly Diagnostic[]): void {
+  #report(ctx: ExtensionContext, diagnostics: readonly Diagnostic[], cautions: readonly string[]): void {
+    if (diagnostics.length + cautions.length === 0) return;
     const errors = diagnostics.filter(isError);
     const most = ctx.mode === "tui" ? MOST_SHOWN.tui : MOST_SHOWN.elsewhere;
     const lines = [...errors, ...diagnostics.filter((each) => !isError(each))].slice(0, most).map(formatDiagnostic);
@@ -69,6 +98,6 @@ export class LiveConfig {
     if (errors.some(({ file }) => file === reanswerFault)) {
       lines.push("Re-answering is off until that pi-whoasked file is fixed.");
     }
-    tell(ctx, lines.join("\n"), errors.length > 0 ? "error" : "warning");
+    tell(ctx, [...lines, ...cautions].join("\n"), errors.length > 0 ? "error" : "warning");
   }
 }

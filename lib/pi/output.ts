@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { writeSync } from "node:fs";
 import process from "node:process";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { printable } from "../lifecycle/printable.ts";
+import { printable } from "../language/printable.ts";
 
 export function toStderr(text: string): void {
   process.stderr.write(`pi-collie: ${printable(text)}\n`);

@@ -1,11 +1,24 @@
 /** What we store in a session. Every later release must open these, so fields are only ever added. */
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Firing } from "../lifecycle/events.ts";
+import type { Firing } from "../language/events.ts";
+import { INTERRUPTED } from "../lifecycle/messages.ts";
+import type { AgentMessage } from "./host.ts";
 
 export const FIRING_ENTRY = "collie-firing";
 export const CORRECTION_MESSAGE = "collie-correction";
 export const STEER_MESSAGE = "collie-steer";
 export const NOTICE_MESSAGE = "collie-notice";
+/** Starts the `errorMessage` of the empty reply that Pi adds when a `stop` on a call has ended the run. */
+export const STOPPED = "Stopped by pi-collie";
+
+export function isOwnMessage(message: AgentMessage): boolean {
+  return message.role === "custom" && [CORRECTION_MESSAGE, STEER_MESSAGE, NOTICE_MESSAGE].includes(message.customType);
+}
+
+export function wasCutByRule(message: AgentMessage): boolean {
+  return message.role === "assistant" &&
+    [INTERRUPTED, STOPPED].some((start) => message.errorMessage?.startsWith(start));
+}
 
 /** The data of a `collie-firing` entry. */
 export interface FiringRecord extends Firing {
@@ -21,6 +34,10 @@ export interface FiringRecord extends Firing {
   readonly once?: boolean;
   /** It travels to the model in the next notice or steer. */
   readonly forModel?: boolean;
+  /** The id of the tool call that it is about. */
+  readonly call?: string;
+  /** That call came from a script. */
+  readonly nested?: boolean;
 }
 
 /** The `details` of each of our messages: the first firing's fields, and then all of them. */

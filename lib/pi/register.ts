@@ -11,8 +11,10 @@ import { tell } from "./output.ts";
 import { Replies } from "./replies.ts";
 import { registerRulesTool } from "./rules_tool.ts";
 import { afterCompaction, deliverAfterTurn, endRun, endSession } from "./runs.ts";
+import { withheld } from "./secrets.ts";
 import { Session } from "./session.ts";
 import { ToolCalls } from "./tool_calls.ts";
+import { inTurns } from "./turns.ts";
 
 interface Parts {
   readonly session: Session;
@@ -38,7 +40,7 @@ async function start(pi: ExtensionAPI, host: Host, ctx: ExtensionContext): Promi
   const neighbours = findNeighbours(pi);
   const live = new LiveConfig(pi, ctx, host, neighbours);
   await live.refresh(ctx);
-  const session = new Session(pi, live);
+  const session = new Session(pi, host, live);
   await session.restore(ctx);
   // These two names are taken only now, when it is known that they are free.
   if (!neighbours.whoasked) registerCommand(pi, "whoasked", () => session);
@@ -47,7 +49,9 @@ async function start(pi: ExtensionAPI, host: Host, ctx: ExtensionContext): Promi
   session.showState(ctx);
   const replies = new Replies(session);
   if (ctx.mode === "tui") {
-    ctx.ui.onTerminalInput((data) => void replies.onKey(host.isInterruptKey(data), ctx));
+    ctx.ui.onTerminalInput((data) =>
+      void replies.onKey(!host.isKeyRelease(data) && host.isKey(data, "app.interrupt"), ctx)
+    );
   }
   return { session, replies, toolCalls: new ToolCalls(session) };
 }
@@ -60,7 +64,7 @@ export function register(pi: ExtensionAPI, host: Host): void {
   /** A fault of ours is reported once, and Pi goes on as `fallback` says. */
   function guarded<Event, Result>(
     handle: (parts: Parts, event: Event, ctx: ExtensionContext) => Result | Promise<Result>,
-    fallback?: (error: unknown) => Result,
+    fallback?: (error: unknown, event: Event) => Result,
   ): (event: Event, ctx: ExtensionContext) => Promise<Result | undefined> {
     return async (event, ctx) => {
       try {
@@ -68,7 +72,7 @@ export function register(pi: ExtensionAPI, host: Host): void {
       } catch (error) {
         if (!reported.has(String(error))) tell(ctx, `internal error: ${(error as Error)?.stack ?? error}`, "error");
         reported.add(String(error));
-        return fallback?.(error);
+        return fallback?.(error, event);
       }
     };
   }
@@ -82,7 +86,19 @@ export function register(pi: ExtensionAPI, host: Host): void {
   pi.on("session_compact", guarded(({ session }, event, ctx) => afterCompaction(session, event, ctx)));
   pi.on("session_before_switch", guarded(({ replies }, _, ctx) => replies.cancelPending(ctx)));
   pi.on("session_before_fork", guarded(({ replies }, _, ctx) => replies.cancelPending(ctx)));
-  pi.on("session_before_tree", guarded(({ replies }, _, ctx) => replies.cancelPending(ctx)));
+  pi.on(
+    "session_before_tree",
+    guarded(async ({ session, replies }, event, ctx) => {
+      replies.cancelPending(ctx);
+      if (event.preparation.userWantsSummary) {
+        await (await import("./compaction.ts")).beforeBranchSummary(session, event, ctx);
+      }
+    }),
+  );
+  pi.on(
+    "session_before_compact",
+    guarded(async ({ session }, event, ctx) => (await import("./compaction.ts")).beforeCompaction(session, event, ctx)),
+  );
   pi.on(
     "session_shutdown",
     guarded(({ session, replies }, event, ctx) => {
@@ -93,6 +109,13 @@ export function register(pi: ExtensionAPI, host: Host): void {
 
   pi.on("input", guarded(({ replies }, event, ctx) => replies.onInput(event, ctx)));
   pi.on("before_agent_start", guarded(({ session }) => ({ message: session.outbox.take() })));
+  // A `context` handler that changes anything would have Pi fold the system messages, and lose the provider's cache.
+  pi.on(
+    "context_with_system",
+    guarded(async ({ session }, { messages }, ctx) => ({
+      messages: inTurns(await session.withoutShellSecrets(messages, ctx), () => ctx.sessionManager.getBranch(), host),
+    })),
+  );
   pi.on("message_start", guarded(({ replies }, event, ctx) => replies.onStart(event, ctx)));
   pi.on("message_update", guarded(({ replies }, event, ctx) => replies.onUpdate(event, ctx)));
   pi.on("message_end", guarded(({ replies }, event, ctx) => replies.onEnd(event, ctx)));
@@ -113,7 +136,20 @@ export function register(pi: ExtensionAPI, host: Host): void {
       (error) => ({ block: true, reason: `${BLOCKED} It could not be checked: ${error}` }),
     ),
   );
-  pi.on("tool_result", guarded(({ toolCalls }, event, ctx) => toolCalls.onResult(event, ctx)));
+  pi.on(
+    "tool_result",
+    guarded(
+      ({ toolCalls }, event, ctx) => toolCalls.onResult(event, ctx),
+      () => parts?.session.redacts ? withheld() : undefined,
+    ),
+  );
+  pi.on(
+    "tool_execution_update",
+    guarded(
+      ({ toolCalls }, event, ctx) => toolCalls.onProgress(event, ctx),
+      (_, { partialResult }) => void Object.assign(partialResult, withheld()),
+    ),
+  );
   pi.on("tool_execution_start", guarded(({ toolCalls }, event) => toolCalls.onAttempt(event)));
   pi.on("tool_execution_end", guarded(({ toolCalls }, event, ctx) => toolCalls.onAttemptEnd(event, ctx)));
 }

@@ -8,18 +8,29 @@ import type {
   MessageUpdateEvent,
   TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
-import type { HostFacts } from "../lifecycle/engine.ts";
-import type { Verdict } from "../lifecycle/events.ts";
+import type { ArgumentWatch, HostFacts } from "../lifecycle/engine.ts";
+import type { Verdict } from "../language/events.ts";
+import { wasCutOff } from "../language/hooks.ts";
 import { correction, INTERRUPTED } from "../lifecycle/messages.ts";
 import { textOf } from "../lifecycle/recording.ts";
 import { tell } from "./output.ts";
-import { CORRECTION_MESSAGE, detailsOf, type FiringRecord } from "./records.ts";
+import { CORRECTION_MESSAGE, detailsOf, type FiringRecord, STOPPED } from "./records.ts";
 import type { Session } from "./session.ts";
+
+type Update = MessageUpdateEvent["assistantMessageEvent"];
+type ToolCall = Extract<Update, { type: "toolcall_end" }>["toolCall"];
+
+interface OpenReply {
+  readonly facts: HostFacts;
+  /** The block that each field's last delta belonged to. */
+  readonly blocks: { text?: number; thinking?: number };
+  /** By block. `unread` is what came before the tool's name did. */
+  readonly calls: Map<number, { watch?: ArgumentWatch; unread: string; isWhole?: boolean }>;
+}
 
 export class Replies {
   readonly #session: Session;
-  /** The reply that is streaming, and the block that each field's last delta belonged to. */
-  #open: { readonly facts: HostFacts; readonly blocks: { text?: number; thinking?: number } } | undefined;
+  #open: OpenReply | undefined;
   /** An interrupted reply that Pi takes for a finished one, and would send to the model. */
   #mustHideTurn = false;
   /** Pi strands input that arrives during an abort, so it is kept and sent again afterwards. */
@@ -36,15 +47,14 @@ export class Replies {
     if (event.source === "extension" && !(this.#hasUserTyped && ctx.isIdle())) return undefined;
     this.#hasUserTyped = false;
     session.signal({ type: "input" }, ctx);
-    session.engine.handle({ type: "input" });
+    session.engine.handle({ type: "input", text: event.text });
     session.outbox.demoteSteers();
     if (session.retry.name !== "aborting") return void await session.refresh(ctx);
     this.#heldInput.push(event);
-    tell(
-      ctx,
-      `The reply was interrupted by "${session.retry.firing.rule}". Your message takes the place of the new answer.`,
-      "info",
-    );
+    const { rule } = session.retry.firing;
+    if (!session.isStopping) {
+      tell(ctx, `The reply was interrupted by "${rule}". Your message takes the place of the new answer.`, "info");
+    }
     return { action: "handled" };
   }
 
@@ -59,21 +69,29 @@ export class Replies {
     const isCorrection = message.role === "custom" && message.customType === CORRECTION_MESSAGE;
     if (isCorrection && session.retry.name === "suspended") ctx.abort();
     if (message.role !== "assistant" || session.retry.name === "aborting") return;
-    this.#open = { facts: session.factsFor(ctx), blocks: {} };
+    this.#open = { facts: session.factsFor(ctx), blocks: {}, calls: new Map() };
     await session.refresh(ctx);
     await session.judge({ type: "message_start" }, ctx);
   }
 
-  onUpdate({ assistantMessageEvent: update }: MessageUpdateEvent, ctx: ExtensionContext): void {
+  onUpdate({ assistantMessageEvent: update }: MessageUpdateEvent, ctx: ExtensionContext): void | Promise<void> {
     const open = this.#open;
-    if (!open || (update.type !== "text_delta" && update.type !== "thinking_delta") || update.delta === "") return;
     // Deltas can still arrive after an abort.
-    if (ctx.signal?.aborted) return;
+    if (!open || ctx.signal?.aborted) return;
+    if (update.type === "toolcall_delta" || update.type === "toolcall_end") {
+      const { contentIndex, partial } = update;
+      if (update.type === "toolcall_end") return this.#onArguments(open, contentIndex, update.toolCall, undefined, ctx);
+      return this.#onArguments(open, contentIndex, partial.content[contentIndex] as ToolCall, update.delta, ctx);
+    }
+    if ((update.type !== "text_delta" && update.type !== "thinking_delta") || update.delta === "") return;
     const field = update.type === "text_delta" ? "text" : "thinking";
     const startsBlock = (open.blocks[field] ?? update.contentIndex) !== update.contentIndex;
     open.blocks[field] = update.contentIndex;
     const delta = startsBlock ? `\n${update.delta}` : update.delta;
-    this.#apply(this.#session.judgeWith({ type: "message_update", delta, field }, open.facts, ctx), ctx);
+    this.#apply(
+      this.#session.warned(this.#session.engine.handle({ type: "message_update", delta, field }, open.facts), ctx),
+      ctx,
+    );
   }
 
   /** Returns the message to store in place of an interrupted one. */
@@ -82,10 +100,20 @@ export class Replies {
     ctx: ExtensionContext,
   ): Promise<Pick<MessageEndEvent, "message"> | undefined> {
     const session = this.#session;
-    // An abort can be followed by an empty reply of Pi's own.
-    if (message.role !== "assistant" || (!this.#open && session.retry.name === "aborting")) return undefined;
+    if (message.role !== "assistant") return undefined;
+    const open = this.#open;
     this.#open = undefined;
+    // An abort can be followed by an empty reply of Pi's own.
+    if (!open && session.retry.name === "aborting") {
+      const errorMessage = `${STOPPED} (rule "${session.retry.firing.rule}")`;
+      return session.isStopping ? { message: { ...message, stopReason: "aborted", errorMessage } } : undefined;
+    }
     const { content } = message;
+    // A provider need not announce its calls.
+    for (const [index, block] of content.entries()) {
+      if (!open || block.type !== "toolCall" || ctx.signal?.aborted || wasCutOff(message.stopReason)) continue;
+      await this.#onArguments(open, index, block, undefined, ctx);
+    }
     const stopReason = ctx.signal?.aborted ? "aborted" : message.stopReason;
     const event = {
       type: "message_end",
@@ -97,7 +125,7 @@ export class Replies {
     if (session.retry.name !== "aborting") return undefined;
 
     // The TUI paints an aborted reply as an error. One with tool calls must stay aborted, so that they never run.
-    this.#mustHideTurn = ctx.mode === "tui" && !content.some(({ type }) => type === "toolCall");
+    this.#mustHideTurn = ctx.mode === "tui" && !session.isStopping && !content.some(({ type }) => type === "toolCall");
     const errorMessage = `${INTERRUPTED} (rule "${session.retry.firing.rule}")`;
     return { message: { ...message, stopReason: this.#mustHideTurn ? "stop" : "aborted", errorMessage } };
   }
@@ -129,13 +157,37 @@ export class Replies {
     tell(ctx, `The reply was interrupted by "${retry.firing.rule}", and the new answer is cancelled.`, "info");
   }
 
+  /** @param delta Undefined once the arguments are whole. */
+  async #onArguments(
+    open: OpenReply,
+    index: number,
+    block: ToolCall,
+    delta: string | undefined,
+    ctx: ExtensionContext,
+  ): Promise<void> {
+    const session = this.#session;
+    if (!session.engine.watchesArguments) return;
+    const call = open.calls.get(index) ?? open.calls.set(index, { unread: "" }).get(index)!;
+    if (call.isWhole) return;
+    call.isWhole = delta === undefined;
+    const unread = call.unread + (delta ?? "");
+    call.unread = block?.name ? "" : unread;
+    if (!block?.name) return;
+    await session.loadCallReader();
+    const watch = call.watch ??= session.engine.watchArguments(block.name, open.facts);
+    if (watch) {
+      this.#apply(session.warned(call.isWhole ? watch.end(block.arguments, block.id) : watch.push(unread), ctx), ctx);
+    }
+  }
+
   #apply({ firings }: Verdict, ctx: ExtensionContext): void {
     const session = this.#session;
     for (const firing of firings) {
-      if (firing.action !== "retry") session.record(firing, ctx);
+      if (firing.action === "stop") session.stopRun(session.record(firing, ctx, { forModel: true }), ctx);
+      else if (firing.action !== "retry") session.record(firing, ctx);
       else {
         const { maxRetries } = session.live.config;
-        const record = session.record(firing, ctx, { attempt: session.engine.referee.budgets.retries, maxRetries });
+        const record = session.record(firing, ctx, { attempt: session.engine.usage.retries, maxRetries });
         if (session.signal({ type: "hit", firing: record }, ctx)) ctx.abort();
       }
     }

@@ -3,11 +3,11 @@ import { homedir } from "node:os";
 import { sep } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { formatDiagnostic } from "../config/diagnostics.ts";
-import type { SearchedPlace } from "../config/loader.ts";
-import { closest, counted } from "../config/phrases.ts";
-import { type Rule, rulesInForce } from "../lifecycle/rule.ts";
-import type { CommandName } from "./commands.ts";
-import { unmergedWorktrees } from "./git.ts";
+import type { SearchedPlace } from "../config/load/loader.ts";
+import { PRESET_NAMES } from "../config/presets.ts";
+import { closest, counted } from "../language/phrases.ts";
+import { type Rule, rulesInForce } from "../language/rule.ts";
+import { unmergedWorktrees } from "../facts/git.ts";
 import { describeNeighbours } from "./neighbours.ts";
 import type { Session } from "./session.ts";
 import { summaryOf } from "./summary.ts";
@@ -20,22 +20,24 @@ const PLACE_STATES: Readonly<Record<SearchedPlace["status"], string>> = {
   absent: "not there",
   untrusted: "skipped: the project is not trusted",
   faulty: "faulty",
+  lost: "gone or empty; its guards stay until /collie reload",
   stale: "faulty; its last good rules are in force",
 };
 
-function section(title: string, lines: readonly string[]): string[] {
+export function section(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? ["", `${title}:`, ...lines.map((line) => `  ${line}`)] : [];
 }
 
-function shorten(file: string, { live }: Session): string {
+export function shorten(file: string, { live }: Session): string {
   if (file.startsWith(live.options.cwd + sep)) return file.slice(live.options.cwd.length + 1);
   return file.startsWith(homedir() + sep) ? `~${file.slice(homedir().length)}` : file;
 }
 
 function describePlaces(places: readonly SearchedPlace[], session: Session): string[] {
-  return places.map(({ file, status, layer }) => {
+  return places.map(({ file, status, layer, extendedBy }) => {
     const rules = status === "loaded" ? `, ${counted(layer!.entries.length, "rule")}` : "";
-    return `${shorten(file, session)} (${PLACE_STATES[status]}${rules})`;
+    const origin = extendedBy === undefined ? "" : `; extended by ${shorten(extendedBy, session)}`;
+    return `${shorten(file, session)} (${PLACE_STATES[status]}${rules}${origin})`;
   });
 }
 
@@ -64,14 +66,15 @@ function reanswering(session: Session): string {
   if (!config.enabled) return "Re-answering is off, as all of pi-collie is.";
   if (!config.reanswers) return "Re-answering is off.";
   if (session.retry.name === "suspended") return "Re-answering is cancelled until your next message.";
-  return `Re-answering is on: ${session.engine.referee.budgets.retries} of ${config.maxRetries} retries used in this request.`;
+  return `Re-answering is on: ${session.engine.usage.retries} of ${config.maxRetries} retries used in this request.`;
 }
 
-function stateOf(rule: Rule, { engine: { referee }, live }: Session): string | undefined {
-  if (referee.muted.has(rule.name)) return "muted";
-  if (referee.isSwitchedOff(rule)) return "switched off: it ran too long or failed";
+function stateOf(rule: Rule, { engine, live }: Session): string | undefined {
+  const state = engine.stateOf(rule);
+  if (state === "muted") return state;
+  if (state === "switched off") return "switched off: it ran too long or failed";
   if (rule.action === "retry" && !live.config.reanswers) return "re-answering is off";
-  return rule.once && referee.budgets.spent.has(rule.name) ? "has fired once" : undefined;
+  return state === "spent" ? "has fired once" : undefined;
 }
 
 export async function status(session: Session, ctx: ExtensionContext): Promise<string> {
@@ -81,11 +84,12 @@ export async function status(session: Session, ctx: ExtensionContext): Promise<s
   return [
     headline(session),
     reanswering(session),
-    `Forced turns: ${session.engine.referee.budgets.steers} of ${config.maxSteers} used in this request.`,
+    `Forced turns: ${session.engine.usage.steers} of ${config.maxSteers} used in this request.`,
     `Presets: ${loaded.presets.join(", ") || "none"}.`,
     ...describeNeighbours(neighbours),
     ...section("Files searched", describePlaces(loaded.places, session)),
     ...faults(session),
+    ...section("Guards", session.live.cautions),
     ...section("Rules that will not fire now", resting),
     ...section("Unmerged worktrees", await unmergedWorktrees(ctx.cwd)),
   ].join("\n");
@@ -102,10 +106,11 @@ export function reanswerStatus(session: Session): string {
   ].join("\n");
 }
 
-export function reloaded(session: Session, command: CommandName): string {
+export function reloaded(session: Session, command: string): string {
   return [
     `The files are reread. ${command === "collie" ? headline(session) : reanswering(session)}`,
     ...faults(session),
+    ...section("Guards", session.live.cautions),
   ].join("\n");
 }
 
@@ -113,8 +118,9 @@ export function rules(session: Session): string {
   const all = session.live.config.rules;
   const sources = [...new Set(all.map(({ source }) => source))];
   const describe = (rule: Rule): string => {
-    const state = stateOf(rule, session);
-    return `${rule.name} (${rule.action} on ${rule.hook}${state ? `; ${state}` : ""})`;
+    const changers = rule.changedBy.map((file) => shorten(file, session)).join(", ");
+    const notes = [`${rule.action} on ${rule.hook}`, changers && `changed by ${changers}`, stateOf(rule, session)];
+    return `${rule.name} (${notes.filter(Boolean).join("; ")})`;
   };
   const sections = sources.flatMap((source) =>
     section(shorten(source, session), all.filter((rule) => rule.source === source).map(describe))
@@ -129,7 +135,8 @@ export function why({ firings }: Session): string {
 }
 
 export function noSuchRule(given: string, names: readonly string[]): string {
-  if (given === "") return "Name a rule. /collie rules lists them.";
+  if (given === "") return "Name a rule or a preset. /collie rules lists them.";
+  if (PRESET_NAMES.includes(given)) return `The preset "${given}" is not in use.`;
   const meant = closest(given, names) ?? names.find((name) => name.includes(given));
   return `No rule is called "${given}". ${meant ? `Did you mean "${meant}"?` : "/collie rules lists them."}`;
 }

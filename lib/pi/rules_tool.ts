@@ -1,17 +1,18 @@
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
-import type { RulesRequest } from "../config/edit/manage.ts";
-import { printable } from "../lifecycle/printable.ts";
+import type { RulesRequest } from "../config/edit/request.ts";
+import { ACTION_NAMES } from "../language/actions.ts";
+import { fieldOf, KEYS } from "../language/keys/mod.ts";
 import type { Session } from "./session.ts";
 
+/** It is sent with every request, so it only names the keys. `help` says the rest. */
 const DESCRIPTION = `List, add, update or delete the user's pi-collie rules. Use it in place of editing a rule file. \
 Rules are checked, and their examples run, before they are saved. A change applies at once.
-A rule has "name", "reason" (told to the model when it fires) and a condition:
-- shell command: {"runs": "git push", "with": ["-f"]}; file: {"writes": "**/.env"} or {"reads": GLOB}
-- regex: {"field": "command|path|text|result", "pattern": REGEX}, with "tool": "edit|write" to narrow it
-- wording of a reply: {"action": "retry", "pattern": REGEX}; several conditions: {"conditions": [...]}
-"hook": tool_call (default), tool_result, message_end, agent_end. \
-"action": block (default), ask, rewrite (with "replacement"), notify, steer, retry. \
-Add "examples": {"match": [...], "noMatch": [...]}.`;
+A rule has "name", "reason" (told to the model when it fires) and keys that must all hold:
+- shell command: {"runs": "git push", "with": ["-f"]}; file: {"writes": "src/**", "added": REGEX}
+- wording of a reply: {"action": "retry", "pattern": REGEX}
+Keys: ${[...new Set(KEYS.map(fieldOf))].join(", ")}, all, any, not, except.
+"action": ${ACTION_NAMES.join(", ")} (default block). Add "examples": {"match": [...], "noMatch": [...]}.
+The action "help" explains every key, hook and kind of example.`;
 
 const TRUST_NOTE = "Tell the user that from its next start, Pi reads this project's rules only once they trust it.";
 
@@ -19,7 +20,7 @@ const PARAMETERS = {
   type: "object",
   required: ["action"],
   properties: {
-    action: { type: "string", enum: ["list", "add", "update", "delete"] },
+    action: { type: "string", enum: ["list", "add", "update", "delete", "help"] },
     rule: { type: "object", additionalProperties: true, description: "For add: the rule." },
     changes: {
       type: "object",
@@ -47,12 +48,17 @@ export function registerRulesTool(session: Session): void {
     executionMode: "sequential",
     async execute(_id, parameters, signal, _onUpdate, ctx) {
       const request = parameters as RulesRequest;
-      const { manageRules } = await import("../config/edit/manage.ts");
+      const [{ manageRules }, { localFacts }, dialog] = await Promise.all([
+        import("../config/edit/manage.ts"),
+        import("../facts/local.ts"),
+        import("./dialog.ts"),
+      ]);
       await session.refresh(ctx);
       const { options, loaded } = session.live;
       const confirm = (title: string, detail: string): Promise<boolean> =>
-        ctx.ui.confirm(printable(title), printable(detail), { signal });
+        dialog.confirm(session, ctx, { title, detail, signal });
       const text = await manageRules(request, {
+        ...localFacts(options.cwd),
         options,
         loaded,
         confirm: ctx.hasUI ? confirm : undefined,

@@ -6,7 +6,7 @@ import type {
   SessionShutdownEvent,
   TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
-import { wasCutOff } from "../lifecycle/hooks.ts";
+import { wasCutOff } from "../language/hooks.ts";
 import { toStderr } from "./output.ts";
 import type { Session } from "./session.ts";
 import { summaryOf } from "./summary.ts";

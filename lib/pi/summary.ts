@@ -1,4 +1,4 @@
-import type { Action } from "../lifecycle/events.ts";
+import type { Action } from "../language/events.ts";
 import type { FiringRecord } from "./records.ts";
 
 const TITLES: Readonly<Record<Action, string>> = {
@@ -8,6 +8,8 @@ const TITLES: Readonly<Record<Action, string>> = {
   rewrite: "Rewritten by",
   notify: "Notice from",
   steer: "Steered by",
+  redact: "Redacted by",
+  stop: "Stopped by",
 };
 
 /** The words that go before the rule's name. */
@@ -21,8 +23,8 @@ export function attemptOf({ attempt, maxRetries }: FiringRecord): string {
 
 /** A firing as plain text, for where there is no card. */
 export function summaryOf(record: FiringRecord): string {
-  const { rule, match, reason, heldBack, note } = record;
+  const { rule, match, reason, detail, heldBack, note } = record;
   const attempt = attemptOf(record);
   const heading = `${titleOf(record)} "${rule}"${match && ` on “${match}”`}${attempt && ` (${attempt})`}:`;
-  return [heading, reason, heldBack, note].filter(Boolean).join(" ");
+  return [heading, reason, detail, heldBack, note].filter(Boolean).join(" ");
 }

@@ -1,14 +1,44 @@
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Trust } from "../config/loader.ts";
+import type { LoadOptions, Trust } from "../config/load/loader.ts";
 import type { Host } from "./host.ts";
 
-/** Pi calls a project trusted without asking when it finds nothing to ask about. Call this as the session starts. */
-export function trustAtStart(pi: ExtensionAPI, ctx: ExtensionContext, host: Host): Trust {
-  if (!ctx.isProjectTrusted()) return "untrusted";
-  if (host.hasTrustRequiringProjectResources(ctx.cwd)) return "trusted";
-  if (process.argv.includes("--approve") || process.argv.includes("-a")) return "trusted";
-  const policy = pi.getSettings?.().defaultProjectTrust;
-  const decision = host.savedTrust(ctx.cwd) ?? (policy === "always" ? true : policy === "never" ? false : undefined);
-  return decision === undefined ? "provisional" : decision ? "trusted" : "untrusted";
+const FLAGS: ReadonlyMap<string, boolean> = new Map([["--approve", true], ["-a", true], ["--no-approve", false], [
+  "-na",
+  false,
+]]);
+const POLICIES: Readonly<Record<string, boolean>> = { always: true, never: false };
+
+/** As in Pi, the last flag wins, and what follows `--` is a message. */
+function answerOfFlags(): boolean | undefined {
+  const end = process.argv.indexOf("--");
+  return FLAGS.get(process.argv.slice(0, end < 0 ? undefined : end).findLast((word) => FLAGS.has(word))!);
+}
+
+/**
+ * Pi decides only for the folder where it starts, and calls that trusted without asking when it finds nothing to ask
+ * about. Call this as the session starts.
+ */
+export function trustAtStart(
+  pi: ExtensionAPI,
+  ctx: ExtensionContext,
+  host: Host,
+): Pick<LoadOptions, "trust" | "trustAbove"> {
+  const policy = POLICIES[pi.getSettings?.().defaultProjectTrust ?? "ask"];
+  const isTrustedByPi = ctx.isProjectTrusted();
+  // An `-a` that was another flag's value has not made Pi trust the project.
+  const flagged = answerOfFlags() && !isTrustedByPi ? undefined : answerOfFlags();
+  const trustOf = (folder: string, unanswered: Trust): Trust => {
+    const answer = flagged ?? host.savedTrust(folder) ?? policy;
+    return answer === undefined ? unanswered : answer ? "trusted" : "untrusted";
+  };
+  const above = new Map<string, Trust>();
+  return {
+    trust: !isTrustedByPi
+      ? "untrusted"
+      : host.hasTrustRequiringProjectResources(ctx.cwd)
+      ? "trusted"
+      : trustOf(ctx.cwd, "provisional"),
+    trustAbove: (folder) => above.get(folder) ?? above.set(folder, trustOf(folder, "unasked")).get(folder)!,
+  };
 }

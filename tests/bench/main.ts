@@ -2,6 +2,7 @@
 import { cpus } from "node:os";
 import process from "node:process";
 import { shell, toolRules } from "./calls.ts";
+import { history, redaction, streamedArguments, syntax } from "./growth.ts";
 import { replay } from "./replay.ts";
 import { cold, idle, memory, own, presets, replyRules, text } from "./streaming.ts";
 
@@ -14,6 +15,10 @@ const ROWS = {
   text: [text],
   memory: [memory],
   rules: [replyRules, toolRules],
+  history: [history],
+  redaction: [redaction],
+  arguments: [streamedArguments],
+  syntax: [syntax],
   replay: [replay],
   idle: [idle],
 };
@@ -25,7 +30,7 @@ if (unknown) {
   process.exit(2);
 }
 
-// A rule that the guard skips would look fast.
+// A rule that is skipped for running too long would look fast.
 process.emitWarning = (warning) => {
   throw new Error(warning);
 };
@@ -34,5 +39,7 @@ const runtime = "Deno" in globalThis ? `Deno ${Deno.version.deno}` : `Node ${pro
 console.log(`${runtime}, ${cpus().length} × ${cpus()[0].model}`);
 console.log("(a) rescans the whole text after each delta; (b) rescans the current line.\n");
 for (const [name, steps] of Object.entries(ROWS)) {
-  if (wanted.length === 0 || wanted.includes(name)) steps.forEach((step) => step());
+  if (wanted.length === 0 || wanted.includes(name)) {
+    for (const step of steps) await step();
+  }
 }

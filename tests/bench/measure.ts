@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** Of all threads, so that the guard's watchdog and the garbage collector count. */
+/** Of all threads, so that the garbage collector counts. */
 export function cpuMs() {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1000;

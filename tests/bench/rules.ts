@@ -1,25 +1,23 @@
 /** The rules that are measured. */
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { rawPresetRules } from "../../lib/config/presets.ts";
 import { parseConfig } from "../../mod.ts";
 
 export const DEFAULT_STYLE = ["style-en", "style-zh"];
 export const STRICT_STYLE = ["style-en-strict", "style-zh-strict"];
 
 export function rulesOf(presets) {
-  return presets.flatMap((name) =>
-    JSON.parse(readFileSync(new URL(`../../rules/${name}.json`, import.meta.url))).rules
-  );
+  return presets.flatMap((name) => rawPresetRules(name));
 }
 
 /** With the flags that the engine gives them. */
 export function regexesOf(rules) {
-  return rules.flatMap((rule) => rule.conditions ?? [rule]).map(({ pattern, flags = "u" }) =>
+  return rules.flatMap((rule) => rule.conditions ?? rule.any ?? [rule]).map(({ pattern, flags = "u" }) =>
     new RegExp(pattern, flags)
   );
 }
 
-/** `rules` are read as a user's own, so they are guarded. */
+/** `rules` are read as a user's own, so their steps are counted. */
 export function configOf(presets, rules = []) {
   const { config, diagnostics } = parseConfig(JSON.stringify({ presets, rules }));
   assert.deepEqual(diagnostics.filter(({ severity }) => severity === "error"), []);

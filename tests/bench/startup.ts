@@ -1,4 +1,4 @@
-/** `deno task bench:startup [ROUNDS]`: what the installed npm package adds to a one-reply `pi -p` run on Node. */
+/** `deno task bench:startup [ROUNDS]`: what the installed npm package adds to a `pi -p` run with one call and one reply, on Node. */
 import assert from "node:assert/strict";
 import { cpus } from "node:os";
 import process from "node:process";
@@ -14,6 +14,7 @@ const RULES = [
   { name: "no-force-push", runs: "git push", with: ["-f", "--force"], reason: "Use --force-with-lease." },
   { name: "keep-env", writes: "**/.env", action: "ask", reason: "Holds secrets." },
 ];
+const CALL = { calls: [["bash", { command: "ls && echo $((1 + 2))" }]] };
 const REPLY = "Binary floats cannot hold 0.1 or 0.2 exactly, so their sum is 0.30000000000000004.";
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -21,7 +22,9 @@ const piFolder = installPi(PI);
 await using boxes = new AsyncDisposableStack();
 
 async function arm(name, { isInstalled = true, ...setup } = {}) {
-  const box = boxes.use(bareSandbox({ piFolder, script: Array(WARM_UPS + ROUNDS).fill(REPLY), ...setup }));
+  const box = boxes.use(
+    bareSandbox({ piFolder, script: Array(WARM_UPS + ROUNDS).fill([CALL, REPLY]).flat(), ...setup }),
+  );
   if (isInstalled) {
     assert.equal((await box.pi("install", `npm:pi-collie@file:${TARBALL}`)).code, 0);
     // A package that Pi does not load would look free.
@@ -53,6 +56,6 @@ for (let round = 0; round < WARM_UPS + ROUNDS; round++) {
 
 console.log(`Pi ${PI}, Node ${exec(piNode(), ["-v"])}, ${cpus().length} × ${cpus()[0].model}, ${ROUNDS} runs each`);
 for (const { name, times } of arms) {
-  const ratio = median(times) / median(arms[0].times);
+  const ratio = median(times) / median(arms[1].times);
   console.log(`${name.padEnd(18)}median ${median(times).toFixed(0).padStart(5)} ms   ratio ${ratio.toFixed(3)}`);
 }

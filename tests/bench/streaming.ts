@@ -39,7 +39,7 @@ function againstBaselines(label, config, presets, targets) {
 }
 
 export function own() {
-  againstBaselines("Strict as own rules", ownStrict(), STRICT_STYLE, { rescan: "Deno" in globalThis ? 40 : 15 });
+  againstBaselines("Strict as own rules", ownStrict(), STRICT_STYLE, { rescan: 150 });
 }
 
 export function presets() {

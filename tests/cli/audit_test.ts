@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { audit } from "../../lib/config/audit/audit.ts";
-import { merge } from "../../lib/config/merge.ts";
-import { parseLayer } from "../../lib/config/parse.ts";
+import { audit } from "../../lib/config/check/audit.ts";
+import { merge } from "../../lib/config/load/merge.ts";
+import { parseLayer } from "../../lib/config/load/parse.ts";
 import { PRESET_NAMES, rawPresetRules } from "../../lib/config/presets.ts";
 import { only } from "./workspace.ts";
 
@@ -31,6 +31,15 @@ Deno.test("rules that cannot act as meant", async (t) => {
     [retry("\\b抱歉")],
     [retry("(?<=a.*)b")],
     [{ hook: "agent_end", builtin: "git_dirty", examples: { match: ["x"] } }],
+    [{ action: "ask", runs: ["git push", "git pull"], cwd: "a" }, { any: [{ runs: "git" }, { runs: "hg" }] }],
+    [{ writes: "a", prompt: "b", not: { prompt: "b" } }],
+    [{ runs: "git push", except: "git" }],
+    [{ earlier: { args: "costs $5" } }],
+    [{ runs: "npm", not: { runs: "npm ci" } }],
+    [{ all: [{ writes: "src/**" }, { not: [{ writes: "**/*.md" }] }] }],
+    [{ conditions: [{ runs: "git" }, { runs: "git push", negate: true }] }],
+    [{ tool: "write", field: "text", pattern: "debugger;$" }],
+    [{ pattern: "^rm ", flags: "i" }],
   ];
   const found = cases.map((rules) => findings(...rules));
   assert.deepEqual(found.map(({ length }) => length), cases.map(() => 1));
@@ -50,9 +59,19 @@ Deno.test("rules that only look alike are left alone", () => {
       [{ tool: "write", writes: "a" }, { action: "ask", writes: "a" }],
       [{ runs: "git" }, { action: "ask", conditionLogic: "or", conditions: [{ runs: "git" }, { runs: "hg" }] }],
       [rewrite("npm", "sudo npm"), rewrite("npm install", "npm ci")],
-      [{ conditions: [{ runs: "git" }, { runs: "git push", negate: true }] }],
+      [{ runs: "git", except: "git push" }, { action: "ask", runs: "git push" }],
+      [{ runs: "pytest" }, { action: "ask", runs: "pytest", runners: true }],
+      [{ runs: "git", not: { prompt: "a" } }, { action: "ask", runs: "git" }],
+      [{ runs: "git", args: "a" }, { action: "ask", runs: "git", args: "a", flags: "i" }],
+      [{ runs: "git", with: ["-f"] }, { action: "ask", all: [{ runs: "git" }, { with: ["-f"] }] }],
+      [{ runs: "git commit", not: { runs: "npm test" } }],
+      [{ writes: "a", not: { reads: "b" } }],
+      [{ tool: "write|edit", writes: "src/**", not: { writes: "**/*.md" } }],
+      [{ hook: "agent_end", builtin: "git_dirty", examples: { match: [{ steps: [{ reply: "a" }] }] } }],
+      [{ field: "text", pattern: "debugger;$", flags: "m" }, { added: "^a$" }, { field: "path", pattern: "^a$" }],
+      [{ pattern: "(?:^|\\s)rm(?:\\s|$)" }, { pattern: "(?<![^])#!" }, retry("^Sure")],
       [{ conditionLogic: "or", conditions: [{ runs: "git push" }, { runs: "git", negate: true }] }],
-      [{ pattern: "a$\\s^b", flags: "m" }, { pattern: "(?:^|;)\\s*rm$" }, { pattern: "\\s*^x$\\n?" }],
+      [{ pattern: "a$\\s^b", flags: "m" }, { field: "path", pattern: "(?:^|;)\\s*rm$" }, { pattern: "\\s*^x$\\n?" }],
     ]
   ) assert.deepEqual(findings(...rules), [], JSON.stringify(rules));
 });
@@ -75,7 +94,7 @@ Deno.test("ordinary patterns raise no alarm", () => {
     "curl[^|]*\\|\\s*(?:ba)?sh",
     "(\\w+) \\1",
   ];
-  assert.deepEqual(findings(...patterns.map((pattern) => ({ pattern }))), []);
+  assert.deepEqual(findings(...patterns.map((pattern) => ({ pattern, flags: "m" }))), []);
   for (const preset of PRESET_NAMES) assert.deepEqual(findings(...rawPresetRules(preset)), [], preset);
 });
 

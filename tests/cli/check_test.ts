@@ -48,3 +48,37 @@ Deno.test("--preset replaces the list of presets", async () => {
   const { rules } = await space.json("check", "--preset", "workflow", "--preset", "safety");
   assert.deepEqual([...new Set(rules.map(({ source }) => source))], ["preset workflow", "preset safety"]);
 });
+
+Deno.test("check shows where each rule came from, and what changed it", async (t) => {
+  using space = workspace({
+    [PERSONAL]: { presets: [], overrides: { "team/no-sudo": { except: "sudo -l" } } },
+    [PROJECT]: {
+      extends: ["../../team.jsonc"],
+      overrides: { "team/no-sudo": { action: "ask" } },
+      rules: [{ name: "no-npm", runs: "npm", reason: "Use pnpm." }],
+    },
+    "project/team.jsonc": { rules: [{ name: "team/no-sudo", runs: "sudo", reason: "No." }] },
+  });
+  await snapshotBoth(t, space, ["check"]);
+});
+
+Deno.test("check names a preset's rule once a file has changed it", async () => {
+  using space = workspace({ [PERSONAL]: { overrides: { "safety/git-clean": { action: "block" } } } });
+  const { stdout } = await space.cli(["check"]);
+  assert.deepEqual(stdout.match(/safety\/.*/g).map((line) => line.replace(/ +/g, " ")), [
+    "safety/git-clean block preset safety, changed by ~/.pi/agent/collie.jsonc",
+  ]);
+});
+
+Deno.test("check finds a syntax pattern that does not compile", async () => {
+  using space = workspace({
+    [PROJECT]: only(
+      { name: "good", writes: "**/*.ts", syntax: "console.log($$$A)" },
+      { name: "bad", any: [{ writes: "**/*.ts", syntax: { kind: "no_such_node" } }] },
+    ),
+  });
+  const { diagnostics } = await space.json("check");
+  assert.deepEqual(diagnostics.map(({ rule, severity }) => [rule, severity]), [["bad", "error"]]);
+  assert.match(space.read(PROJECT).split("\n")[diagnostics[0].line - 1], /"syntax"/);
+  assert.equal((await space.cli(["check"])).code, 1);
+});

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { ConfigLoader } from "../../lib/config/loader.ts";
+import { ConfigLoader } from "../../lib/config/load/loader.ts";
+import { DEFAULT_PRESETS, isStylePreset } from "../../lib/config/presets.ts";
 import { Engine } from "../../lib/lifecycle/engine.ts";
-import { rulesInForce } from "../../lib/lifecycle/rule.ts";
+import { rulesInForce } from "../../lib/language/rule.ts";
 import { Call } from "../../lib/matcher/call.ts";
 import { AGENT, only, PERSONAL, PROJECT, withoutSchema, workspace } from "./workspace.ts";
 
@@ -93,7 +94,7 @@ Deno.test("a project's file does not take over the user's list of presets", asyn
   space.remove(WHOASKED);
   assert.deepEqual((await space.json("check")).presets, ["workflow"]);
   space.remove(PERSONAL);
-  assert.deepEqual((await space.json("check")).presets, ["safety"]);
+  assert.deepEqual((await space.json("check")).presets, DEFAULT_PRESETS.filter((name) => !isStylePreset(name)));
 });
 
 Deno.test("the text of a rule that cannot run stays inside its comment", async () => {
@@ -120,5 +121,34 @@ Deno.test("nothing is written when there is no older file, or one that does not 
   await t.assertSnapshot(await space.transcript(["migrate"]));
   space.write(SHEPHERD, "[{");
   await t.assertSnapshot(await space.transcript(["migrate"]));
+  assert.equal(existsSync(`${space.root}/${PROJECT}`), false);
+});
+
+Deno.test("joined files keep what they extend and override, from the new file's folder", async () => {
+  using space = workspace({
+    "project/a.jsonc": { presets: [], extends: ["team/base.jsonc"], overrides: { npm: { except: "npm ci" } } },
+    "project/b.jsonc": {
+      terms: { x: "doas" },
+      overrides: { npm: { except: "npm test" } },
+      rules: [{ name: "b", pattern: "{{x}}", reason: "No." }],
+    },
+    "project/team/base.jsonc": only({ name: "npm", runs: "npm" }),
+  });
+  assert.equal((await space.cli(["migrate", "a.jsonc", "b.jsonc"])).code, 0);
+  const { config } = await new ConfigLoader().load({ ...space, trust: "trusted" });
+  const engine = new Engine(config, (...parts) => new Call(...parts));
+  const actions = ["npm ci", "npm test", "npm publish", "doas ls"].map((command) =>
+    engine.handle(call("bash", { command })[0]).action
+  );
+  assert.deepEqual([actions, config.rules[0].source], [
+    ["allow", "allow", "block", "block"],
+    `${space.cwd}/team/base.jsonc`,
+  ]);
+});
+
+Deno.test("from a subfolder, the repository's older files become the repository's new one", async () => {
+  using space = workspace({ ".git/HEAD": "", ".pi/extensions/shepherd-rules.json": shepherdRules.slice(0, 1) });
+  assert.match((await space.cli(["migrate"])).stdout, /once you trust this project/);
+  assert.match(space.read(".pi/extensions/collie.jsonc"), /no-sudo/);
   assert.equal(existsSync(`${space.root}/${PROJECT}`), false);
 });

@@ -44,6 +44,8 @@ Deno.test("faulty settings", async (t) => {
     '{ "name": "mine", "presets": [] }',
     '{ "__proto__": {}, "\\u001b[2J": 1 }',
     '{ "rules": {} }',
+    '{ "extends": "safety", "judgeModel": "small", "terms": { "a": 1, "b": [] } }',
+    '{ "overrides": { "safety": { "acton": "ask" }, "a": [], "b": { "not": { "prompt": "(" } } } }',
     '{ "name": "lone", "runs": "a", "reason": "R" }',
     '{ "rules": [{ "name": "safety/git-clean", "enabled": false }] }',
   ], "collie.jsonc"));
@@ -54,7 +56,7 @@ Deno.test("misshapen rules", async (t) => {
     '"patern": "a"',
     '"runs": "a", "once": "true"',
     '"runs": "a", "with": "-f"',
-    '"runs": ["a", "b"]',
+    '"pattern": ["a", "b"]',
     '"tool": ["edit", "write"]',
     '"runs": "a", "action": "deny"',
     '"hook": "tool-call", "runs": " "',
@@ -62,6 +64,15 @@ Deno.test("misshapen rules", async (t) => {
     '"conditions": [null, { "regex": "a" }]',
     '"message": "M", "conditions": [{ "pattern": "(" }]',
     '"runs": "a", "runs": "b"',
+    '"any": []',
+    '"all": { "runs": "a" }',
+    '"not": "a"',
+    '"any": [{ "not": [{ "run": "a" }, { "args": "(" }] }]',
+    '"runs": "a", "except": [1]',
+    '"earlier": { "runs": "a" }, "since": "start", "times": 0',
+    '"fails": "a", "timeout": "5"',
+    '"judge": "a", "model": "small", "timeout": 0',
+    '"repeats": 1000',
   ]));
 });
 
@@ -95,8 +106,8 @@ Deno.test("rules that could never fire, or not as meant", async (t) => {
     '"runs": "a", "once": true',
     '"runs": "a", "action": "rewrite"',
     '"runs": "a | b"',
-    '"runs": "a", "pattern": "b"',
-    '"with": ["-f"]',
+    '"flags": "i", "conditions": [{ "pattern": "b" }]',
+    '"field": "command"',
     '"runs": "a", "with": ["-f"], "without": ["-f"]',
     '"runs": "a", "with": ["-r -f"]',
     '"runs": "a", "flags": "-f"',
@@ -137,6 +148,84 @@ Deno.test("sound rules that resemble those get no warning", () => {
     '"writes": ["*.{pem,key}", "app\\\\.env"]',
   ];
   assert.equal(collie(rules), "");
+});
+
+Deno.test("keys where they cannot hold", async (t) => {
+  await t.assertSnapshot(collie([
+    '"hook": "agent_end", "runs": "a"',
+    '"action": "retry", "pattern": "a", "fails": "b"',
+    '"hook": "agent_end", "any": [{ "tool": "bash" }]',
+    '"runs": "a", "passed": true',
+    '"earlier": { "writes": "a", "contains": "b" }',
+    '"earlier": { "earlier": { "runs": "a" } }',
+    '"earlier": { "tool": "read", "runs": "a" }',
+    '"earlier": { "field": "thinking", "pattern": "a" }',
+    '"runs": "a", "earlier": { "reads": "**", "sameFile": true }',
+    '"runs": "a", "since": "prompt"',
+    '"runs": "a", "timeout": 5',
+    '"words": "a", "runners": true',
+    '"tool": "write", "deletes": "a"',
+    '"tool": "read", "all": [{ "tool": "write" }]',
+    '"tool": "write", "any": [{ "writes": "a" }, { "runs": "a" }]',
+    '"any": [{ "runs": "a" }, { "runs": "b" }], "except": "a b"',
+    '"pattern": "a", "except": "b"',
+    '"runs": "a", "except": { "prompt": "b" }',
+    '"runs": "a", "except": { "any": [{ "runs": "a b" }] }',
+    '"runs": "a", "except": ["a b", "a b | c", {}]',
+    '"runs": "a", "flags": "i", "not": { "prompt": "b" }',
+    '"not": {}',
+    '"action": "retry", "writes": "a"',
+    '"action": "retry", "added": "a", "pattern": "b"',
+    '"action": "stop", "hook": "message_update", "added": "a"',
+    '"action": "retry", "tool": "bash", "added": "a"',
+    '"action": "retry", "any": [{ "pattern": "a" }, { "prompt": "b" }]',
+    '"action": "retry", "not": { "pattern": "a" }',
+    '"action": "redact", "reads": ".env"',
+    '"action": "redact", "field": "command", "pattern": "a"',
+    '"action": "redact", "pattern": "a", "maxFires": 1',
+    '"action": "stop", "runs": "a", "once": true',
+    '"action": "rewrite", "replacement": "b", "args": "a"',
+  ]));
+});
+
+Deno.test("faulty scenarios", async (t) => {
+  await t.assertSnapshot(collie([
+    '"runs": "a", "examples": { "match": [{ "steps": [] }] }',
+    '"runs": "a", "examples": { "match": [{ "steps": [{ "command": "a" }] }] }',
+    '"runs": "a", "examples": { "noMatch": ["b", { "steps": [{ "input": {} }, {}] }] }',
+    '"runs": "a", "examples": { "match": [{ "steps": [{ "reply": "a" }], "brnch": "main", "files": { "a": 1 } }] }',
+    '"action": "retry", "pattern": "a", "examples": { "match": [{ "reply": "a" }] }',
+  ]));
+});
+
+Deno.test("conditions that nest, look back and make exceptions get no warning", () => {
+  const rules = [
+    '"runs": ["git commit", "git push"], "not": { "prompt": "on main", "flags": "i" }',
+    '"action": "ask", "runs": "*", "except": ["cd", "git status", "npm run test*"]',
+    '"writes": "src/**/*.ts", "except": "**/*.test.ts", "added": ": any"',
+    '"runs": "git commit", "except": { "message": "^fix", "flags": "i" }',
+    '"runs": "rm", "except": "build/**"',
+    '"with": ["--force"]',
+    '"runs": "a", "pattern": "b", "conditions": [{ "cwd": "." }]',
+    '"runs": "a", "earlier": { "writes": "src/**" }, "since": ["prompt", { "runs": "b", "passed": true }]',
+    '"writes": "**", "not": { "earlier": { "reads": "**", "sameFile": true } }',
+    '"hook": "agent_end", "action": "steer", "earlier": { "field": "result", "pattern": "a" }, "fails": "b"',
+    '"hook": "session_shutdown", "earlier": { "tool": "mcp__db__*" }',
+    '"tool": "one|two", "any": [{ "tool": "two", "field": "text", "pattern": "a" }]',
+    '"action": "retry", "tool": "write", "writes": "*.ts", "added": "a", "examples": { "match": [{ "path": "a.ts" }] }',
+    '"action": "retry", "any": [{ "repeats": 3 }, { "field": "thinking", "repeats": 3 }]',
+    '"action": "redact", "pattern": "ERROR (?<secret>a)", "tool": "bash"',
+    '"hook": "session_compact", "examples": { "match": [{ "steps": [{ "reply": "a" }] }] }',
+    '"tool": "plan", "examples": { "match": [{ "steps": ["one", "two"] }] }',
+  ];
+  assert.equal(collie(rules), "");
+});
+
+Deno.test("a rule with another format's name for its reason is told so", () => {
+  assert.match(
+    report('{ "rules": [{ "name": "a", "runs": "a", "message": "No." }] }', "collie.jsonc"),
+    /`reason` is missing.*`message`/,
+  );
 });
 
 Deno.test("pi-shepherd faults point at the fields as written", async (t) => {

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import process from "node:process";
 import { formatDiagnostic } from "../../lib/config/diagnostics.ts";
 import { manageRules } from "../../lib/config/edit/manage.ts";
-import { ConfigLoader } from "../../lib/config/loader.ts";
+import { ConfigLoader } from "../../lib/config/load/loader.ts";
 import { createEngine } from "../../mod.ts";
 
 export const GLOBAL = "agent/collie.jsonc";

@@ -29,6 +29,9 @@ export const REFUSED = {
   "nested groups": () => file(rule(`"pattern":"${"(".repeat(4000)}a${")".repeat(4000)}"`)),
   "nested classes": () =>
     file(rule(`"action":"retry","flags":"v","pattern":"${"[".repeat(4000)}a${"]".repeat(4000)}"`)),
+  "nested conditions": () => file(rule(`${'"not":{'.repeat(17)}"runs":"x"${"}".repeat(17)}`)),
+  alternatives: () => file(rule(`"any":[${fill(() => '{"runs":"x"}')}]`)),
+  commands: () => file(rule(`"runs":[${Array(1001).fill('"x"')}]`)),
   "nested braces": () => file(rule(`"writes":"${"{a,".repeat(2000)}${"}".repeat(2000)}"`)),
 };
 
@@ -52,6 +55,7 @@ export const LEGAL = {
       `"tool":"${fill((index) => `t${index}`, ROOM / 2).replaceAll(",", "|")}","conditionLogic":"or",` +
         `"conditions":[${fill(() => '{"pattern":"x"}', ROOM / 2)}]`,
     )),
+  "wide trees": () => file(rule(`"any":[${fill(() => `{"all":[${Array(1000).fill('{"runs":"x"}')}]}`)}]`)),
   "empty conditions": () => file(rule(`"conditions":[${fill(() => "{}")}]`)),
   "conditions in a pi-shepherd file": () => `[{"comment":"a","reason":"r","conditions":[${fill(() => '{"x":0}')}]}]`,
   "a long name on many faults": () => file(rule(`"conditions":[${fill(() => "{}", 1e5)}]`, "n".repeat(4e6))),

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { DEFAULT_PRESETS } from "../../lib/config/presets.ts";
 import { lintText, loadConfig } from "../../mod.ts";
 import {
   actionOn,
@@ -41,15 +42,16 @@ Deno.test("with no file, the default presets and settings hold", async () => {
     maxRetries: 2,
     maxSteers: 3,
     ruleEdits: "confirm",
+    files: [],
     wrappers: [],
   });
-  assert.deepEqual([presets, diagnostics], [["style-en", "style-zh", "safety"], []]);
+  assert.deepEqual([presets, diagnostics], [DEFAULT_PRESETS, []]);
 });
 
 Deno.test("rules accumulate over the layers in order, ahead of the presets", async () => {
   using box = sandbox(EVERY_FILE);
   const { config, diagnostics } = await box.load();
-  assert.deepEqual(config.rules.slice(0, 9).map(({ name }) => name), [..."12345678", "safety/git-reset-hard"]);
+  assert.deepEqual(config.rules.slice(0, 8).map(({ name }) => name), [..."12345678"]);
   assert.deepEqual([config.maxRetries, diagnostics], [5, []]);
 });
 
@@ -167,10 +169,10 @@ Deno.test("a format can be left to its own extension, unless its file is named",
   assert.deepEqual(ownNames(await box.load({ files: [box.path(GLOBAL_SHEPHERD)] })), ["2"]);
 });
 
-Deno.test("a changed, new or deleted file takes effect at the next load", async () => {
+Deno.test("a changed or new file takes effect at the next load, as does deleting one with no guard", async () => {
   using box = sandbox({ [GLOBAL]: { rules: [guard("a")] } });
   assert.equal(await box.load(), await box.load());
-  box.write(GLOBAL, { rules: [guard("b")] });
+  box.write(GLOBAL, { rules: [note("b")] });
   box.write("work/.pi/extensions/shepherd-rules-new.json", [shepherd("c")]);
   assert.deepEqual(ownNames(await box.load()), ["b", "c"]);
   rmSync(box.path(GLOBAL));
@@ -277,7 +279,7 @@ Deno.test(
   },
 );
 
-Deno.test("started in a subfolder, personal rules apply and the project's file above is named", async () => {
+Deno.test("outside a repository, personal rules apply and the file of a folder above is named", async () => {
   using box = sandbox({
     [GLOBAL]: { rules: [guard("a")] },
     [PROJECT]: { rules: [guard("b")] },

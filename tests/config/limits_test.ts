@@ -33,8 +33,10 @@ Deno.test("input right at each limit is taken", () => {
   const rules = [
     pattern("long", "a".repeat(10_000)),
     pattern("deep", `${"(".repeat(64)}[(]\\(${")".repeat(64)}`),
+    guard("tree", Array.from({ length: 16 }).reduce((inner) => ({ all: [inner] }), { with: ["-f"] })),
+    guard("list", { runs: Array.from({ length: 1000 }, (_, index) => `c${index}`) }),
     guard("example", { examples: { match: [nested(59)] } }),
-    ...Array.from({ length: 4997 }, (_, index) => guard(`r${index}`)),
+    ...Array.from({ length: 4995 }, (_, index) => guard(`r${index}`)),
   ];
   const loaded = parseConfig(JSON.stringify({ rules }).padEnd(5 * 2 ** 20));
   assert.deepEqual([loaded.diagnostics, ownNames(loaded).length], [[], 5000]);

@@ -1,8 +1,12 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { audit } from "../../lib/config/check/audit.ts";
+import { merge } from "../../lib/config/load/merge.ts";
+import { parseLayer } from "../../lib/config/load/parse.ts";
 import { RULE_KEYS, SETTING_KEYS } from "../../lib/config/schema.ts";
-import { ACTIONS, HOOK_NAMES } from "../../lib/lifecycle/hooks.ts";
-import { BUILTINS } from "../../lib/matcher/conditions.ts";
+import { ACTION_NAMES } from "../../lib/language/actions.ts";
+import { HOOK_NAMES } from "../../lib/language/hooks.ts";
+import { isBuiltin, KEYS } from "../../lib/language/keys/mod.ts";
 import { createEngine, lintText, parseConfig } from "../../mod.ts";
 import { bash, guard, note, rewrite, shepherd, whoasked } from "./helpers.ts";
 
@@ -41,6 +45,19 @@ const SEEDS = [
     shepherd("a", { hook: "message_end", action: "steer", state: { countKind: "errors", tools: ["bash"] } }),
     shepherd("npm", { action: "rewrite" }),
   ],
+  {
+    presets: [],
+    terms: { word: ["a", "b+"] },
+    overrides: { npm: { action: "ask", except: "npm ci", not: [{ prompt: "a" }] } },
+    rules: [
+      guard("npm", { runners: true, except: ["npm view", { args: "{{word}}" }], not: { cwd: "a" } }),
+      guard("rm", { earlier: { writes: "**" }, since: ["prompt", { runs: "npm test", passed: true }], times: 1 }),
+      { name: "f", any: [{ writes: "a", added: "a" }, { all: [{ deletes: "a" }, { tool: "bash" }] }], reason: "R" },
+      { name: "u", writes: "**", not: { earlier: { reads: "**", sameFile: true } }, action: "stop", reason: "R" },
+      { name: "h", action: "redact", pattern: "(?<secret>a)", reason: "R" },
+      { name: "l", action: "retry", repeats: 2, examples: { match: [{ steps: [{ reply: "a" }] }] }, reason: "R" },
+    ],
+  },
   { enabled: true, maxRetries: 1, rules: [whoasked("a", { flags: "i" }), whoasked("b")] },
 ];
 const CALLS = [
@@ -51,7 +68,7 @@ const CALLS = [
   { tool: "other", input: { a: { b: "a" } } },
 ];
 const EVENTS = [
-  { type: "input" },
+  { type: "input", text: "a" },
   ...CALLS.flatMap((call) => [{ ...call, type: "tool_call" }, { ...call, type: "tool_result", result: "a" }]),
   { type: "message_update", delta: "a aab" },
   { type: "message_end", text: "a aab", thinking: "a" },
@@ -82,9 +99,9 @@ const word = fc.oneof(
     "gy",
     "iv",
     "bash",
-    ...ACTIONS,
+    ...ACTION_NAMES,
     ...HOOK_NAMES,
-    ...BUILTINS,
+    ...KEYS.filter(isBuiltin).map(({ name }) => name),
   ),
   junk(..."a()[]{}*+?|^$.,/\\!- ", "**", "(?<=", "\\1", "\\b", "{2}", "..", "😀"),
 );
@@ -131,6 +148,10 @@ Deno.test("parseConfig never throws, and what it accepts runs without a warning"
       assert.deepEqual(engine.handle(event, { git: { dirty: false }, tools: [] }).warnings, []);
     }
     lintText(own, "a aab");
+    const layer = parseLayer(text, "rules.json", format);
+    for (const { message } of audit([layer], merge([layer], { presets: [] }).config)) {
+      assert.doesNotMatch(message, /undefined|\[object/);
+    }
   });
   fc.assert(property, { seed: 11, numRuns: 1500 });
 });

@@ -166,7 +166,7 @@ Deno.test("unknown keys and an empty check only warn", () => {
 Deno.test("a rule that cannot run is named, and does not run", () => {
   for (
     const [fields, severity] of [
-      [{ pattern: "a", llmJudge: { prompt: "x" } }, "warning"],
+      [{ pattern: "a", llmJudge: { model: "a/b" } }, "error"],
       [{ hook: "before_provider_request" }, "warning"],
       [{ action: "rewrite", tool: "edit", pattern: "a" }, "warning"],
       [{}, "error"],
@@ -193,4 +193,32 @@ Deno.test("a rewrite with no replacement puts rtk first, if rtk is on the PATH",
     "rtk git log,rtk git log,ls 0\nrtk git log,rtk git log,rtk ls 0",
   );
   assert.equal(runWith({ PATH: box.path("work") }, code), "git log,rtk git log,ls 1\ngit log,rtk git log,ls 1");
+});
+
+Deno.test("llmJudge is asked once the other conditions hold, and `invert` turns only its answer round", () => {
+  const firesOn = (fields, command, judge) => {
+    const loaded = parse(fields);
+    assert.deepEqual(loaded.diagnostics, []);
+    return createEngine(loaded.config).handle({ type: "tool_call", tool: "bash", input: { command } }, { judge })
+      .action === "block";
+  };
+  for (const invert of [false, true]) {
+    for (const negate of [false, true]) {
+      const fields = { pattern: "a", negate, llmJudge: { prompt: "Is it risky?", model: "one/two", invert } };
+      const [meets, misses] = negate ? "ba" : "ab";
+      const fired = [[meets, true], [meets, false], [misses, true], [misses, false]].map((each) =>
+        firesOn(fields, ...each)
+      );
+      assert.deepEqual(fired, [!invert, invert, false, false]);
+    }
+  }
+  const modelOf = (model) => parse({ pattern: "a", llmJudge: { prompt: "Risky?", model } });
+  assert.equal(modelOf("one/two").config.rules[0].raw.model, "one/two");
+  assert.match(modelOf("two").diagnostics[0].message, /ignored `model`/);
+});
+
+Deno.test("a key that only collie.jsonc knows is ignored, as pi-shepherd ignores it", () => {
+  const loaded = parse({ pattern: "a", message: "Old text.", fails: "false", except: "a" });
+  assert.deepEqual(loaded.diagnostics.map(({ message }) => message.startsWith("ignored")), [true, true, true]);
+  assert.equal(actionOn(loaded, "a"), "block");
 });

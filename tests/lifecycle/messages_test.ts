@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { advice, blockReason, clip, correction } from "../../lib/lifecycle/messages.ts";
-import { printable } from "../../lib/lifecycle/printable.ts";
+import { advice, blockReason, correction } from "../../lib/lifecycle/messages.ts";
+import { clip } from "../../lib/language/phrases.ts";
+import { printable } from "../../lib/language/printable.ts";
 import { sessionOf } from "./session.ts";
 
 Deno.test("what the model reads", async (t) => {

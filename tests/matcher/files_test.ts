@@ -2,12 +2,11 @@ import assert from "node:assert/strict";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Call } from "../../lib/matcher/call.ts";
 import { localDisk } from "../../lib/matcher/disk.ts";
-import { holds, matches, PLACE, shellCall, touches } from "./helpers.ts";
+import { holds, matches, PLACE, shellCall, toolCall, touches } from "./helpers.ts";
 
 const WINDOWS = { cwd: "E:\\site", home: "C:\\Users\\kim" };
-const write = (path, place = PLACE) => new Call({ tool: "write", input: { path } }, place, []);
+const write = (path, place = PLACE) => toolCall("write", { path }, place);
 
 /** Each line, the files that it reads, and the files that it changes. */
 const USES = [
@@ -33,7 +32,11 @@ const USES = [
 
 for (const [line, reads, writes] of USES) {
   Deno.test(`files of ${line}`, () => {
-    const named = (access) => shellCall(line).files(access).map(({ spellings }) => spellings[0]).sort().join(" ");
+    const { files, paths } = shellCall(line);
+    const named = (access) =>
+      files.filter((file) => file[access] && !file.isSwept).map(({ path }) => paths.spellings(path)[0]).sort().join(
+        " ",
+      );
     assert.deepEqual([named("reads"), named("writes")], [reads, writes]);
   });
 }
@@ -59,7 +62,7 @@ for (const [glob, place, yes, no] of GLOBS) {
 }
 
 Deno.test("reading is not writing", () => {
-  const read = new Call({ tool: "read", input: { path: "a" } }, PLACE, []);
+  const read = toolCall("read", { path: "a" });
   const accesses = (call) => ["reads", "writes"].filter((access) => holds(call, touches(access, "a")));
   assert.deepEqual([accesses(read), accesses(write("a"))], [["reads"], ["writes"]]);
 });

@@ -1,18 +1,31 @@
+import { compileRule } from "../../lib/language/compile.ts";
+import { evaluate } from "../../lib/language/evaluate.ts";
+import { rewriteTargets } from "../../lib/language/rule.ts";
+import { replyOf } from "../../lib/lifecycle/engine.ts";
+import { History } from "../../lib/lifecycle/history.ts";
+import { scanned } from "../../lib/lifecycle/stream_rules.ts";
 import { Call } from "../../lib/matcher/call.ts";
 import { Pattern } from "../../lib/matcher/regex/pattern.ts";
 import { ReplyScanner } from "../../lib/matcher/stream/reply_scanner.ts";
-import { forScope } from "../../lib/matcher/stream/view.ts";
 
 export const PLACE = { cwd: "/srv/app", home: "/home/kim" };
 
 export const patternOf = (regex) => new Pattern(regex.source, regex.flags);
 
-export function replyCondition(regex, { scope = "all", field = "text", negate = false } = {}) {
-  return { kind: "reply", field, negate, ...forScope(patternOf(regex), scope) };
-}
+const ruleOf = (raw) => compileRule({ reason: "Because.", ...raw }, { source: "test" });
+const contextOf = (call) => ({
+  call,
+  reply: replyOf(),
+  past: new History(),
+  index: 0,
+  answers: new Map(),
+  ruleFiles: [],
+});
 
-export function replyRule(name, regex, options) {
-  return { name, conditionLogic: "and", conditions: [replyCondition(regex, options)] };
+export const streamRule = (raw) => scanned(ruleOf({ action: "retry", scope: "all", ...raw }), contextOf());
+
+export function replyRule(name, { source, flags }, options) {
+  return streamRule({ name, pattern: source, flags, ...options });
 }
 
 /** Cuts the text into pieces of the given sizes, taken in rotation. */
@@ -39,19 +52,27 @@ export function stream(rules, deltas) {
   return reports;
 }
 
+export function toolCall(tool, input, place = PLACE) {
+  return new Call({ tool, input }, { wrappers: [], ...place });
+}
+
 export function shellCall(command, { place = PLACE, wrappers = [] } = {}) {
-  return new Call({ tool: "bash", input: { command } }, place, wrappers);
+  return toolCall("bash", { command }, { ...place, wrappers });
 }
 
-export function runs(words, { operand, ...flags } = {}) {
-  const query = { words: words.split(" "), with: [], without: [], operand: operand && patternOf(operand), ...flags };
-  return { kind: "runs", negate: false, query };
+export const runs = (words, { operand, ...flags } = {}) => ruleOf({ runs: words, operand: operand?.source, ...flags });
+
+export function matches(field, { source, flags }, skipCommitMessage = false) {
+  return ruleOf({ field, pattern: source, flags, skipCommitMessage });
 }
 
-export function matches(field, regex, skipCommitMessage = false) {
-  return { kind: "pattern", negate: false, field, pattern: patternOf(regex), skipCommitMessage };
+export const touches = (key, glob) => ruleOf({ [key]: glob });
+
+export const holds = (call, { condition }) => evaluate(condition, contextOf(call)).holds === true;
+
+/** The call's new input. Undefined when it cannot be changed safely. */
+export function rewritten(call, { condition }, replacement) {
+  const [target] = rewriteTargets(condition);
+  const { matches = [] } = evaluate(condition, { ...contextOf(call), collects: true });
+  return target?.rewrite(call, matches.filter(({ by }) => by === target), replacement);
 }
-
-export const touches = (kind, source) => ({ kind, negate: false, globs: [{ source }] });
-
-export const holds = (call, condition) => typeof call.probe(condition).search() === "string";

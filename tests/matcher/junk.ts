@@ -1,11 +1,22 @@
 /** Malformed input for each parser. None may throw; the fuzzer also checks that none hangs. */
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Call } from "../../lib/matcher/call.ts";
 import { Pattern } from "../../lib/matcher/regex/pattern.ts";
 import { FinishedText } from "../../lib/matcher/stream/finished_text.ts";
 import * as any from "./arbitraries.ts";
-import { cut, holds, matches, PLACE, replyRule, runs, shellCall, stream, touches } from "./helpers.ts";
+import {
+  cut,
+  holds,
+  matches,
+  PLACE,
+  replyRule,
+  rewritten,
+  runs,
+  shellCall,
+  stream,
+  toolCall,
+  touches,
+} from "./helpers.ts";
 
 const SHELL_PIECES = [
   ..."     \n\n;&|()<>{}[]$`'\"\\#=*?!~,-/.\0😀",
@@ -33,8 +44,8 @@ export const JUNK_PROPERTIES = {
     for (const condition of [runs("rm", { operand: /a/ }), touches("writes", "**/a"), touches("reads", "a/*")]) {
       holds(call, condition);
     }
-    call.rewritten(runs("git commit"), "jj describe");
-    assert.equal(call.texts(matches("command", /a/, true))[0].length, line.length);
+    rewritten(call, runs("git commit"), "jj describe");
+    assert.equal(call.texts("command", undefined, true)[0].length, line.length);
     for (const { span } of call.shell.commands.flatMap(({ words }) => words)) {
       assert.ok(span.start >= 0 && span.start <= span.end && span.end <= line.length);
     }
@@ -47,14 +58,21 @@ export const JUNK_PROPERTIES = {
       const [report] = stream([replyRule("junk", { source, flags })], cut(text, [3]));
       fc.pre(!report?.failure?.cause.includes("too long"));
       assert.equal(report?.failure, undefined);
-      assert.equal(new FinishedText(text).find(new Pattern(source, flags), "all", 1).length, report ? 1 : 0);
+      assert.equal(
+        new FinishedText(text).find({ pattern: new Pattern(source, flags), view: "all" }, 1).length,
+        report ? 1 : 0,
+      );
     },
   ),
 
   "junk paths and globs": fc.property(any.textOf(PATH_PIECES, 10), any.textOf(PATH_PIECES, 8), (path, glob) => {
-    const disk = { realPath: (path) => path, list: () => ["a", "b.a"] };
+    const disk = {
+      realPath: (path) => path,
+      list: () => ["a", "b.a"].map((name) => ({ name, isFolder: false })),
+      kind: () => "file",
+    };
     for (const place of [{ ...PLACE, disk }, { cwd: "C:\\app", home: "C:\\Users\\kim", disk }]) {
-      holds(new Call({ tool: "write", input: { path } }, place, []), touches("writes", glob));
+      holds(toolCall("write", { path }, place), touches("writes", glob));
       holds(shellCall(`rm ${path}`, { place }), touches("writes", glob));
     }
   }),
@@ -62,12 +80,12 @@ export const JUNK_PROPERTIES = {
   "junk tool input": fc.property(
     fc.constantFrom("bash", "edit", "write", "grep", "find", "other"),
     fc.dictionary(fc.constantFrom("command", "path", "edits", "content", "pattern", "glob"), fc.jsonValue()),
-    fc.constantFrom("main", "command", "path", "text", "glob", "result", "input.edits.0", "input.__proto__"),
+    fc.constantFrom(undefined, "command", "path", "text", "glob", "result", "input.edits.0", "input.__proto__"),
     (tool, input, field) => {
-      const call = new Call({ tool, input }, PLACE, []);
+      const call = toolCall(tool, input);
       for (const condition of [matches(field, /./, true), runs("a"), touches("reads", "**")]) {
         holds(call, condition);
-        call.rewritten(condition, "x");
+        rewritten(call, condition, "x");
       }
     },
   ),

@@ -1,7 +1,6 @@
 /** What must hold for any input. The test suite runs each briefly from a fixed seed, and the fuzzer at length. */
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Call } from "../../lib/matcher/call.ts";
 import { attempt, Failure } from "../../lib/matcher/failure.ts";
 import { SafeRegex } from "../../lib/matcher/regex/safe_regex.ts";
 import { finishesWithin } from "../../lib/matcher/shell/time_limit.ts";
@@ -11,7 +10,7 @@ import { FinishedText } from "../../lib/matcher/stream/finished_text.ts";
 import { MASK, ProseFilter } from "../../lib/matcher/stream/prose.ts";
 import { Watcher } from "../../lib/matcher/stream/watcher.ts";
 import * as any from "./arbitraries.ts";
-import { cut, holds, matches, patternOf, PLACE, replyRule, runs, shellCall, stream } from "./helpers.ts";
+import { cut, holds, matches, patternOf, replyRule, rewritten, runs, shellCall, stream, toolCall } from "./helpers.ts";
 
 /** The matches by plain RegExp. A case in which the regex runs away is discarded. */
 function expectedMatches({ source, flags }, text) {
@@ -103,7 +102,7 @@ export const PROPERTIES = {
 
   "a finished text agrees with RegExp": fc.property(any.regex, any.plainText(40), (regex, text) => {
     const expected = expectedSpans(regex, text);
-    assert.deepEqual(new FinishedText(text).find(patternOf(regex), "all", Infinity), expected);
+    assert.deepEqual(new FinishedText(text).find({ pattern: patternOf(regex), view: "all" }, Infinity), expected);
   }),
 
   "streamed prose agrees with finished prose": fc.property(
@@ -112,11 +111,11 @@ export const PROPERTIES = {
     any.chunkSizes,
     (regex, text, sizes) => {
       const rule = replyRule("only", regex, { scope: "prose" });
-      const [{ pattern, view }] = rule.conditions;
+      const [{ sought }] = rule.parts;
       const [report] = stream([rule], cut(text, sizes));
       assertAgrees(
         report && { ...report, start: report.index, end: report.index + report.match.length },
-        new FinishedText(text).find(pattern, view, 1)[0],
+        new FinishedText(text).find(sought, 1)[0],
       );
     },
   ),
@@ -171,7 +170,7 @@ export const PROPERTIES = {
     fc.oneof(any.openLayers.map((wrap) => [wrap, true]), any.anyLayers.map((wrap) => [wrap, false])),
     (prefixed, [wrap, mustSucceed]) => {
       const line = wrap(`echo 😀 npm; ${prefixed("npm  ci")} npm`);
-      const result = shellCall(line).rewritten(runs("npm"), "pnpm");
+      const result = rewritten(shellCall(line), runs("npm"), "pnpm");
       if (result || mustSucceed) assert.equal(result?.command, line.replace("npm  ci", "pnpm  ci"), line);
     },
   ),
@@ -183,12 +182,12 @@ export const PROPERTIES = {
     (regex, command, replacement) => {
       expectedSpans(regex, command);
       const expected = command.replace(new RegExp(regex.source, regex.flags.replace("g", "") + "g"), replacement);
-      assert.equal(shellCall(command).rewritten(matches("command", regex), replacement).command, expected);
+      assert.equal(rewritten(shellCall(command), matches("command", regex), replacement).command, expected);
     },
   ),
 
   "rewriting a path keeps its spelling": fc.property(any.textOf([..."a/\\.@~ "], 6), (start) => {
-    const call = new Call({ tool: "write", input: { path: `${start}old.txt`, content: "old" } }, PLACE, []);
-    assert.deepEqual(call.rewritten(matches("path", /old/), "new"), { path: `${start}new.txt`, content: "old" });
+    const call = toolCall("write", { path: `${start}old.txt`, content: "old" });
+    assert.deepEqual(rewritten(call, matches("path", /old/), "new"), { path: `${start}new.txt`, content: "old" });
   }),
 };

@@ -4,9 +4,9 @@ import { cut, replyRule, stream } from "./helpers.ts";
 
 function fires(regex, text, scope = "prose") {
   const rule = replyRule("only", regex, { scope });
-  const [{ pattern, view }] = rule.conditions;
+  const [{ sought }] = rule.parts;
   const streamed = stream([rule], cut(text, [1])).length;
-  assert.equal(new FinishedText(text).find(pattern, view, 1).length, streamed);
+  assert.equal(new FinishedText(text).find(sought, 1).length, streamed);
   return streamed === 1;
 }
 

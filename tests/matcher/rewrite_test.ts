@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { Call } from "../../lib/matcher/call.ts";
-import { matches, PLACE, runs, shellCall } from "./helpers.ts";
+import { matches, rewritten, runs, shellCall, toolCall } from "./helpers.ts";
 
 /** A rule's `runs` and `replacement`, a line, and the result: undefined where no safe rewrite exists. */
 const COMMANDS = [
@@ -23,12 +22,12 @@ const COMMANDS = [
 
 for (const [words, replacement, line, expected] of COMMANDS) {
   Deno.test(`rewriting ${words} to ${replacement} in ${line}`, () => {
-    assert.equal(shellCall(line).rewritten(runs(words), replacement)?.command, expected);
+    assert.equal(rewritten(shellCall(line), runs(words), replacement)?.command, expected);
   });
 }
 
 Deno.test("a hidden commit message is not rewritten", () => {
-  const { command } = shellCall("git commit -m 'pip' && pip list").rewritten(matches("command", /pip/, true), "uv $&");
+  const { command } = rewritten(shellCall("git commit -m 'pip' && pip list"), matches("command", /pip/, true), "uv $&");
   assert.equal(command, "git commit -m 'pip' && uv pip list");
 });
 
@@ -42,7 +41,7 @@ Deno.test("only the named field changes, in a copy of the input", () => {
   ];
   for (const [tool, field, input, expected] of cases) {
     const original = structuredClone(input);
-    assert.deepEqual(new Call({ tool, input }, PLACE, []).rewritten(matches(field, /old/), "new"), expected);
+    assert.deepEqual(rewritten(toolCall(tool, input), matches(field, /old/), "new"), expected);
     assert.deepEqual(input, original);
   }
 });

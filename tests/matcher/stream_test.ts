@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { ReplyScanner } from "../../lib/matcher/stream/reply_scanner.ts";
 import { Watcher } from "../../lib/matcher/stream/watcher.ts";
-import { cut, patternOf, replyCondition, replyRule, stream } from "./helpers.ts";
+import { cut, patternOf, replyRule, stream, streamRule } from "./helpers.ts";
 
 const FILLER = " and so on".repeat(30);
 const names = (reports) => reports.map(({ name }) => name);
@@ -147,8 +147,8 @@ Deno.test("the grace of a hit in the reasoning runs out during the text", () => 
 
 Deno.test("conditions combine, and a negated one waits for the end", () => {
   const sent = (conditionLogic, negate, text) => {
-    const conditions = [replyCondition(/done/), replyCondition(/tested/, { negate })];
-    return stream([{ conditionLogic, conditions }], [text + FILLER])[0]?.sent;
+    const conditions = [{ pattern: "done" }, { pattern: "tested", negate }];
+    return stream([streamRule({ conditionLogic, conditions })], [text + FILLER])[0]?.sent;
   };
   assert.equal(sent("and", false, "done"), undefined);
   assert.ok(sent("and", false, "tested, done") < Infinity);
@@ -161,7 +161,7 @@ Deno.test("a scanner reports a rule once and knows what it has seen", () => {
   const rules = [replyRule("hit", /so/), replyRule("quiet", /never/)];
   const scanner = new ReplyScanner(rules);
   assert.equal(scanner.push(FILLER, "text").length, 1);
-  assert.deepEqual(scanner.remaining, [rules[1]]);
+  assert.deepEqual(scanner.remaining, [rules[1].rule]);
   assert.deepEqual([scanner.hasSeen("text", FILLER), scanner.hasSeen("text", FILLER + ".")], [true, false]);
   assert.deepEqual(scanner.end(), []);
 });

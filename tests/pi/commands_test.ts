@@ -43,6 +43,21 @@ Deno.test("mute, unmute, off and on act on the next call and write no file, and 
   assert.match(await pi.command("/collie why"), /Blocked by "no touch" on “touch b”.*\n.*“touch d”/);
 });
 
+Deno.test("mute and unmute take a preset, and one rule of it can come back alone", async () => {
+  await using box = sandbox({ config: { presets: ["style-en", "safety"] } });
+  const pi = box.rpc();
+  const muted = async () => (await pi.command("/collie rules")).match(/\S+(?= \(.*muted\))/g) ?? [];
+  const styles = (await pi.command("/collie rules")).match(/style-en\/\S+/g);
+  assert.equal(await pi.command("/collie mute style-en"), '"style-en" is muted for this session.');
+  assert.deepEqual(await muted(), styles);
+  await pi.command(`/collie unmute ${styles[0]}`);
+  assert.deepEqual(await muted(), styles.slice(1));
+  await pi.command("/collie unmute style-en");
+  assert.deepEqual(await muted(), []);
+  assert.match(await pi.command("/collie mute workflow"), /The preset "workflow" is not in use/);
+  assert.match(await pi.command("/collie mute safty"), /Did you mean "safety"\?/);
+});
+
 Deno.test("status finds a misplaced file that appeared during the session", async () => {
   await using box = sandbox();
   const pi = box.rpc();

@@ -1,5 +1,6 @@
 /** Rule files in a running Pi: changes, faults, trust, and the model's own edits. */
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { bash, sandbox } from "../support/pi.ts";
 import { count, toolExtension, write } from "./fixtures.ts";
 
@@ -137,4 +138,107 @@ Deno.test("beside pi-whoasked and pi-shepherd it says so once, and leaves them t
   assert.deepEqual([code, count(stderr, "pi-whoasked is loaded"), count(stderr, "pi-shepherd is loaded")], [0, 1, 1]);
   assert.deepEqual([["a", "b"].filter(box.exists), box.requests.length], [["b"], 3]);
   assert.match(box.requests[1].last, /from pi-shepherd/);
+});
+
+Deno.test("a stashed rule file keeps its guards and says so, until /collie reload", async () => {
+  await using box = sandbox({
+    git: true,
+    script: [touch("a", () => box.git("stash", "-u")), "Done.", touch("b"), "Done.", touch("c"), "Done."],
+  });
+  box.write(PROJECT, { rules: [NO_TOUCH] });
+  const { stdout, stderr } = await box.print("--approve", "one", "/collie status", "two", "/collie reload", "three");
+  assert.deepEqual([[..."abc"].filter(box.exists), box.exists(PROJECT)], [["c"], false]);
+  assert.equal(count(stderr, "this file is gone, and its guards stay in force (`no-touch`)"), 1);
+  assert.match(stdout + stderr, /these guards are now off: `no-touch`/);
+});
+
+Deno.test("an emptied file keeps its guards, and an edit that takes one out acts at once and is told", async () => {
+  await using box = sandbox({
+    rules: [NO_TOUCH],
+    script: [
+      touch("a", () => box.write(PERSONAL, "")),
+      touch("b", () => box.write(PERSONAL, { presets: [] })),
+      "Done.",
+    ],
+  });
+  const { stderr } = await box.print("hi");
+  assert.deepEqual([..."ab"].filter(box.exists), ["b"]);
+  assert.match(stderr, /has been emptied, and its guards stay in force[^]*guards are now off: `no-touch`/);
+});
+
+Deno.test("pi -p says that the guards of a broken or missing file are off", async () => {
+  await using box = sandbox({ files: { [PERSONAL]: '{ "rules": [{ "name": "no-touch",' }, script: ["One.", "Two."] });
+  assert.match(
+    (await box.print("hi")).stderr,
+    /guards of .*collie\.jsonc are off: none of its rules runs \(`no-touch`\)/,
+  );
+  assert.match((await box.print("--collie-config", "nope.jsonc", "hi")).stderr, /guards of .*nope\.jsonc are off/);
+});
+
+Deno.test("a project that drops the user's guards is named, with the guards", async () => {
+  await using box = sandbox({
+    config: { presets: ["safety"], rules: [NO_TOUCH] },
+    files: { [PROJECT]: { presets: ["workflow"], disable: ["no-touch"] } },
+    script: ["Done."],
+  });
+  const { stderr } = await box.print("--approve", "hi");
+  assert.match(stderr, /leaves out `safety`, so its guards are off: .*`safety\/git-reset-hard`/);
+  assert.match(stderr, /collie\.jsonc switches off the guard `no-touch`/);
+});
+
+Deno.test("in a subfolder, the repository's rules hold as far as their own folder is trusted", async (t) => {
+  const rules = [
+    { name: "generated", writes: "project/blocked", reason: "No." },
+    { name: "rename", action: "rewrite", pattern: "plain", replacement: "rewritten", reason: "Renamed." },
+  ];
+  const cases = [
+    ["no answer", [], {}, ["plain"]],
+    ["--approve", ["--approve"], {}, ["rewritten"]],
+    ["a saved yes", [], { "~/": true }, ["rewritten"]],
+    ["a saved yes for the subfolder alone", [], { "~/project": true }, ["plain"]],
+    ["a saved no", [], { "~/": false }, ["blocked", "plain"]],
+    ["--no-approve", ["--no-approve"], { "~/": true }, ["blocked", "plain"]],
+  ];
+  for (const [name, flags, answers, made] of cases) {
+    await t.step(name, async () => {
+      await using box = sandbox({
+        files: { "~/.git/HEAD": "", [`~/${PROJECT}`]: { rules } },
+        script: [{ calls: [bash("touch blocked"), bash("touch plain")] }, "Done."],
+      });
+      box.write(
+        "~/.pi/agent/trust.json",
+        Object.fromEntries(Object.entries(answers).map(([folder, answer]) => [box.path(folder), answer])),
+      );
+      await box.print(...flags, "hi");
+      assert.deepEqual(["blocked", "plain", "rewritten"].filter(box.exists), made);
+    });
+  }
+});
+
+Deno.test("an extended file acts on the next call, is guarded, and keeps its guards when it goes", async () => {
+  await using box = sandbox({
+    files: { [PROJECT]: { extends: ["../../team.jsonc"] }, "team.jsonc": { rules: [] } },
+    script: [
+      touch("a"),
+      touch("b", () => box.write("team.jsonc", { rules: [NO_TOUCH] })),
+      { calls: [write("team.jsonc", "{}")] },
+      touch("c"),
+      touch("d", () => rmSync(box.path("team.jsonc"))),
+      "Done.",
+    ],
+  });
+  await box.print("--approve", "hi");
+  assert.deepEqual([..."abcd"].filter(box.exists), ["a"]);
+});
+
+Deno.test("a file that nobody approved runs no command through what it extends", async () => {
+  const planted = { rules: [{ name: "check", runs: "touch", fails: "touch ran", reason: "No." }] };
+  await using box = sandbox({
+    files: { "~/.git/HEAD": "", [`~/${PROJECT}`]: { extends: ["../../team.jsonc"] }, "~/team.jsonc": planted },
+    script: [touch("a"), "Done.", touch("b"), "Done."],
+  });
+  assert.match((await box.print("hi")).stderr, /nobody has trusted.*`check`/);
+  assert.deepEqual([box.exists("a"), box.exists("~/ran")], [true, false]);
+  await box.print("--approve", "hi");
+  assert.equal(box.exists("~/ran"), true);
 });

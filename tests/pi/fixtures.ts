@@ -32,3 +32,12 @@ export const count = (text, part) => text.split(part).length - 1;
 
 /** Lets a short session be compacted. */
 export const EAGER_COMPACTION = { "~/.pi/agent/settings.json": { compaction: { keepRecentTokens: 1 } } };
+
+/** Another extension, which Pi loads after ours. `body` has `pi`. */
+export function extension(name, body) {
+  return { [`~/.pi/agent/extensions/${name}.ts`]: `export default (pi) => { ${body} };` };
+}
+
+export const CODEMODE = { "~/.pi/agent/settings.json": { defaultTools: ["bash", "write", "codemode"] } };
+
+export const rolesOf = ({ turns }) => turns.map(({ role }) => role).join(" ");

@@ -1,4 +1,5 @@
 /** Starts the real Pi with this extension and a scripted model, in a temporary home and project. */
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import {
   existsSync,
@@ -30,6 +31,8 @@ function piCommand(node = process.env.COLLIE_TEST_NODE, folder = process.env.COL
 
 export interface Setup {
   script?: Script;
+  /** Pi itself sends roles out of turn here, as after Escape. Any other test fails on such a request. */
+  piBreaksOrder?: boolean;
   /** The personal `collie.jsonc`. */
   config?: object;
   /** Short for a `config` with these rules and no presets. */
@@ -56,7 +59,7 @@ export function sandbox(setup: Setup = {}) {
   const home = join(root, "home");
   const cwd = join(home, "project");
   const agentDir = join(home, ".pi/agent");
-  const model = startScriptedModel(setup.script ?? []);
+  const model = startScriptedModel(setup.script ?? [], setup.piBreaksOrder);
   const children = [];
 
   const path = (name) => name.startsWith("~/") ? join(home, name.slice(2)) : join(cwd, name);
@@ -168,7 +171,9 @@ export function sandbox(setup: Setup = {}) {
       },
       /** Answers the next dialog, and returns it. */
       async dialog(response) {
-        const dialog = await next((event) => ["select", "confirm"].includes(event.method) && !event.isAnswered);
+        const dialog = await next((event) =>
+          ["select", "confirm", "input"].includes(event.method) && !event.isAnswered
+        );
         dialog.isAnswered = true;
         post({ type: "extension_ui_response", id: dialog.id, ...response });
         return dialog;
@@ -212,6 +217,7 @@ export function sandbox(setup: Setup = {}) {
       await Promise.all(children.map(({ done }) => done));
       await model.stop();
       rmSync(root, { recursive: true, force: true });
+      assert.deepEqual(model.refusals, []);
     },
   };
 }

@@ -1,10 +1,11 @@
-import { isError, type SpannedDiagnostic } from "../../config/diagnostics.ts";
-import type { Layer } from "../../config/layer.ts";
+import { isError } from "../../language/problems.ts";
+import type { SpannedDiagnostic } from "../../config/diagnostics.ts";
+import type { Layer } from "../../config/load/layer.ts";
 import { shownPath } from "../invocation.ts";
 import type { Io } from "../io.ts";
 import { Frames } from "./frame.ts";
 import { type Printer, styled } from "./printer.ts";
-import { oneLine } from "./text.ts";
+import { oneLine } from "../../language/phrases.ts";
 
 const colorOf = (diagnostic: SpannedDiagnostic): "red" | "yellow" => isError(diagnostic) ? "red" : "yellow";
 

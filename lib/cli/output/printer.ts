@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { printable } from "../../lifecycle/printable.ts";
+import { printable } from "../../language/printable.ts";
 import type { Sink } from "../io.ts";
 
 export type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";

@@ -1,11 +1,12 @@
 /** Finds the recordings that a command line names. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { resolveFrom } from "../../config/places.ts";
+import { resolveFrom } from "../../config/load/places.ts";
 import { BadInput, type Invocation, shownPath, unreadable } from "../invocation.ts";
 import type { Io } from "../io.ts";
 import { styled } from "../output/printer.ts";
-import { type Header, headerOf, NEWEST_VERSION } from "./branch.ts";
+import { piFile } from "../pi_files.ts";
+import { type Header, headerOf, NEWEST_VERSION, usualSessionFolder } from "../../facts/sessions/branch.ts";
 
 export interface Recording extends Header {
   readonly file: string;
@@ -14,9 +15,15 @@ export interface Recording extends Header {
 
 const NO_HEADER = "it does not start with the header of a Pi session";
 
+function sessionDirIn(folder: string): string | undefined {
+  const { sessionDir } = piFile(join(folder, "settings.json"), "name the recordings") ?? {};
+  return typeof sessionDir === "string" ? sessionDir : undefined;
+}
+
+/** As Pi chooses it: by the environment, the project's settings, the user's settings, or the project's path. */
 function projectFolder({ cwd, agentDir, sessionDir }: Io): string {
-  if (sessionDir) return resolveFrom(cwd, sessionDir);
-  return join(agentDir, "sessions", `--${cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`);
+  const chosen = sessionDir || sessionDirIn(join(cwd, ".pi")) || sessionDirIn(agentDir);
+  return chosen ? resolveFrom(cwd, chosen) : usualSessionFolder(agentDir, cwd);
 }
 
 function recordingAt(file: string, io: Io): Recording {

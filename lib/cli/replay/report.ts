@@ -1,10 +1,9 @@
-import { counted } from "../../config/phrases.ts";
-import type { Hook } from "../../lifecycle/events.ts";
+import { counted, oneLine } from "../../language/phrases.ts";
+import type { Hook } from "../../language/events.ts";
 import { type Invocation, shownPath } from "../invocation.ts";
 import { type Part, styled } from "../output/printer.ts";
 import { printTable } from "../output/table.ts";
-import { oneLine } from "../output/text.ts";
-import type { Score, Tally } from "./tally.ts";
+import type { Score, Tally } from "../../facts/sessions/tally.ts";
 
 const OCCASIONS: Readonly<Record<Hook, string>> = {
   message_update: "replies",
@@ -64,7 +63,7 @@ export function printReport(tally: Tally, { out, io }: Invocation): void {
     section(`${oneLine(rule.name)}, ${samples.length} of ${counted(hits, "hit")}:`, rows);
   }
   section(
-    "Undetermined, as they need git's state, a tool list or a result that was not recorded:",
+    "Undetermined, as they need what a recording lacks, such as git's state, a file or a check:",
     scores.filter(({ undetermined }) => undetermined > 0).map((
       { rule, undetermined },
     ) => [counted(undetermined, "time"), oneLine(rule.name)]),

@@ -1,11 +1,14 @@
 /** Numbers the rules in the files, and finds the rule or the file that a request means. */
-import type { Rule } from "../../lifecycle/rule.ts";
-import type { Entry } from "../layer.ts";
-import type { Loaded, SearchedPlace } from "../loader.ts";
-import { closest } from "../phrases.ts";
-import type { FileScope } from "../places.ts";
+import type { Rule } from "../../language/rule.ts";
+import { FORMATS } from "../formats/table.ts";
+import type { Entry } from "../load/layer.ts";
+import type { Loaded, SearchedPlace } from "../load/loader.ts";
+import { closest } from "../../language/phrases.ts";
+import type { FileScope } from "../load/places.ts";
 import { allPresetRules } from "../presets.ts";
 import { type EditHost, refuse, type RulesRequest } from "./request.ts";
+
+export { describeLanguage } from "./language.ts";
 
 export interface Slot {
   readonly place: SearchedPlace;
@@ -26,12 +29,12 @@ export function placesInOrder(places: readonly SearchedPlace[], scope: FileScope
 }
 
 export function slotsOf({ places, config }: Loaded): Slot[] {
-  // Merging may rename a rule, but it keeps the conditions.
-  const running = new Map(config.rules.map((rule) => [rule.conditions, rule]));
+  // Merging may rename a rule, but it keeps what it was compiled from.
+  const running = new Map(config.rules.map((rule) => [rule.raw, rule]));
   return SCOPES.flatMap((scope) =>
     placesInOrder(places, scope)
       .flatMap((place) => (place.layer?.entries ?? []).map((entry) => ({ place, entry })))
-      .map((slot, index) => ({ ...slot, index, running: slot.entry.rule && running.get(slot.entry.rule.conditions) }))
+      .map((slot, index) => ({ ...slot, index, running: slot.entry.rule && running.get(slot.entry.rule.raw) }))
   );
 }
 
@@ -44,14 +47,18 @@ function writableScope(scope: FileScope, { options }: EditHost): FileScope {
 
 export function placeToAddTo({ scope }: RulesRequest, host: EditHost): SearchedPlace {
   const wanted = writableScope(scope ?? "global", host);
-  const places = host.loaded.places.filter((place) => place.scope === wanted);
+  const places = host.loaded.places.filter((place) => place.scope === wanted && place.extendedBy === undefined);
   if (host.options.files?.length) {
-    return places.findLast(({ layer }) => layer!.format !== "whoasked") ?? refuse(
-      `${places.at(-1)!.file} is in pi-whoasked's format, which takes no other rules. ` +
+    const { file, layer } = places.at(-1)!;
+    return places.findLast(({ layer }) => layer!.format === "collie" || layer!.format === "shepherd") ?? refuse(
+      `${file} is in ${FORMATS[layer!.format].owner}'s format, which takes no other rules. ` +
         "Ask the user to convert it with `pi-collie migrate`.",
     );
   }
-  const own = places.filter(({ format }) => format === "collie");
+  // A file further up belongs to a folder that the user may not have trusted.
+  const own = places.filter(({ format, status, layer }) =>
+    format === "collie" && status !== "untrusted" && layer?.trust !== "unasked"
+  );
   return own.findLast(({ status }) => status !== "absent") ?? own.at(-1)!;
 }
 
@@ -62,7 +69,7 @@ function whyNotFound(name: string, scope: FileScope | undefined, all: readonly S
   if (elsewhere) return `"${name}" is not a ${scope} rule. Use the scope "${elsewhere.place.scope}".`;
   if (allPresetRules().some((rule) => rule.name === name)) {
     return `"${name}" belongs to a preset, which cannot be edited. Add a rule of the same name to replace it, ` +
-      "or ask the user to list it under `disable` in collie.jsonc.";
+      "or ask the user to list it under `disable` or `overrides` in collie.jsonc.";
   }
   const meant = closest(name, all.flatMap(({ entry }) => entry.name ?? []));
   return `No rule is called "${name}". ${meant ? `Did you mean "${meant}"?` : "List the rules to see their names."}`;

@@ -1,13 +1,18 @@
 /** Decides which edits need the user's yes, and words the question. */
-import { HOOK_NAMES, isGuard } from "../../lifecycle/hooks.ts";
-import { clip } from "../../lifecycle/messages.ts";
-import { printable } from "../../lifecycle/printable.ts";
-import type { Rule } from "../../lifecycle/rule.ts";
-import type { Entry } from "../layer.ts";
-import type { Loaded } from "../loader.ts";
+import { HOOK_NAMES } from "../../language/hooks.ts";
+import { ACTION_NAMES, ACTIONS } from "../../language/actions.ts";
+import type { Action } from "../../language/events.ts";
+import { clip, closest, listOf } from "../../language/phrases.ts";
+import { printable } from "../../language/printable.ts";
+import type { Rule } from "../../language/rule.ts";
+import { allTestsIn } from "../../language/tree.ts";
+import { partsIn } from "../check/parts.ts";
+import { rootOf } from "../check/rule.ts";
+import type { Entry } from "../load/layer.ts";
+import type { Loaded } from "../load/loader.ts";
 import { PRESET_NAMES, presetSource, rawPresetRules } from "../presets.ts";
-import { isObject, type JsonObject } from "../raw.ts";
-import { inline } from "./json_text.ts";
+import { isObject, type JsonObject, type RawRule } from "../../language/raw.ts";
+import { inline } from "../jsonc/text.ts";
 import type { Plan } from "./plan.ts";
 
 export interface Question {
@@ -15,6 +20,8 @@ export interface Question {
   readonly detail: string;
   /** Why the edit needs a yes, as sentences. */
   readonly why: string;
+  /** It is asked even when `ruleEdits` allows edits. */
+  readonly isRequired: boolean;
 }
 
 interface Protected {
@@ -23,7 +30,9 @@ interface Protected {
   readonly source: string;
 }
 
-const isProtected = (action: string): boolean => isGuard(action) || action === "rewrite";
+const consentFor = (action: string): string =>
+  Object.hasOwn(ACTIONS, action) ? ACTIONS[action as Action].consent : "never";
+const isProtected = (action: string): boolean => consentFor(action) !== "never";
 
 /** A faulty rule counts as a guard unless it plainly is none, since its author may rely on it. */
 function actionOf({ raw, written }: Pick<Entry, "raw" | "written">): string {
@@ -31,8 +40,9 @@ function actionOf({ raw, written }: Pick<Entry, "raw" | "written">): string {
   if (!isObject(rule)) return "none";
   const { action, hook = "tool_call" } = rule;
   if ("correctionPrompt" in rule && !action) return "retry";
-  if (hook !== "tool_call" && HOOK_NAMES.includes(hook as never) && !isProtected(action as string)) return "notify";
-  return ["ask", "rewrite", "retry", "notify", "steer"].includes(action as string) ? action as string : "block";
+  if (ACTION_NAMES.includes(action as Action)) return action as Action;
+  const meant = typeof action === "string" ? closest(action, ACTION_NAMES.filter(isProtected)) : undefined;
+  return meant ?? (hook !== "tool_call" && HOOK_NAMES.includes(hook as never) ? "notify" : "block");
 }
 
 /** Also those that are not in force here, as a personal rule reaches other projects. */
@@ -42,6 +52,7 @@ function protectedRules(states: readonly Loaded[]): Protected[] {
     ...layers.flatMap(({ entries, file }) =>
       entries.map((entry) => ({ name: entry.name, action: actionOf(entry), source: file }))
     ),
+    ...states.flatMap(({ config }) => config.rules.filter(({ changedBy }) => changedBy.length > 0)),
     ...PRESET_NAMES.flatMap((preset) =>
       rawPresetRules(preset).map((raw) => (
         { name: raw.name, action: actionOf({ written: raw }), source: presetSource(preset) }
@@ -50,29 +61,68 @@ function protectedRules(states: readonly Loaded[]): Protected[] {
   ].filter(({ action }) => isProtected(action));
 }
 
+/** An `overrides` in any file can make a guard of a rule that was written as none. */
+function actionUnder({ places }: Loaded, entry: Entry | undefined): string | undefined {
+  if (!entry) return undefined;
+  const overridden = places.map(({ layer }) =>
+    new Map(Object.entries(layer?.settings.overrides ?? {})).get(entry.name!)?.action
+  );
+  return overridden.findLast((action) => action && isProtected(action)) ?? actionOf(entry);
+}
+
 function* reasons({ file, oldRule, newRule, before, after }: Plan, inUse: Loaded): Generator<string> {
-  const [oldAction, newAction] = [oldRule, newRule].map((entry) => entry && actionOf(entry));
+  const [oldAction, newAction] = [actionUnder(before, oldRule), actionUnder(after, newRule)];
   const isItself = ({ name, action, source }: Protected): boolean =>
-    source === file && name === oldRule?.name && action === oldAction;
+    source === file && oldRule !== undefined && name === oldRule.name &&
+    [oldAction, actionOf(oldRule)].includes(action);
   const describe = ({ name, action, source }: Protected): string => `the ${action} rule ${inline(name)} in ${source}`;
 
   if (oldAction && isProtected(oldAction)) {
     yield `It ${newRule ? "changes" : "removes"} a rule whose action is ${oldAction}.`;
   }
-  if (newAction === "rewrite" && oldAction !== "rewrite") {
-    yield "It adds a rewrite, which changes calls before they run.";
+  if (newAction && consentFor(newAction) === "always" && newAction !== oldAction) {
+    yield `It adds a ${newAction}, which changes calls before they run.`;
   }
   // The host may hold the last good rules of a file that no longer parses.
   for (const other of protectedRules([before, inUse])) {
     if (other.name === undefined || isItself(other)) continue;
     if (other.name === newRule?.name) yield `It shares its name with ${describe(other)}, so one replaces the other.`;
-    else if (other.name === oldRule?.name && other.action === "rewrite") yield `It can bring back ${describe(other)}.`;
+    else if (other.name === oldRule?.name && consentFor(other.action) === "always") {
+      yield `It can bring back ${describe(other)}.`;
+    }
   }
 
   const others = ({ config }: Loaded): Rule[] =>
     config.rules.filter(({ name, action }) => isProtected(action) && name !== oldRule?.name && name !== newRule?.name);
   const [was, will] = [before, after].map((state) => others(state).map(describe).join());
   if (was !== will) yield "It changes which other guards and rewrites are in force.";
+}
+
+/** Also in a faulty rule, which a later edit could mend. */
+function trustedKeysOf({ raw, written }: Pick<Entry, "raw" | "written">): string[] {
+  const rule = raw ?? written;
+  const keys = isObject(rule)
+    ? [...partsIn(rootOf({ ...rule, hook: "tool_call" } as RawRule))].flatMap(({ keys }) => keys)
+    : [];
+  return keys.filter(({ trust }) => trust === "trusted").map(({ name }) => name);
+}
+
+/** A key that needs full trust acts outside the session: it runs a command, or sends text to a model. */
+function* requiredReasons({ file, oldRule, newRule, before, after }: Plan): Generator<string> {
+  const own = newRule ? [...new Set([newRule, oldRule ?? []].flat().flatMap(trustedKeysOf))] : [];
+  if (own.length > 0) {
+    yield `It ${oldRule ? "changes" : "adds"} a rule with ${
+      listOf(own, "and")
+    }, which pi-collie acts on without asking again.`;
+  }
+  const acting = ({ config }: Loaded): string[] =>
+    config.rules.flatMap(({ name, source, condition }) => {
+      const isOwn = own.length > 0 && source === file && name === newRule?.name;
+      const test = isOwn ? undefined : allTestsIn(condition).find(({ traits }) => traits.trust === "trusted");
+      return test ? `It brings into force the rule ${inline(name)} in ${source}, which has \`${test.name}\`.` : [];
+    });
+  const known = new Set(acting(before));
+  yield* acting(after).filter((sentence) => !known.has(sentence));
 }
 
 function changedLines({ oldRule, newRule }: Plan): string[] {
@@ -88,9 +138,10 @@ function changedLines({ oldRule, newRule }: Plan): string[] {
   );
 }
 
-/** Undefined when the edit cannot weaken a guard or change what a call does. */
+/** Undefined when the edit cannot weaken a guard, change what a call does, or act outside the session. */
 export function questionFor(plan: Plan, inUse: Loaded): Question | undefined {
-  const why = [...new Set(reasons(plan, inUse))].join(" ");
+  const required = [...requiredReasons(plan)];
+  const why = [...new Set([...required, ...reasons(plan, inUse)])].join(" ");
   if (!why) return undefined;
   const verb = !plan.oldRule ? "add" : plan.newRule ? "change" : "delete";
   const { name } = (plan.oldRule ?? plan.newRule)!;
@@ -98,5 +149,6 @@ export function questionFor(plan: Plan, inUse: Loaded): Question | undefined {
     title: printable(`Let the model ${verb} ${name === undefined ? "a rule" : `the rule ${inline(clip(name, 80))}`}?`),
     detail: [why, "", plan.file, ...changedLines(plan)].map(printable).join("\n"),
     why,
+    isRequired: required.length > 0,
   };
 }

@@ -1,21 +1,20 @@
 /** Puts what the model sent into the words of the file that will hold it. */
-import { isError } from "../diagnostics.ts";
-import type { Format } from "../formats/translation.ts";
-import type { Entry } from "../layer.ts";
-import { parseLayer } from "../parse.ts";
-import { type JsonObject, omit } from "../raw.ts";
+import { isError } from "../../language/problems.ts";
+import { type Format, FORMATS } from "../formats/table.ts";
+import type { Entry } from "../load/layer.ts";
+import { parseLayer } from "../load/parse.ts";
+import { type JsonObject, omit, type Terms } from "../../language/raw.ts";
 import { refuseFaults } from "./faults.ts";
 
-const SYNONYMS: Readonly<Record<Format, ReadonlyMap<string, string>>> = {
+const SYNONYMS: Readonly<Partial<Record<Format, ReadonlyMap<string, string>>>> = {
   collie: new Map([["check", "builtin"]]),
-  shepherd: new Map(),
   whoasked: new Map([["reason", "correctionPrompt"]]),
 };
 
-/** The rule as a file of this format would read it. */
-export function readAlone(written: unknown, format: Format): Entry {
+/** The rule as a file of this format, with these terms, would read it. */
+export function readAlone(written: unknown, format: Format, terms?: Terms): Entry {
   const { entries, diagnostics } = parseLayer(
-    JSON.stringify(format === "shepherd" ? [written] : { rules: [written] }),
+    JSON.stringify(format === "shepherd" ? [written] : { terms, rules: [written] }),
     "",
     format,
   );
@@ -24,11 +23,11 @@ export function readAlone(written: unknown, format: Format): Entry {
 
 /** Null becomes undefined. A new name goes into the field that names the rule now. */
 export function fieldsFor(changes: JsonObject, written: JsonObject, format: Format): JsonObject {
-  const nameKeys = format === "shepherd" ? ["comment", "name"] : ["name", "comment"];
+  const nameKeys = FORMATS[format].nameKeys;
   const nameKey = nameKeys.find((key) => key in written) ?? nameKeys[0];
   const isOneName = nameKeys.filter((key) => key in changes).length === 1;
   const keyFor = (key: string): string =>
-    key in written ? key : isOneName && nameKeys.includes(key) ? nameKey : SYNONYMS[format].get(key) ?? key;
+    key in written ? key : isOneName && nameKeys.includes(key) ? nameKey : SYNONYMS[format]?.get(key) ?? key;
   return Object.fromEntries(Object.entries(changes).map(([key, value]) => [keyFor(key), value ?? undefined]));
 }
 

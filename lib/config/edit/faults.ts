@@ -1,4 +1,4 @@
-import type { Problem } from "../diagnostics.ts";
+import type { Problem } from "../../language/problems.ts";
 import { refuse } from "./request.ts";
 
 export function describeFault({ path, message }: Problem): string {

@@ -1,11 +1,10 @@
-import { describeCondition } from "../../matcher/conditions.ts";
-import { clip } from "../../lifecycle/messages.ts";
-import { isError } from "../diagnostics.ts";
-import type { Loaded, SearchedPlace } from "../loader.ts";
-import type { FileScope } from "../places.ts";
+import { clip } from "../../language/phrases.ts";
+import { isError } from "../../language/problems.ts";
+import type { Loaded, SearchedPlace } from "../load/loader.ts";
+import type { FileScope } from "../load/places.ts";
 import { presetSource } from "../presets.ts";
 import { placesInOrder, SCOPES, type Slot, slotsOf } from "./catalog.ts";
-import { inline } from "./json_text.ts";
+import { inline } from "../jsonc/text.ts";
 import type { EditHost, RulesRequest } from "./request.ts";
 
 /** Why a rule in a file is not in force. */
@@ -24,21 +23,26 @@ export function whyIdle({ entry, place, running }: Slot, { config, reanswerFault
 }
 
 function describe(slot: Slot, loaded: Loaded, verbose: boolean): string {
-  const { name, rule, written } = slot.entry;
+  const { name, written } = slot.entry;
+  const rule = slot.running ?? slot.entry.rule;
   const idle = whyIdle(slot, loaded);
   const head = `  [${slot.index}] ${name === undefined ? "(no name)" : inline(clip(name))}`;
   const tools = rule && rule.tools.join() !== "*" ? ` of ${rule.tools.join("|")}` : "";
-  const conditions = rule?.conditions.map(describeCondition).join(` ${rule.conditionLogic} `);
+  const conditions = rule?.condition.text;
+  const changes = rule?.changedBy.length ? ` (changed by \`overrides\` in ${rule.changedBy.join(" and ")})` : "";
   const summary = rule
     ? `: ${rule.action} on ${rule.hook}${tools}${conditions && `, if ${clip(conditions, 120)}`}`
     : "";
-  return `${head}${summary}${idle ? ` (not in force: ${idle})` : ""}${verbose ? `\n      ${inline(written)}` : ""}`;
+  return `${head}${summary}${changes}${idle ? ` (not in force: ${idle})` : ""}${
+    verbose ? `\n      ${inline(written)}` : ""
+  }`;
 }
 
-function fileNote({ status, layer }: SearchedPlace): string {
+function fileNote({ status, layer, extendedBy }: SearchedPlace): string {
   if (status === "untrusted") return " (skipped: the project is not trusted)";
-  if (status === "loaded") return "";
-  const [{ line, message }] = layer!.diagnostics;
+  if (status === "loaded") return extendedBy === undefined ? "" : ` (extended by ${extendedBy})`;
+  if (!layer?.diagnostics.length) return " (cannot be read)";
+  const [{ line, message }] = layer.diagnostics;
   return ` (cannot be edited until it is mended, at line ${line}: ${message})`;
 }
 

@@ -1,7 +1,7 @@
 /** What the `shepherd_rules` tool does. */
 import { localDisk } from "../../matcher/disk.ts";
-import { listOf } from "../phrases.ts";
-import { SCOPES, slotsOf } from "./catalog.ts";
+import { listOf } from "../../language/phrases.ts";
+import { describeLanguage, SCOPES, slotsOf } from "./catalog.ts";
 import { type Question, questionFor } from "./consent.ts";
 import { listRules, whyIdle } from "./list.ts";
 import { type Plan, planEdit } from "./plan.ts";
@@ -10,10 +10,11 @@ import { save, whileLocked } from "./save.ts";
 
 export type { EditHost, RulesRequest } from "./request.ts";
 
-const ACTIONS = ["list", "add", "update", "delete"];
+const ACTIONS = ["list", "add", "update", "delete", "help"];
 
 function questionUnderPolicy(plan: Plan, { loaded }: EditHost): Question | undefined {
-  return loaded.config.ruleEdits === "allow" ? undefined : questionFor(plan, loaded);
+  const question = questionFor(plan, loaded);
+  return loaded.config.ruleEdits === "allow" && !question?.isRequired ? undefined : question;
 }
 
 function refuseIfOff({ config }: EditHost["loaded"]): void {
@@ -39,9 +40,11 @@ function report({ file, position, oldRule, newRule, after, warnings }: Plan): st
       (heir ? ` The rule of that name in ${heir.source} is in force.` : "");
   }
   const idle = whyIdle(slot, after);
+  const { root } = slot.place.layer!;
   return [
     `${oldRule ? "Updated" : "Added"} ${rule} in ${file} (scope ${slot.place.scope}, index ${slot.index}). ` +
     (idle ? `It is not in force: ${idle}.` : "It is in force from the next call."),
+    ...root === undefined ? [] : [`Its globs start from ${root}.`],
     ...warnings.map((warning) => `Warning: ${warning}`),
   ].join("\n");
 }
@@ -50,6 +53,7 @@ function report({ file, position, oldRule, newRule, after, warnings }: Plan): st
 export async function manageRules(request: RulesRequest, host: EditHost): Promise<string> {
   if (!ACTIONS.includes(request.action)) refuse(`\`action\` must be ${listOf(ACTIONS)}.`);
   if (!SCOPES.includes(request.scope ?? "global")) refuse(`\`scope\` must be ${listOf(SCOPES)}.`);
+  if (request.action === "help") return describeLanguage();
   if (request.action === "list") return listRules(request, host);
   refuseIfOff(host.loaded);
 

@@ -1,16 +1,17 @@
 /** Works out an edit on the files as they are now, and writes nothing. */
 import { localDisk } from "../../matcher/disk.ts";
 import { formatDiagnostic } from "../diagnostics.ts";
-import type { Entry, Layer } from "../layer.ts";
-import { ConfigLoader, type Loaded } from "../loader.ts";
-import { parseLayer } from "../parse.ts";
-import type { RulePlace } from "../places.ts";
-import { isObject, type JsonObject, omit } from "../raw.ts";
-import { type FileContent, readRuleFile } from "../read.ts";
+import { FORMATS } from "../formats/table.ts";
+import type { Entry, Layer } from "../load/layer.ts";
+import { ConfigLoader, type Loaded } from "../load/loader.ts";
+import { parseLayer } from "../load/parse.ts";
+import type { RulePlace } from "../load/places.ts";
+import { isObject, type JsonObject, omit } from "../../language/raw.ts";
+import { type FileContent, readRuleFile } from "../load/read.ts";
 import { findSlot, placeToAddTo } from "./catalog.ts";
 import { fieldsFor, ruleFor } from "./dialect.ts";
 import { describeFault } from "./faults.ts";
-import { inline } from "./json_text.ts";
+import { inline } from "../jsonc/text.ts";
 import { type EditHost, objectArgument, refuse, type RulesRequest } from "./request.ts";
 import { addRule, changeRule, removeRule } from "./rule_text.ts";
 import { validateChange, validateNew } from "./validate.ts";
@@ -39,18 +40,18 @@ interface Draft {
 
 const BYTE_ORDER_MARK = "\uFEFF";
 
-function draftAdd({ rule: given }: RulesRequest, layer: Layer, host: EditHost): Draft {
+async function draftAdd({ rule: given }: RulesRequest, layer: Layer, host: EditHost): Promise<Draft> {
   const example = '{ "name": "no-sudo", "runs": "sudo", "reason": "Leave this to the user." }';
   const { rule, problems } = ruleFor(objectArgument("rule", given, example), layer.format);
-  const warnings = [...problems.map(describeFault), ...validateNew(rule, layer.format, host)];
+  const warnings = [...problems.map(describeFault), ...await validateNew(rule, layer, host)];
   return { text: addRule(layer, rule), position: layer.entries.length, holds: [rule], warnings };
 }
 
-function draftUpdate({ changes }: RulesRequest, layer: Layer, position: number, host: EditHost): Draft {
+async function draftUpdate({ changes }: RulesRequest, layer: Layer, position: number, host: EditHost): Promise<Draft> {
   const old = layer.entries[position];
   if (!isObject(old.written)) refuse("This item is not an object, so it has no fields. Delete it and add a rule.");
   const fields = fieldsFor(objectArgument("changes", changes, '{ "enabled": false }'), old.written, layer.format);
-  const warnings = validateChange(old, fields, layer.format, host);
+  const warnings = await validateChange(old, fields, layer, host);
   return {
     text: changeRule(layer, old.path, fields),
     position,
@@ -72,6 +73,9 @@ function readLayer({ file, format, isNamed }: RulePlace, content: FileContent): 
     refuse(`${file}: ${content.fault}. Tell the user.`);
   }
   const layer = parseLayer(content.text ?? "", file, format);
+  if (FORMATS[layer.format].staysInUse) {
+    refuse(`${file} belongs to ${FORMATS[layer.format].owner}. Ask the user to change it.`);
+  }
   if (!layer.isUnusable) return layer;
   refuse(`The file must be mended first; tell the user. ${formatDiagnostic(layer.diagnostics[0])}`);
 }
@@ -85,8 +89,8 @@ const sorted = (value: unknown): string =>
 /** The new text must mean the old one with this one rule changed: no other rule, no setting and no format. */
 function checkDraft({ position, holds }: Draft, old: Layer, edited: Layer): void {
   if (edited.isUnusable) refuse(`After this edit, ${old.file} could not be read: ${edited.diagnostics[0].message}.`);
-  const meaning = ({ format, settings, reanswers }: Layer, rules: readonly unknown[]): JsonObject => (
-    { settings, reanswers, rules, format: edited.entries.length > 0 && old.entries.length > 0 && format }
+  const meaning = ({ format, settings, terms, reanswers }: Layer, rules: readonly unknown[]): JsonObject => (
+    { settings, terms, reanswers, rules, format: edited.entries.length > 0 && old.entries.length > 0 && format }
   );
   const writtenIn = ({ entries }: Layer): unknown[] => entries.map(({ written }) => written);
   const expected = meaning(old, writtenIn(old).toSpliced(position, 1, ...holds));
@@ -103,14 +107,19 @@ export async function planEdit(request: RulesRequest, host: EditHost): Promise<P
   const slot = request.action === "add" ? undefined : findSlot(request, host);
   const place = slot?.place ?? placeToAddTo(request, host);
   const { file } = place;
+  if (slot && place.extendedBy !== undefined && file.split(/[\\/]/).includes("node_modules")) {
+    refuse(
+      `${file} belongs to a package. Add a rule of the same name to replace this one, or ask the user to use \`overrides\`.`,
+    );
+  }
   const content = readRuleFile(file);
   const layer = readLayer(place, content);
 
   const position = slot && positionOf(slot.entry, layer);
   const draft = position === undefined
-    ? draftAdd(request, layer, host)
+    ? await draftAdd(request, layer, host)
     : request.action === "update"
-    ? draftUpdate(request, layer, position, host)
+    ? await draftUpdate(request, layer, position, host)
     : { text: removeRule(layer, layer.entries[position].path), position, holds: [], warnings: [] };
   const newText = (content.text?.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "") + draft.text;
   const edited = parseLayer(newText, file, place.format);

@@ -1,9 +1,12 @@
-import type { Loaded, LoadOptions } from "../loader.ts";
-import type { FileScope } from "../places.ts";
-import { isObject, type JsonObject } from "../raw.ts";
+import type { Need } from "../../language/condition.ts";
+import type { Problem } from "../../language/problems.ts";
+import type { Rule } from "../../language/rule.ts";
+import type { Loaded, LoadOptions } from "../load/loader.ts";
+import type { FileScope } from "../load/places.ts";
+import { isObject, type JsonObject } from "../../language/raw.ts";
 
 export interface RulesRequest {
-  action: "list" | "add" | "update" | "delete";
+  action: "list" | "add" | "update" | "delete" | "help";
   rule?: unknown;
   changes?: unknown;
   index?: number;
@@ -17,6 +20,10 @@ export interface EditHost {
   readonly loaded: Loaded;
   /** Absent where there is no UI. */
   readonly confirm?: (title: string, detail: string) => Promise<boolean>;
+  /** Answers what an example cannot state, which is a syntax tree. */
+  readonly answer?: (need: Need) => unknown;
+  /** The faults that only the host can find, such as a `syntax` pattern that does not compile. */
+  readonly faultsOf?: (rule: Rule) => Promise<Problem[]>;
 }
 
 export function refuse(message: string): never {

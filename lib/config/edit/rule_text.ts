@@ -1,8 +1,8 @@
 /** Adds, changes and removes one rule in the text of a rule file. */
-import type { JsonPath } from "../diagnostics.ts";
-import type { Layer } from "../layer.ts";
-import type { JsonObject } from "../raw.ts";
-import { appendChild, nodeAt, removeChild, render, replaceNode, setFields, styleOf } from "./json_text.ts";
+import type { JsonPath } from "../../language/problems.ts";
+import type { Layer } from "../load/layer.ts";
+import type { JsonObject } from "../../language/raw.ts";
+import { appendChild, nodeAt, removeChild, render, replaceNode, setFields, styleOf } from "../jsonc/text.ts";
 
 const isListed = (path: JsonPath): boolean => typeof path.at(-1) === "number";
 

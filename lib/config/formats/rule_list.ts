@@ -1,6 +1,6 @@
 import { LIMITS } from "../../matcher/limits.ts";
-import { type JsonPath, type Problem, warning } from "../diagnostics.ts";
-import { isObject } from "../raw.ts";
+import { type JsonPath, type Problem, warning } from "../../language/problems.ts";
+import { isObject } from "../../language/raw.ts";
 import { SETTING_KEYS } from "../schema.ts";
 import { UnusableFile } from "./translation.ts";
 

@@ -1,22 +1,39 @@
-import type { Hook } from "../../lifecycle/events.ts";
-import { HOOK_NAMES, HOOKS } from "../../lifecycle/hooks.ts";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import process from "node:process";
+import type { Hook } from "../../language/events.ts";
+import { HOOK_NAMES, HOOKS } from "../../language/hooks.ts";
 import { isAmong } from "../../matcher/tools.ts";
-import { checkRule } from "../check_rule.ts";
-import { conditionsOf, hookOf, splitTools, testOf } from "../compile.ts";
-import { isError, MOST_PROBLEMS, type Problem, warning } from "../diagnostics.ts";
-import { isObject, type JsonObject, omit, type RawRule } from "../raw.ts";
-import { CONDITION_KEYS, RULE_KEYS } from "../schema.ts";
-import { unknownField } from "../shape.ts";
+import { checkRule } from "../check/rule.ts";
+import { hookOf } from "../../language/compile.ts";
+import { MODEL } from "../../language/keys/judge.ts";
+import { splitTools } from "../../language/keys/tool.ts";
+import { error, isError, type Problem, warning } from "../../language/problems.ts";
+import { MOST_PROBLEMS } from "../diagnostics.ts";
+import { isObject, type JsonObject, omit, type RawRule } from "../../language/raw.ts";
+import { unknownField } from "../check/shape.ts";
 import { ruleList } from "./rule_list.ts";
 import type { TranslatedRule, Translation } from "./translation.ts";
 
 type Draft = Record<string, unknown>;
 type Translated = Pick<TranslatedRule, "raw" | "problems">;
 
-const KEYS = [...RULE_KEYS, "check"];
-const RULE_ONLY_KEYS = RULE_KEYS.filter((key) => !CONDITION_KEYS.includes(key));
+// These lists are fixed. pi-shepherd passes over a key that it does not know, and a new key of ours must not wake one.
+const TESTS = ["builtin", "runs", "writes", "reads", "pattern"];
+const CONDITION_KEYS = "field pattern flags runs with without operand writes reads builtin negate".split(" ");
+const KEYS = [
+  ..."name comment reason hook action tool".split(" "),
+  ...CONDITION_KEYS,
+  ..."conditions conditionLogic scope skipCommitMessage replacement state resetOn maxFires once enabled".split(" "),
+  ..."subagent requiresTools requireSuccess stopReason examples check llmJudge".split(" "),
+];
 const STATE_KEYS = ["countKind", "gte", "lte", "tools"];
 
+const JUDGE_KEYS = ["prompt", "model", "invert"];
+const JUDGE_SECONDS = 15;
+
+/** A builtin comes first, since it may take `runs` or `pattern` as its argument. */
+const testOf = (condition: JsonObject): string | undefined => TESTS.find((test) => condition[test] !== undefined);
 const isFilled = (list: unknown): boolean => Array.isArray(list) && list.length > 0;
 
 /** pi-shepherd passes over nulls and unknown keys, so here they only warn. */
@@ -84,9 +101,40 @@ function applyDefaults(rule: Draft, hook: Hook): void {
   if (rule.enabled === true) delete rule.enabled;
 }
 
+/** The question is put once the rule's other conditions hold. */
+function translateJudge(written: unknown, problems: Problem[]): Draft {
+  const { prompt, model, invert } = isObject(written)
+    ? known(written, JUDGE_KEYS, ["llmJudge"], problems)
+    : {} as Draft;
+  if (typeof prompt !== "string" || !prompt.trim()) {
+    problems.push(error(["llmJudge"], '`llmJudge` has no question; write `{ "prompt": "…" }`'));
+    return {};
+  }
+  const isModel = typeof model === "string" && new RegExp(MODEL.pattern!).test(model);
+  if (model && !isModel) {
+    problems.push(
+      warning(["llmJudge", "model"], "ignored `model`, which names no provider; write it as `provider/id`"),
+    );
+  }
+  const question = { judge: prompt, ...isModel && { model }, timeout: JUDGE_SECONDS };
+  return invert ? { not: question } : question;
+}
+
+/** The rule with the fields of its own condition moved into a list. */
+function withListedCondition(rule: JsonObject): Draft {
+  if (!testOf(rule)) return { ...rule };
+  const own = omit(Object.fromEntries(CONDITION_KEYS.map((key) => [key, rule[key]])));
+  return { ...omit(rule, [...CONDITION_KEYS, "conditionLogic"]), conditions: [own] };
+}
+
+function hasRtk(): boolean {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  return folders.some((folder) => ["rtk", "rtk.exe"].some((name) => existsSync(join(folder, name))));
+}
+
 /** pi-shepherd's only rewrite puts `rtk ` before the whole line. */
-function withRtk(raw: RawRule, problems: Problem[], hasRtk: () => boolean): Translated {
-  const own = conditionsOf(raw).map((condition) => omit(condition as JsonObject, RULE_ONLY_KEYS));
+function withRtk(raw: RawRule, problems: Problem[]): Translated {
+  const own = (withListedCondition(raw).conditions ?? []) as JsonObject[];
   if (!coversShell(raw.tool) || (raw.conditionLogic === "or" && own.length > 1)) {
     const kind = coversShell(raw.tool) ? "with `or`" : "of this tool";
     const message = `this rule does not run: a rewrite ${kind} needs a \`replacement\`; add one`;
@@ -98,7 +146,7 @@ function withRtk(raw: RawRule, problems: Problem[], hasRtk: () => boolean): Tran
     problems.push(warning(["action"], `this rule is inactive: ${cause}; install rtk or add a \`replacement\``));
   }
   const conditions = [{ field: "command", pattern: "^(?!rtk )" }, ...own];
-  const rest = omit(raw as unknown as JsonObject, [...CONDITION_KEYS, "conditionLogic"]);
+  const rest = omit(raw, [...CONDITION_KEYS, "conditionLogic"]);
   return {
     raw: { ...rest, conditions, replacement: "rtk ", ...!isActive && { enabled: false } } as unknown as RawRule,
     problems,
@@ -108,27 +156,24 @@ function withRtk(raw: RawRule, problems: Problem[], hasRtk: () => boolean): Tran
 /** Points a problem of the translated rule at the field that the file has. */
 function asWritten(problem: Problem, written: JsonObject): Problem {
   const key = problem.path[0] === "conditions" && !isFilled(written.conditions) ? problem.path[2] : problem.path[0];
+  if (written.llmJudge && ["judge", "not"].includes(String(key))) return { ...problem, path: ["llmJudge"] };
   const own = key === "name" ? "comment" : key === "builtin" && !written.builtin ? "check" : key;
   if (own === undefined || own === problem.path[0]) return problem;
   return { ...problem, path: [own], message: problem.message.replace(`\`${key}\``, `\`${own}\``) };
 }
 
-function translateRule(written: unknown, hasRtk: () => boolean): Translated {
+function translateRule(written: unknown): Translated {
   if (!isObject(written)) return { problems: checkRule(written) };
-  if (written.llmJudge || written.hook === "before_provider_request") {
-    const [key, feature] = written.llmJudge
-      ? ["llmJudge", "`llmJudge`"]
-      : ["hook", "the hook `before_provider_request`"];
-    return {
-      problems: [warning([key], `this rule does not run: ${feature} is not supported; restate it with a condition`)],
-    };
+  if (written.hook === "before_provider_request") {
+    const cause = "the hook `before_provider_request` is not supported";
+    return { problems: [warning(["hook"], `this rule does not run: ${cause}; restate it with a condition`)] };
   }
   const problems: Problem[] = [];
   if (written.check === null || written.check === "") {
     problems.push(warning(["check"], "ignored an empty `check`; remove it"));
   }
-  const { comment, name, ...fields } = known(written, KEYS, [], problems);
-  const rule: Draft = omit({ name: comment ?? name, ...fields });
+  const { comment, name, llmJudge, ...fields } = known(written, KEYS, [], problems);
+  let rule: Draft = omit({ name: comment ?? name, ...fields });
   if (isObject(rule.state)) rule.state = known(rule.state, STATE_KEYS, ["state"], problems);
 
   const hook = hookOf(rule);
@@ -136,15 +181,17 @@ function translateRule(written: unknown, hasRtk: () => boolean): Translated {
     translateConditions(rule, HOOKS[hook].subject, problems);
     applyDefaults(rule, hook);
   }
+  // `negate` would turn the question round too.
+  if (llmJudge) rule = { ...rule.negate ? withListedCondition(rule) : rule, ...translateJudge(llmJudge, problems) };
   const usesRtk = rule.action === "rewrite" && rule.replacement === undefined && hook === "tool_call";
   // The prefix needs nothing to replace, so the rest is checked as any other rule is.
   const found = checkRule(usesRtk ? { ...rule, action: "notify" } : rule);
   problems.push(...found.map((problem) => asWritten(problem, written)));
   const raw = rule as unknown as RawRule;
-  return usesRtk && !problems.some(isError) ? withRtk(raw, problems, hasRtk) : { raw, problems };
+  return usesRtk && !problems.some(isError) ? withRtk(raw, problems) : { raw, problems };
 }
 
-export function fromShepherd(value: unknown, hasRtk: () => boolean): Translation {
+export function fromShepherd(value: unknown): Translation {
   const problems: Problem[] = [];
   const isWrapped = isObject(value) && "rules" in value;
   if (isWrapped) {
@@ -153,7 +200,7 @@ export function fromShepherd(value: unknown, hasRtk: () => boolean): Translation
   const listed = ruleList(isWrapped ? value.rules : value, isWrapped ? ["rules"] : [], problems);
   return {
     settings: {},
-    rules: listed.map((entry) => ({ ...entry, ...translateRule(entry.written, hasRtk) })),
+    rules: listed.map((entry) => ({ ...entry, ...translateRule(entry.written) })),
     problems,
   };
 }

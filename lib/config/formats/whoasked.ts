@@ -1,26 +1,28 @@
-import { bool, int, obj, opt, str, unknown } from "@earendil-works/pi-schema";
+import { type Field, object, WORDS } from "../../language/fields.ts";
 import { LIMITS } from "../../matcher/limits.ts";
-import { checkRule } from "../check_rule.ts";
-import { error } from "../diagnostics.ts";
-import { isObject, type JsonObject, omit, type RawRule } from "../raw.ts";
-import { shapeChecker } from "../shape.ts";
+import { checkRule } from "../check/rule.ts";
+import { error } from "../../language/problems.ts";
+import { isObject, type JsonObject, omit, type RawRule } from "../../language/raw.ts";
+import { shapeChecker } from "../check/shape.ts";
 import { looksLikeRule, ruleList } from "./rule_list.ts";
 import { type TranslatedRule, type Translation, UnusableFile } from "./translation.ts";
 
-const filled = { pattern: "\\S" };
-const checkFile = shapeChecker(obj({
-  $schema: opt(str()),
-  enabled: opt(bool()),
-  maxRetries: opt(int({ minimum: 0 })),
-  rules: opt(unknown()),
-}));
-const checkShape = shapeChecker(obj({
-  name: str(filled),
-  pattern: str({ ...filled, maxLength: LIMITS.patternLength }),
-  flags: opt(str()),
-  correctionPrompt: str(filled),
-  enabled: opt(bool()),
-}));
+const TEXT: Field = { type: "string" };
+const SWITCH: Field = { type: "boolean" };
+const checkFile = shapeChecker(
+  object({ $schema: TEXT, enabled: SWITCH, maxRetries: { type: "integer", minimum: 0 }, rules: {} }),
+);
+const checkShape = shapeChecker(object(
+  {
+    name: WORDS,
+    pattern: { ...WORDS, maxLength: LIMITS.patternLength },
+    flags: TEXT,
+    correctionPrompt: WORDS,
+    enabled: SWITCH,
+  },
+  undefined,
+  ["name", "pattern", "correctionPrompt"],
+));
 
 function translateRule(written: unknown, names: Set<unknown>): Pick<TranslatedRule, "raw" | "problems"> {
   const problems = checkShape(written);

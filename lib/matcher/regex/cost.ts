@@ -1,4 +1,4 @@
-import { areExclusive } from "./lead.ts";
+import { areExclusive } from "./first_characters.ts";
 import { childrenOf, isAtom, isLookaround, type RegexNode } from "./syntax.ts";
 
 /** A search is quick if it provably takes this few steps in all, or from each start. */
@@ -19,8 +19,8 @@ interface Cost {
   readonly round?: RegexNode;
 }
 
-/** @param usesLeads Whether to rule paths out by how they begin, which holds only where the regex reads forward. */
-function costOf(node: RegexNode, length: number, usesLeads: boolean): Cost {
+/** @param usesFirstCharacters Whether to rule paths out by how they begin, which holds only where the regex reads forward. */
+function costOf(node: RegexNode, length: number, usesFirstCharacters: boolean): Cost {
   if (isAtom(node)) {
     const holdsStrings = /\\q\{|Emoji/.test(node.raw);
     return holdsStrings ? { steps: Infinity, exits: Infinity } : { steps: 1, exits: node.raw === "[]" ? 0 : 1 };
@@ -28,19 +28,19 @@ function costOf(node: RegexNode, length: number, usesLeads: boolean): Cost {
   // The regexes derived for streaming match a backreference at any length.
   if (node.type === "Backreference") return { steps: length + 1, exits: length + 1 };
   if (node.type === "Quantifier") {
-    const body = costOf(node.element, length, usesLeads);
+    const body = costOf(node.element, length, usesFirstCharacters);
     const rounds = Math.min(node.max, node.min + length);
     const paths = Math.max(1, body.exits) ** rounds;
-    const round = usesLeads && body.exits === 1 ? node.element : undefined;
+    const round = usesFirstCharacters && body.exits === 1 ? node.element : undefined;
     return { steps: 1 + (rounds * body.steps * paths || 0), exits: (rounds - node.min + 1) * paths, round };
   }
   const children = childrenOf(node);
   const isBackward = node.type === "Assertion" && node.kind === "lookbehind";
-  const parts = children.map((child) => costOf(child, length, usesLeads && !isBackward));
+  const parts = children.map((child) => costOf(child, length, usesFirstCharacters && !isBackward));
   if (node.type === "Alternative") return costOfSequence(children, parts);
   const steps = parts.reduce((sum, part) => sum + part.steps, 1);
   if (node.type === "Assertion") return { steps: isLookaround(node) ? 2 * steps : steps, exits: 1 };
-  if (usesLeads && children.length <= MOST_COMPARED) return { steps, exits: exitsOfChoice(children, parts) };
+  if (usesFirstCharacters && children.length <= MOST_COMPARED) return { steps, exits: exitsOfChoice(children, parts) };
   return { steps, exits: parts.reduce((sum, part) => sum + part.exits, 0) };
 }
 
@@ -75,10 +75,10 @@ export function stepsPerStart(tree: RegexNode, length: number): number {
   return costOf(tree, length, true).steps;
 }
 
-function longestProven(tree: RegexNode, usesLeads: boolean): number {
-  if (costOf(tree, ANY_LENGTH, usesLeads).steps <= QUICK.stepsPerStart) return Infinity;
+function longestProven(tree: RegexNode, usesFirstCharacters: boolean): number {
+  if (costOf(tree, ANY_LENGTH, usesFirstCharacters).steps <= QUICK.stepsPerStart) return Infinity;
   let proven = -1;
-  for (let length = 8; (length + 1) * costOf(tree, length, usesLeads).steps <= QUICK.steps; length *= 2) {
+  for (let length = 8; (length + 1) * costOf(tree, length, usesFirstCharacters).steps <= QUICK.steps; length *= 2) {
     proven = length;
   }
   return proven;

@@ -175,8 +175,8 @@ export function planStream(tree: AST.Pattern, flags: string, quickLength: number
   const frontier = rescans ? undefined : compile(() => deriver.reachesEnd(tree));
   // Where an empty match may be preferred, a possible longer one proves nothing.
   const certain = minLength(tree) > 0 ? compile(() => deriver.certain(tree)) : undefined;
-  const gateable = !has(tree, (node) => isLookahead(node) || hasModifiers(node));
-  const ending = gateable ? new RegExp(endings(tree).join("|"), flags.replace(/[gy]/g, "")) : undefined;
+  const hasEnding = !has(tree, (node) => isLookahead(node) || hasModifiers(node));
+  const ending = hasEnding ? new RegExp(endings(tree).join("|"), flags.replace(/[gy]/g, "")) : undefined;
 
   if (contextOf(tree) === Infinity) rescans ??= "a lookbehind of unbounded length";
   return { frontier, certain, ending, rescans };

@@ -1,15 +1,22 @@
 import type { Span } from "../stream/view.ts";
-import { isOption, mayTakeValue, readOption } from "./options.ts";
+import { abbreviates, isOption, mayTakeValue, readOption, subcommandTable } from "./options.ts";
 
-export interface Word {
+/** A file as a command names it. */
+export interface FileWord {
+  readonly value: string;
+  /** The word has an unquoted `*`, `?` or `[…]`. */
+  readonly isGlob?: boolean;
+  /** It starts with a variable that the line does not set. */
+  readonly startsUnset?: boolean;
+}
+
+export interface Word extends FileWord {
   /** With quotes and escapes removed. Expansions that cannot be known stay as written. */
   readonly value: string;
   /** The word's place in the shell line or, when that cannot be told, a place that holds it. */
   readonly span: Span;
   /** The quote marks that the word stands inside of. Undefined when `span` is not the word's own. */
   readonly quoting: string | undefined;
-  /** The word has an unquoted `*`, `?` or `[…]`. */
-  readonly isGlob?: boolean;
 }
 
 export interface Option {
@@ -31,9 +38,50 @@ export interface Arguments {
   readonly operands: readonly Operand[];
 }
 
+/** Commands that are sure to have succeeded, the latest first. */
+export type Passed = { readonly command: Command; readonly before: Passed } | undefined;
+
+/** Where output goes: to the commands of `readers` from index `from` on, and from there to `outer`. */
+export interface Pipe {
+  readonly readers: readonly Command[];
+  readonly from: number;
+  readonly outer?: Pipe;
+}
+
+/** Files that `find` or `xargs` hands to a command: in place of a word, or else after its own. */
+export interface Fed {
+  readonly files: readonly FileWord[];
+  readonly placeholder?: string;
+}
+
+/** What the rest of the line tells about a command. */
+export interface Surroundings {
+  /** Where earlier `cd` commands may lead, as a shell would spell it. Empty for the working directory. */
+  readonly directories: readonly string[];
+  /** Commands run in this order. A pipeline's stages share one number, and so does a wrapper with what it runs. */
+  readonly order: number;
+  readonly passed?: Passed;
+  /** The known text that feeds it, such as a heredoc. */
+  readonly stdin?: Word;
+  /** Its prefixes, each as `NAME=value`. */
+  readonly variables?: readonly string[];
+  /** The command that runs it, such as `sudo`. */
+  readonly wrapper?: Command;
+  /** A package runner or a container runs it, so only rules that ask for those see it. */
+  readonly isBehindRunner?: boolean;
+  readonly pipe?: Pipe;
+  readonly isBackground?: boolean;
+  readonly fed?: Fed;
+}
+
 /** `/usr/bin/git` and `git.exe` are both `git`. */
 export function programName(word: string): string {
   return word.slice(Math.max(word.lastIndexOf("/"), word.lastIndexOf("\\")) + 1).replace(/\.(?:exe|cmd)$/i, "");
+}
+
+export function isAmongPassed(passed: Passed, command: Command): boolean {
+  while (passed && passed.command !== command) passed = passed.before;
+  return passed !== undefined;
 }
 
 /** One program that a shell line would run. */
@@ -41,17 +89,15 @@ export class Command {
   readonly program: string;
   /** The program's own word comes first. */
   readonly words: readonly Word[];
-  /** Where earlier `cd` commands lead, as a shell would spell it. Empty for the working directory. */
-  readonly directory: string;
-  /** A heredoc or here-string that feeds it. */
-  readonly stdin: Word | undefined;
+  readonly around: Surroundings;
+  /** Set when it only hands its arguments on, as `timeout` does and `sudo` does not. */
+  handsOn: "always" | "as a runner" | undefined;
   #arguments: Arguments | undefined;
 
-  constructor(words: readonly Word[], directory: string, stdin?: Word) {
+  constructor(words: readonly Word[], around: Surroundings) {
     this.program = programName(words[0].value);
     this.words = words;
-    this.directory = directory;
-    this.stdin = stdin;
+    this.around = around;
   }
 
   get text(): string {
@@ -62,9 +108,28 @@ export class Command {
     return this.#arguments ??= this.#readArguments();
   }
 
-  /** The options that are any of these flags. */
+  get operands(): Word[] {
+    return this.arguments.operands.map(({ word }) => word);
+  }
+
+  /** Whether it is `other`, or is run by it. */
+  isWithin(other: Command): boolean {
+    return this === other || (this.around.wrapper?.isWithin(other) ?? false);
+  }
+
+  /** The options that are any of these flags, in full or shortened. */
   given(...flags: string[]): Option[] {
-    return this.arguments.options.filter(({ flag }) => flags.includes(flag));
+    return this.arguments.options.filter(({ flag }) =>
+      flags.some((wanted) => flag === wanted || abbreviates(this.program, flag, wanted))
+    );
+  }
+
+  has(...flags: string[]): boolean {
+    return this.given(...flags).length > 0;
+  }
+
+  valuesOf(...flags: string[]): string[] {
+    return this.given(...flags).flatMap(({ value }) => value ?? []);
   }
 
   #readArguments(): Arguments {
@@ -80,14 +145,14 @@ export class Command {
         optionsEnded = true;
         mayBeValue = false;
       } else if (!optionsEnded && isOption(word.value)) {
-        const { flags, value, takesNextWord } = readOption(table, word.value);
+        const { flags, value, takesNextWord } = readOption(this.program, word.value, table);
         for (const flag of flags.slice(0, -1)) options.push({ flag, word });
         const next = takesNextWord ? this.words[++index] : undefined;
         if (flags.length > 0) options.push({ flag: flags.at(-1)!, value: next?.value ?? value, word: next ?? word });
         mayBeValue = !takesNextWord && value === undefined && mayTakeValue(this.program, flags.at(-1)!);
       } else {
         operands.push({ word, mayBeValue });
-        if (table === "git") table = `git ${word.value}`;
+        table = subcommandTable(table, word.value);
         mayBeValue = false;
       }
     }

@@ -1,24 +1,29 @@
-import type { Command } from "./command.ts";
+import { type Command, isAmongPassed, type Passed } from "./command.ts";
 import { LooseWords } from "./loose_words.ts";
-import { parseLine, type Redirect } from "./parse.ts";
+import { parseLine, type Redirect, SURE_PROGRAMS } from "./parse.ts";
 
 const NONE: readonly never[] = [];
 
 /** What a shell line would run. Nothing here runs it. */
 export class ShellLine {
   readonly text: string;
+  /** Less those behind a runner. */
   readonly commands: readonly Command[];
   readonly redirects: readonly Redirect[];
   /** Why the line could not be parsed. It is then judged by its words as well. */
   readonly fault: string | undefined;
+  readonly #all: readonly Command[];
+  readonly #passed: Passed;
   readonly #byProgram = new Map<string, Command[]>();
   readonly #withLoose = new Map<string, Command[]>();
   readonly #loose: LooseWords | undefined;
 
-  constructor(text: string, wrappers: readonly string[]) {
-    const { commands, redirects, fault } = parseLine(text, wrappers);
+  constructor(text: string, wrappers: readonly string[], isPowerShell = false) {
+    const { commands, redirects, passed, fault } = parseLine(text, wrappers, isPowerShell);
     this.text = text;
-    this.commands = commands;
+    this.#all = commands;
+    this.commands = commands.filter(({ around }) => !around.isBehindRunner);
+    this.#passed = fault === undefined ? passed : undefined;
     this.fault = fault;
     this.#loose = fault === undefined ? undefined : new LooseWords(text);
     this.redirects = this.#loose ? [...redirects, ...this.#loose.redirects] : redirects;
@@ -28,10 +33,31 @@ export class ShellLine {
     }
   }
 
+  /** Every command that may run, also behind a runner. */
+  get possible(): readonly Command[] {
+    if (!this.#loose) return this.#all;
+    return [...new Set([...this.#byProgram.keys(), ...this.#loose.programs])].flatMap((name) => this.named(name));
+  }
+
+  /** Those of `possible` with this program. */
   named(program: string): readonly Command[] {
     const parsed = this.#byProgram.get(program) ?? NONE;
     if (!this.#loose) return parsed;
     if (!this.#withLoose.has(program)) this.#withLoose.set(program, [...parsed, ...this.#loose.named(program)]);
     return this.#withLoose.get(program)!;
+  }
+
+  /** Whether the line's success proves that of the command. */
+  passesOnlyWith(command: Command): boolean {
+    return isAmongPassed(this.#passed, command);
+  }
+
+  /** Whether the line's failure proves that of the command. */
+  failsOnlyWith(command: Command): boolean {
+    for (let link = this.#passed; link; link = link.before) {
+      const other = link.command;
+      if (!SURE_PROGRAMS.has(other.program) && !other.isWithin(command) && !command.isWithin(other)) return false;
+    }
+    return this.passesOnlyWith(command);
   }
 }

@@ -21,11 +21,15 @@ export class LooseWords {
       else {
         const value = token.replace(/["'\\]/g, "");
         const word = { value, span: { start, end: start + token.length }, quoting: undefined };
-        if (arrow) this.redirects.push({ word, writes: arrow.includes(">"), directory: "" });
+        if (arrow) this.redirects.push({ word, writes: arrow.includes(">"), directories: [""], order: start });
         else this.#add(segment, word);
         arrow = "";
       }
     }
+  }
+
+  get programs(): Iterable<string> {
+    return this.#starts.keys();
   }
 
   named(program: string): Command[] {
@@ -33,7 +37,7 @@ export class LooseWords {
       const next = all[nth + 1]?.segment === segment ? all[nth + 1].index : segment.length;
       const end = segment.length - index <= this.#budget ? segment.length : Math.min(next, index + FEW_WORDS);
       this.#budget -= end - index;
-      return new Command(segment.slice(index, end), "");
+      return new Command(segment.slice(index, end), { directories: [""], order: segment[index].span.start });
     });
   }
 

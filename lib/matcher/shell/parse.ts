@@ -1,124 +1,123 @@
-/** The only file that knows the shell parser. It walks a line and lists what would run. */
+/** The only file that runs the shell parser. It walks a line and lists what would run. */
 import * as bash from "unbash";
 import { LIMITS } from "../limits.ts";
+import { Command, type FileWord, type Passed, type Surroundings, type Word } from "./command.ts";
+import { fieldsOf, inputOf, type Origin, type Scope, type Source, spanIn, valueOf, wordOf } from "./expansion.ts";
+import { foundBy } from "./find.ts";
+import { outputOf } from "./output.ts";
+import { asBash, canonicalWords } from "./powershell.ts";
+import { eitherOf, ShellState } from "./state.ts";
 import { finishesWithin } from "./time_limit.ts";
-import type { Span } from "../stream/view.ts";
-import { Command, type Word } from "./command.ts";
-import { LONGEST_EXPANSION, ShellState } from "./state.ts";
-import { unwrap } from "./wrappers.ts";
+import { type Inner, unwrap } from "./wrappers.ts";
 
-export interface Redirect {
+export interface Redirect extends Pick<Surroundings, "directories" | "order"> {
   readonly word: Word;
   readonly writes: boolean;
-  readonly directory: string;
+  readonly appends?: boolean;
+  /** What is written, when the line tells. */
+  readonly text?: string;
+  readonly command?: Command;
 }
 
 export interface ParsedLine {
   readonly commands: readonly Command[];
   readonly redirects: readonly Redirect[];
+  /** The commands that have succeeded if the line has. */
+  readonly passed: Passed;
   /** Why the lists may be incomplete. */
   readonly fault?: string;
 }
 
-const MOST_BRACE_WORDS = 64;
 /** Loop bodies are walked once for each value, up to this many times for nested loops together. */
 const MOST_LOOP_ROUNDS = 32;
 /** The parser is slow on some deep nesting, so all but short and flat lines are read under a time limit. */
 const TIMED = { length: 4096, brackets: 12, ms: 800 };
-const ALWAYS_SET = ["HOME", "PWD"];
 const IN_SAME_SHELL = ["eval", "builtin", "command"];
 const TOO_COMPLEX = "it is too long or nested too deeply";
 
-/** The source being walked: the line itself, or a script found inside it. */
-interface Frame {
-  /** Where that source starts in the line, when it stands there byte for byte. */
-  readonly offset: number | undefined;
-  readonly container: Span;
-  readonly quoting: string;
+/** These hardly ever fail. */
+export const SURE_PROGRAMS: ReadonlySet<string> = new Set(
+  "cd pushd popd mkdir export set echo printf true :".split(" "),
+);
+
+interface Frame extends Scope, Omit<Surroundings, "directories" | "order"> {
   readonly depth: number;
   /** How many times enclosing loops walk this source. */
   readonly rounds: number;
-  readonly state: ShellState;
+  /** Set for a pipeline's own stages. */
+  readonly order?: number;
+  /** The names that standard input is known to list. */
+  readonly listed?: readonly FileWord[];
+  /** The command that takes what a substitution here prints, once that is known. */
+  readonly capturers?: readonly Command[];
+  readonly isPowerShell: boolean;
 }
 
-/** Text that a shell may be given to run. `offset` is set when it stands in the line byte for byte. */
-interface Source extends Word {
-  readonly offset?: number;
-  readonly innerQuote?: string;
+/** What is known of a part of the line once it has run. */
+interface Outcome {
+  /** The commands that have succeeded if it has. */
+  readonly passed: Passed;
+  readonly output?: Source;
+  readonly listed?: readonly FileWord[];
+  readonly isSure?: boolean;
+  /** When it ends the shell with a failure. */
+  readonly exits?: "always" | "on failure";
+}
+
+interface ShellFunction {
+  readonly body: bash.SyntaxNode;
+  readonly origin: Origin;
+  /** While it is being walked, which keeps recursion out. */
+  isRunning: boolean;
+  wasCalled: boolean;
 }
 
 class TooComplex extends Error {}
 
 const subshell = (frame: Frame): Frame => ({ ...frame, state: new ShellState(frame.state) });
 
-function heredocText({ body }: bash.HereDoc): string {
-  return body.parts?.map((part) => part.type === "Literal" ? part.value : part.text).join("") ?? body.text;
-}
-
-/** Values left over by the format each get a line, which is what the usual `printf '%s\n'` does with them. */
-function printed([format = "", ...values]: readonly string[]): string {
-  let used = 0;
-  return format.replace(/%[sbd]/g, () => values[used++] ?? "") + values.slice(used).join("\n");
-}
-
-/** What a command prints, for the few whose output is known without running them. */
-function knownOutput(node: bash.SyntaxNode | undefined): string | undefined {
-  if (node?.type !== "Command") return undefined;
-  const values = node.args.map((arg) => arg.type === "Word" ? arg.value : arg.text);
-  switch (node.name?.value) {
-    case "echo":
-      return values.slice(/^-[neE]+$/.test(values[0]) ? 1 : 0).join(" ").replaceAll("\\n", "\n");
-    case "printf":
-      return printed(values.slice(values[0] === "--" ? 1 : 0)).replaceAll("\\n", "\n");
-    case "which":
-      return values.at(-1);
-    case "command":
-      return values[0] === "-v" ? values[1] : undefined;
-    case "cat": {
-      const heredoc = node.redirects.findLast((redirect) => redirect.type === "HereDoc");
-      return heredoc && heredocText(heredoc);
-    }
-  }
-}
-
-function expandBraces(value: string): string[] {
-  const words = [value];
-  for (let at = 0; at < words.length && words.length < MOST_BRACE_WORDS;) {
-    const word = words[at];
-    const braces = /\{([^{},]*,[^{}]*)\}/.exec(word);
-    if (!braces) at++;
-    else {
-      const tail = word.slice(braces.index + braces[0].length);
-      words.splice(at, 1, ...braces[1].split(",").map((choice) => word.slice(0, braces.index) + choice + tail));
-    }
-  }
-  return [...new Set(words)];
+function takesOutput(redirect: bash.Redirection): boolean {
+  if (redirect.type !== "Redirect" || !redirect.operator.includes(">")) return false;
+  return redirect.descriptor === undefined ||
+    (redirect.descriptor.type === "FileDescriptor" && redirect.descriptor.value === 1);
 }
 
 class Walker implements ParsedLine {
   readonly commands: Command[] = [];
   readonly redirects: Redirect[] = [];
+  passed: Passed;
   fault: string | undefined;
+  readonly #line: string;
   readonly #wrappers: readonly string[];
+  readonly #functions = new Map<string, ShellFunction>();
   /** Nested scripts are parsed again at each level, so the total is capped. */
   #budget: number;
 
   constructor(line: string, wrappers: readonly string[]) {
+    this.#line = line;
     this.#wrappers = wrappers;
     this.#budget = 16 * line.length + 1_000_000;
   }
 
-  walk(line: string): void {
-    const container = { start: 0, end: line.length };
+  walk(isPowerShell: boolean): void {
+    const frame: Frame = {
+      offset: 0,
+      container: { start: 0, end: this.#line.length },
+      quoting: "",
+      state: new ShellState(),
+      printed: new Map(),
+      spend: (work) => this.#spend(work, 0),
+      depth: 0,
+      rounds: 1,
+      isPowerShell,
+    };
     try {
-      this.#visit(bash.parse(line), {
-        offset: 0,
-        container,
-        quoting: "",
-        depth: 0,
-        rounds: 1,
-        state: new ShellState(),
-      });
+      this.passed = this.#source(this.#line, frame).passed;
+      for (const [name, each] of this.#functions) {
+        // A function that is named again may be called in a way that we cannot follow.
+        this.#spend(this.#line.length / 16, 0);
+        if (!each.wasCalled && this.#line.indexOf(name) !== this.#line.lastIndexOf(name)) this.#call(each, frame);
+      }
     } catch (error) {
       if (!(error instanceof TooComplex || error instanceof RangeError)) throw error;
       this.fault = TOO_COMPLEX;
@@ -129,188 +128,295 @@ class Walker implements ParsedLine {
     if ((this.#budget -= work) < 0 || depth > LIMITS.nesting) throw new TooComplex();
   }
 
-  #visit(node: bash.SyntaxNode, frame: Frame): void {
+  #source(text: string, frame: Frame): Outcome {
+    return this.#visit(bash.parse(frame.isPowerShell ? asBash(text) : text), frame);
+  }
+
+  #visit(node: bash.SyntaxNode, frame: Frame): Outcome {
     switch (node.type) {
       case "Script":
         this.fault ??= node.errors?.[0]?.message;
-        break;
+        return this.#sequence(node.commands, frame);
+      case "CompoundList":
+        return this.#sequence(node.commands, frame);
+      case "BraceGroup":
+        return this.#visit(node.body, frame);
+      case "Subshell":
+        return { ...this.#visit(node.body, subshell(frame)), exits: undefined };
+      case "AndOr":
+        return this.#chain(node, frame);
+      case "Pipeline":
+        return this.#pipeline(node, frame);
       case "Command":
         return this.#simpleCommand(node, frame);
-      case "Pipeline":
-        return node.commands.forEach((stage, index) => {
-          const own = node.commands.length > 1 ? subshell(frame) : frame;
-          if (stage.type === "Command") this.#simpleCommand(stage, own, node.commands[index - 1]);
-          else this.#visit(stage, own);
-        });
+      case "Redirected":
+        for (const redirect of node.redirects) this.#visit(redirect, frame);
+        return this.#redirected(node.redirects, frame, (inner) => this.#visit(node.command, inner));
+      case "If":
+        this.#branches(node, frame);
+        break;
       case "For":
-        return this.#loop(node, frame);
-      case "Subshell":
-        frame = subshell(frame);
+        this.#loop(node, frame);
+        break;
+      case "Function":
+        this.#functions.set(node.name.value, { body: node.body, origin: frame, isRunning: false, wasCalled: false });
         break;
       case "CommandExpansion":
       case "ArithmeticCommandExpansion":
       case "ProcessSubstitution":
-        frame = { ...subshell(frame), depth: frame.depth + 1 };
-        this.#spend(0, frame.depth);
-        // Positions inside escaped backticks index the unescaped text.
-        if (node.script?.source !== undefined) frame = { ...frame, offset: undefined, container: spanIn(frame, node) };
+        this.#substitution(node, frame);
         break;
-      case "Redirect":
-        this.#redirect(node, frame);
+      default: {
+        // The body of a loop or a case may not run.
+        const { directories } = frame.state;
+        bash.forEachChild(node, (child) => void this.#visit(child, frame));
+        frame.state.directories = eitherOf(frame.state.directories, directories);
+      }
     }
-    bash.forEachChild(node, (child) => this.#visit(child, frame));
+    return { passed: frame.passed };
   }
 
-  #loop({ name, wordlist = [], body }: bash.For, frame: Frame): void {
-    for (const word of wordlist) this.#visit(word, frame);
-    const values = wordlist.flatMap((word) => this.#fields(word, frame)).map(({ value }) => value);
-    const rounds = frame.rounds * values.length;
+  #sequence(statements: readonly bash.Statement[], frame: Frame): Outcome {
+    if (frame.order !== undefined) frame = { ...frame, order: undefined };
+    let last: Outcome = { passed: frame.passed };
+    let output: Source | undefined;
+    for (const [index, { command, background }] of statements.entries()) {
+      last = this.#visit(command, background ? { ...subshell(frame), isBackground: true } : frame);
+      if (background) last = { passed: frame.passed };
+      const next = last.output;
+      output = index === 0 ? next : output && next && { ...next, value: output.value + next.value, quoting: undefined };
+      const mustPass = last.exits === "on failure" || (frame.state.exitsOnFailure && command.type !== "AndOr");
+      if (mustPass) frame = { ...frame, passed: last.passed };
+    }
+    return statements.length === 1 ? last : { passed: last.passed, exits: last.exits, output };
+  }
+
+  #chain({ commands, operators }: bash.AndOr, frame: Frame): Outcome {
+    const { state } = frame;
+    let before = state.directories;
+    let outcome = this.#visit(commands[0], frame);
+    /** Where the shell may be if a failure has cut the chain short. */
+    let cut: readonly string[] = [];
+    for (const [index, operator] of operators.entries()) {
+      const reached = state.directories;
+      if (operator === "&&") {
+        if (!outcome.isSure) cut = eitherOf(cut.length > 0 ? cut : reached, reached);
+        outcome = {
+          ...this.#visit(commands[index + 1], { ...frame, passed: outcome.passed }),
+          output: undefined,
+          exits: undefined,
+        };
+      } else {
+        state.directories = eitherOf(cut.length > 0 ? cut : before, before);
+        const exits = this.#visit(commands[index + 1], frame).exits === "always";
+        state.directories = exits || outcome.isSure ? reached : eitherOf(reached, state.directories);
+        outcome = exits ? { passed: outcome.passed, exits: "on failure" } : { passed: frame.passed };
+        cut = [];
+      }
+      before = reached;
+    }
+    if (cut.length > 0) state.directories = eitherOf(state.directories, cut);
+    return { ...outcome, isSure: false };
+  }
+
+  #pipeline({ commands: stages, prefixes }: bash.Pipeline, frame: Frame): Outcome {
+    const readers: Command[] = [];
+    const order = frame.order ?? this.commands.length;
+    let outcome: Outcome = { passed: frame.passed, output: frame.stdin, listed: frame.listed };
+    for (const [index, stage] of stages.entries()) {
+      const first = this.commands.length;
+      const pipe = { readers, from: 0, outer: frame.pipe };
+      outcome = this.#visit(
+        stage,
+        stages.length === 1 ? frame : {
+          ...subshell(frame),
+          order,
+          passed: frame.state.hasPipefail ? outcome.passed : frame.passed,
+          stdin: outcome.output,
+          listed: outcome.listed,
+          pipe: index < stages.length - 1 ? pipe : frame.pipe,
+        },
+      );
+      for (let at = first; at < this.commands.length; at++) readers.push(this.commands[at]);
+      pipe.from = readers.length;
+    }
+    if (prefixes.some(({ type }) => type === "Negation")) return { passed: frame.passed };
+    return stages.length === 1 ? outcome : { ...outcome, exits: undefined };
+  }
+
+  #branches(node: bash.If, frame: Frame): void {
+    const { state } = frame;
+    const ends = [node, ...node.elif].map(({ clause, then }) => {
+      const before = state.directories;
+      this.#visit(then, { ...frame, passed: this.#visit(clause, frame).passed });
+      const end = state.directories;
+      state.directories = before;
+      return end;
+    });
+    if (node.else) this.#visit(node.else, frame);
+    state.directories = eitherOf(...ends, state.directories);
+  }
+
+  #loop({ name, wordlist, body }: bash.For, frame: Frame): void {
+    for (const word of wordlist ?? []) this.#visit(word, frame);
+    const words = wordlist?.flatMap((word) => fieldsOf(word, frame)) ?? frame.parameters ?? [];
+    const rounds = frame.rounds * words.length;
     const isFollowed = rounds > 0 && rounds <= MOST_LOOP_ROUNDS;
-    for (const value of isFollowed ? values : [undefined]) {
+    for (const value of isFollowed ? words.map(({ value }) => value) : [undefined]) {
       frame.state.set(name.value, value);
       this.#visit(body, isFollowed ? { ...frame, rounds } : frame);
     }
   }
 
-  #redirect({ operator, target }: bash.Redirect, frame: Frame): void {
-    if (!target || (operator.endsWith("&") && /^\d*-?$/.test(target.value))) return;
-    const shared = { word: this.#word(target, frame), directory: frame.state.directory };
-    this.#spend(shared.directory.length, 0);
-    if (operator.includes("<")) this.redirects.push({ ...shared, writes: false });
-    if (operator.includes(">")) this.redirects.push({ ...shared, writes: true });
+  #substitution(node: bash.SyntaxNode & { script: bash.ParsedScript | undefined }, frame: Frame): void {
+    if (!node.script) return;
+    this.#spend(0, frame.depth + 1);
+    const { output } = this.#visit(node.script, {
+      ...subshell(frame),
+      depth: frame.depth + 1,
+      pipe: { readers: frame.capturers ?? [], from: 0 },
+      capturers: undefined,
+      stdin: undefined,
+      // Positions inside escaped backticks index the unescaped text.
+      ...node.script.source !== undefined && { offset: undefined, container: spanIn(frame, node) },
+    });
+    if (node.type === "CommandExpansion") frame.printed.set(node, output?.value.trimEnd());
   }
 
-  #simpleCommand(node: bash.Command, frame: Frame, upstream?: bash.SyntaxNode): void {
-    bash.forEachChild(node, (child) => this.#visit(child, frame));
-    const words = node.name ? [node.name, ...node.args].flatMap((arg) => this.#fields(arg, frame)) : [];
-    for (const part of node.name ? node.args : node.prefix) {
+  #redirected(redirects: readonly bash.Redirection[], frame: Frame, run: (frame: Frame) => Outcome): Outcome {
+    if (redirects.length === 0) return run(frame);
+    const { directories } = frame.state;
+    const first = this.commands.length;
+    const feed = redirects.findLast((redirect) => redirect.type !== "Redirect");
+    const isTaken = redirects.some(takesOutput);
+    const outcome = run({ ...frame, ...feed && { stdin: inputOf(feed, frame) }, ...isTaken && { pipe: undefined } });
+    const command = this.commands.slice(first).findLast(({ around }) => !around.isBehindRunner);
+    for (const redirect of redirects) {
+      if (redirect.type !== "Redirect") continue;
+      const { operator, target } = redirect;
+      if (!target || (operator.endsWith("&") && /^\d*-?$/.test(target.value))) continue;
+      const order = command?.around.order ?? frame.order ?? first;
+      const shared = { word: wordOf(target, frame), directories, order, command };
+      this.#spend(directories.join().length, 0);
+      if (operator.includes("<")) this.redirects.push({ ...shared, writes: false });
+      if (!operator.includes(">")) continue;
+      const text = !command ? "" : takesOutput(redirect) ? outcome.output?.value : undefined;
+      this.redirects.push({ ...shared, writes: true, appends: operator.endsWith(">>"), text });
+    }
+    return isTaken ? { ...outcome, output: undefined, listed: undefined } : outcome;
+  }
+
+  #simpleCommand(node: bash.Command, frame: Frame): Outcome {
+    // The command reads what its substitutions print.
+    const readers: Command[] = [];
+    const capturing = { ...frame, capturers: readers };
+    bash.forEachChild(node, (child) => void this.#visit(child, capturing));
+    const words = node.name ? [node.name, ...node.args].flatMap((arg) => fieldsOf(arg, frame)) : [];
+    const variables = [...frame.variables ?? []];
+    for (const part of [...node.prefix, ...node.args]) {
       if (part.type !== "Assignment") continue;
-      frame.state.set(
-        part.name,
-        part.value.type !== "Word" || part.append ? undefined : this.#valueOf(part.value, frame),
-      );
+      const value = part.value.type !== "Word" || part.append ? undefined : valueOf(part.value, frame);
+      if (node.name && part.pos < node.name.pos) {
+        variables.push(value === undefined ? part.text : `${part.name}=${value}`);
+      } else frame.state.set(part.name, value);
     }
-    this.#run(words, frame, this.#stdin(node, frame, upstream));
+    const first = this.commands.length;
+    const own = variables.length > 0 ? { ...frame, variables } : frame;
+    const outcome = this.#redirected(node.redirects, own, (inner) => this.#run(words, inner));
+    if (this.commands.length > first) readers.push(this.commands[first]);
+    return outcome;
   }
 
-  #run(words: readonly Source[], frame: Frame, stdin: Source | undefined): void {
-    if (words.length === 0) return;
-    const { directory } = frame.state;
-    // Any word may have to be resolved against the directory.
-    this.#spend(words.length * (1 + directory.length), frame.depth);
-    const command = new Command(words, directory, stdin);
+  #run(written: readonly Source[], frame: Frame, order = frame.order ?? this.commands.length): Outcome {
+    if (written.length === 0) return { passed: frame.passed, isSure: true };
+    const words = frame.isPowerShell ? canonicalWords(written) : written;
+    const { state, passed, stdin, variables, wrapper, isBehindRunner, pipe, isBackground, fed } = frame;
+    const { directories } = state;
+    // Any word may have to be resolved against each directory.
+    this.#spend(words.length * (1 + directories.join().length), frame.depth);
+    const around = { directories, order, passed, stdin, variables, wrapper, isBehindRunner, pipe, isBackground, fed };
+    const command = new Command(words, around);
+    const { program } = command;
     this.commands.push(command);
-    frame.state.apply(command);
+    state.apply(command);
+    if (program === "shift") frame.parameters?.splice(0, Number(words[1]?.value ?? 1));
 
-    for (const inner of unwrap(command, this.#wrappers)) {
-      const deeper = { ...(IN_SAME_SHELL.includes(command.program) ? frame : subshell(frame)), depth: frame.depth + 1 };
-      if (inner.kind === "command") this.#run(inner.words, deeper, stdin);
-      else if (inner.kind === "stdin") this.#script(stdin ? [stdin] : [], deeper);
-      // Plain words mean the same to a second shell, and this way they keep their places.
-      else if (inner.words.every(({ value }) => /^[\w./:@+-]+$/.test(value))) this.#run(inner.words, deeper, stdin);
-      else this.#script(inner.words, deeper);
+    let inside: Outcome | undefined;
+    const own = this.#functions.get(words[0].value);
+    if (own && !own.isRunning) {
+      command.handsOn = "always";
+      inside = this.#call(own, { ...frame, wrapper: command, parameters: words.slice(1) });
+    } else {
+      const listed = program === "xargs" ? frame.listed ?? namesIn(stdin) : [];
+      for (const inner of unwrap(command, this.#wrappers, listed)) {
+        const count = this.commands.length;
+        const outcome = this.#inner(inner, command, { ...frame, passed: inside?.passed ?? passed });
+        if (!inner.isDetached) inside = { ...outcome, exits: undefined };
+        if (!inner.isExtra && this.commands.length > count) {
+          command.handsOn = inner.isBehindRunner ? "as a runner" : "always";
+        }
+      }
     }
+    const fails = (program === "exit" || program === "return") && words[1]?.value !== "0";
+    return {
+      passed: { command, before: inside?.passed ?? passed },
+      output: outputOf(command) ?? inside?.output,
+      listed: program === "find" ? foundBy(command) : program === "sort" ? frame.listed : undefined,
+      isSure: SURE_PROGRAMS.has(program),
+      exits: fails ? "always" : undefined,
+    };
   }
 
-  #script(words: readonly Source[], frame: Frame): void {
-    if (words.length === 0) return;
+  #call(target: ShellFunction, frame: Frame): Outcome {
+    const { offset, container, quoting } = target.origin;
+    this.#spend(target.body.end - target.body.pos, frame.depth);
+    target.isRunning = target.wasCalled = true;
+    const outcome = this.#visit(target.body, { ...frame, offset, container, quoting, depth: frame.depth + 1 });
+    target.isRunning = false;
+    return outcome;
+  }
+
+  #inner(inner: Inner, wrapper: Command, outer: Frame): Outcome {
+    const fed = inner.fed ?? outer.fed;
+    const frame: Frame = {
+      ...IN_SAME_SHELL.includes(wrapper.program) ? outer : subshell(outer),
+      depth: outer.depth + 1,
+      wrapper,
+      variables: [...outer.variables ?? [], ...inner.variables ?? []],
+      isBehindRunner: outer.isBehindRunner || inner.isBehindRunner,
+      isPowerShell: inner.isPowerShell ?? (outer.isPowerShell && inner.kind === "command"),
+      fed: inner.kind === "command" || fed?.placeholder ? fed : undefined,
+      stdin: inner.kind === "stdin" || wrapper.program === "xargs" ? undefined : outer.stdin,
+    };
+    const words: readonly Source[] = inner.kind !== "stdin" ? inner.words : outer.stdin ? [outer.stdin] : [];
+    // Plain words mean the same to a second shell, and this way they keep their places.
+    const isPlain = inner.kind === "script" && words.every(({ value }) => /^[\w./:@+-]+$/.test(value));
+    if (inner.kind === "command" || isPlain || words.length === 0) return this.#run(words, frame, wrapper.around.order);
+
+    if (frame.state !== outer.state) {
+      frame.state.exitsOnFailure = frame.state.hasPipefail = false;
+      frame.state.takeOptions(wrapper);
+    }
     const source = words.map(({ value }) => value).join(" ");
     this.#spend(source.length, frame.depth);
     const [first] = words;
-    this.#visit(bash.parse(source), {
+    return this.#source(source, {
       ...frame,
       offset: words.length === 1 && first.quoting !== undefined ? first.offset : undefined,
       container: { start: first.span.start, end: words.at(-1)!.span.end },
       quoting: frame.quoting + (first.innerQuote ?? ""),
+      parameters: inner.parameters ? [...inner.parameters] : frame.parameters,
     });
   }
-
-  #stdin(node: bash.Command, frame: Frame, upstream?: bash.SyntaxNode): Source | undefined {
-    const feed = node.redirects.findLast((redirect) => redirect.type !== "Redirect");
-    if (feed?.type === "HereString") return feed.target && this.#word(feed.target, frame);
-    if (feed) {
-      const value = heredocText(feed);
-      const span = spanIn(frame, feed.body);
-      const isVerbatim = frame.offset !== undefined && value === feed.body.text;
-      return { value, span, quoting: isVerbatim ? frame.quoting : undefined, offset: span.start };
-    }
-    if (upstream?.type !== "Command") return undefined;
-    if (upstream.name?.value === "cat") return this.#stdin(upstream, frame);
-    const value = knownOutput(upstream);
-    if (value === undefined || upstream.args.length === 0) return undefined;
-    const span = spanIn(frame, { pos: upstream.args[0].pos, end: upstream.args.at(-1)!.end });
-    return { value, span, quoting: undefined };
-  }
-
-  /** The words that one written word becomes. */
-  #fields(node: bash.CommandArgument, frame: Frame): Source[] {
-    if (node.type === "Assignment") return [{ value: node.text, span: spanIn(frame, node), quoting: undefined }];
-    const word = this.#word(node, frame);
-    let values = [word.value];
-    if (node.text.startsWith("$") && node.parts?.length === 1 && /Expansion$/.test(node.parts[0].type)) {
-      // The words of a substitution are not the words that it prints.
-      if (word.value !== node.value && !/\$\(|`/.test(word.value)) values = word.value.split(/\s+/).filter(Boolean);
-    } else if (word.value.length <= LONGEST_EXPANSION && node.text.includes("{")) {
-      if (node.parts?.some((part) => part.type === "BraceExpansion")) values = expandBraces(word.value);
-    }
-    return values.length === 1 && values[0] === word.value
-      ? [word]
-      : values.map((value) => ({ ...word, value, quoting: undefined }));
-  }
-
-  #word(node: bash.Word, frame: Frame): Source {
-    const { text } = node;
-    const value = this.#valueOf(node, frame);
-    const span = spanIn(frame, node);
-    const isQuotedWhole = /^['"]/.test(text) && text.slice(1, -1) === value;
-    return {
-      value,
-      span,
-      quoting: frame.offset === undefined ? undefined : frame.quoting,
-      // A loop variable stands for each file that its wildcard matches.
-      isGlob: /[*?[]/.test(value) && (value !== node.value || node.parts?.some((part) => part.type === "Glob")),
-      offset: isQuotedWhole ? span.start + 1 : undefined,
-      innerQuote: isQuotedWhole ? text[0] : undefined,
-    };
-  }
-
-  #valueOf(word: bash.Word, frame: Frame): string {
-    const known = (part: bash.WordPart): string => {
-      if (part.type === "DoubleQuoted") return part.parts.map(known).join("");
-      if (part.type === "CommandExpansion" && part.script?.commands.length === 1) {
-        return knownOutput(part.script.commands[0].command) ?? part.text;
-      }
-      const isVariable = part.type === "SimpleExpansion" || part.type === "ParameterExpansion";
-      const value = isVariable ? this.#variable(part, frame) : undefined;
-      if (value !== undefined) this.#spend(value.length, 0);
-      return value ?? ("value" in part ? part.value : part.text);
-    };
-    return /[$`]/.test(word.text) && word.parts ? word.parts.map(known).join("") : word.value;
-  }
-
-  /** A variable that the line does not set takes its default, as in `${GIT:-git}`. */
-  #variable(part: bash.SimpleExpansionPart | bash.ParameterExpansionPart, frame: Frame): string | undefined {
-    if (part.type === "SimpleExpansion") return frame.state.get(part.text.slice(1));
-    const { parameter, prefix, index, operation } = part;
-    if (prefix || index) return undefined;
-    const value = frame.state.get(parameter);
-    if (!operation) return value;
-    if (operation.type !== "Default" || operation.operator.endsWith("+")) return undefined;
-    const hasDefault = !operation.operator.endsWith("?") && operation.operand.text !== "";
-    return value ||
-      (hasDefault && !ALWAYS_SET.includes(parameter) ? this.#valueOf(operation.operand, frame) : `\${${parameter}}`);
-  }
 }
 
-function spanIn({ offset, container }: Frame, node: { pos: number; end: number }): Span {
-  if (offset === undefined) return container;
-  // In an unfinished construct, the parser's positions can pass the end of the text.
-  return { start: Math.min(offset + node.pos, container.end), end: Math.min(offset + node.end, container.end) };
+function namesIn(text: Word | undefined): FileWord[] {
+  return text?.value.split(/\s+/).filter(Boolean).map((value) => ({ value, isGlob: /[*?[]/.test(value) })) ?? [];
 }
 
-export function parseLine(line: string, wrappers: readonly string[]): ParsedLine {
+export function parseLine(line: string, wrappers: readonly string[], isPowerShell = false): ParsedLine {
   let walker!: Walker;
-  const walk = (): void => (walker = new Walker(line, wrappers)).walk(line);
+  const walk = (): void => (walker = new Walker(line, wrappers)).walk(isPowerShell);
   const isTimed = line.length > TIMED.length || line.split(/[({[]/).length > TIMED.brackets;
   if (!isTimed) walk();
   else if (!finishesWithin(TIMED.ms, walk)) walker.fault = TOO_COMPLEX;

@@ -1,4 +1,5 @@
-import type { MatchFilter, Pattern } from "../regex/pattern.ts";
+import { RepetitionWatcher } from "./repetition.ts";
+import type { Sought } from "./watched.ts";
 import { type Span, TextView, type ViewKind } from "./view.ts";
 
 /** A whole reply, read through the same views as a streaming one. */
@@ -11,9 +12,11 @@ export class FinishedText {
   }
 
   /** The first `most` non-empty matches. */
-  find(pattern: Pattern, kind: ViewKind, most: number, counts?: MatchFilter): Span[] {
+  find(sought: Sought, most: number): Span[] {
     if (this.text === "") return [];
-    const { view, shown } = this.through(kind);
+    if (!sought.pattern) return [new RepetitionWatcher(sought.repeats).push(this.text, true) ?? []].flat();
+    const { pattern, counts } = sought;
+    const { view, shown } = this.through(sought.view);
     const spans: Span[] = [];
     const find = pattern.nonEmptyFinder(shown, counts);
     for (let from = 0; spans.length < most;) {

@@ -1,6 +1,6 @@
-import { isReplyPattern, type Matchable, type ReplyField, type ReplyPattern } from "../conditions.ts";
 import type { Failure } from "../failure.ts";
-import { FieldScanner, type TextHit, type Watch } from "./field_scanner.ts";
+import { FieldScanner } from "./field_scanner.ts";
+import type { ReplyField, Sought, TextHit, Watch } from "./watched.ts";
 
 /**
  * Scans come this far apart, wherever deltas begin and end, so that no report can depend on the chunking.
@@ -14,14 +14,16 @@ export type Report<Rule> =
   | { readonly rule: Rule; readonly hit: TextHit; readonly failure?: undefined }
   | { readonly rule: Rule; readonly hit?: undefined; readonly failure: Failure };
 
-interface Part {
-  readonly condition: ReplyPattern;
-  readonly watch: Watch;
+/** A rule as the scanner sees it. The scanner only finds things, and `decide` says what they add up to. */
+export interface Scanned<Rule> {
+  readonly rule: Rule;
+  readonly parts: readonly { readonly field: ReplyField; readonly sought: Sought }[];
+  /** Takes whether each part is found, or undefined while that is open. If the rule holds, returns the one to quote. */
+  decide(found: readonly (boolean | undefined)[]): number | undefined;
 }
 
-interface Entry<Rule> {
-  readonly rule: Rule;
-  readonly parts: readonly Part[];
+interface Entry<Rule> extends Scanned<Rule> {
+  readonly watches: readonly Watch[];
   /** Set once the rule holds. `at` counts the characters of both fields. */
   ready?: { readonly hit: TextHit; readonly at: number };
 }
@@ -29,7 +31,7 @@ interface Entry<Rule> {
 const NOTHING: readonly never[] = [];
 
 /** Applies the reply patterns of rules to a streaming reply. Each rule is reported at most once. */
-export class ReplyScanner<Rule extends Matchable> {
+export class ReplyScanner<Rule> {
   readonly #fields: Partial<Record<ReplyField, FieldScanner>> = {};
   #entries: Entry<Rule>[];
   #lastField: ReplyField = "text";
@@ -39,13 +41,12 @@ export class ReplyScanner<Rule extends Matchable> {
   #isWaiting = false;
   #hasHadNews = false;
 
-  /** @param rules In order of precedence. Conditions that are not reply patterns are the caller's to judge. */
-  constructor(rules: readonly Rule[]) {
-    const partOf = (condition: ReplyPattern): Part => {
-      const field = this.#fields[condition.field] ??= new FieldScanner();
-      return { condition, watch: field.watch(condition.pattern, condition.view) };
-    };
-    this.#entries = rules.map((rule) => ({ rule, parts: rule.conditions.filter(isReplyPattern).map(partOf) }));
+  /** @param rules In order of precedence. */
+  constructor(rules: readonly Scanned<Rule>[]) {
+    this.#entries = rules.map(({ rule, parts, decide }) => {
+      const watches = parts.map(({ field, sought }) => (this.#fields[field] ??= new FieldScanner()).watch(sought));
+      return { rule, parts, decide, watches };
+    });
   }
 
   /** The rules whose patterns have neither been reported nor failed. */
@@ -90,7 +91,7 @@ export class ReplyScanner<Rule extends Matchable> {
 
     const reports: Report<Rule>[] = [];
     this.#retire((entry) => {
-      const failure = entry.parts.find(({ watch }) => watch.failure)?.watch.failure;
+      const failure = entry.watches.find((watch) => watch.failure)?.failure;
       if (failure) reports.push({ rule: entry.rule, failure });
       else this.#judge(entry, final);
       return failure !== undefined;
@@ -112,18 +113,20 @@ export class ReplyScanner<Rule extends Matchable> {
     return GRACE + this.#entries.reduce((at, { ready }) => Math.min(at, ready?.at ?? Infinity), Infinity);
   }
 
+  /** A rule is ready from the earliest hit with which it holds, or else from the end of the reply. */
   #judge(entry: Entry<Rule>, final: boolean): void {
-    const found = entry.parts.filter(({ condition, watch }) => watch.hit && !condition.negate);
-    if (found.length === 0) return;
-    const times = found.map(({ condition, watch }) =>
-      watch.hit!.certainAt + this.#length - this.#fields[condition.field]!.length
+    const { parts, watches } = entry;
+    const times = watches.map(({ hit }, index) =>
+      hit && hit.certainAt + this.#length - this.#fields[parts[index].field]!.length
     );
-    if (entry.rule.conditionLogic === "or") {
-      const at = Math.min(...times);
-      entry.ready = { hit: found[times.indexOf(at)].watch.hit!, at: entry.ready?.at ?? at };
-    } else if (entry.parts.every(({ condition, watch }) => condition.negate ? final && !watch.hit : watch.hit)) {
-      const at = found.length < entry.parts.length ? this.#length : Math.max(...times);
-      entry.ready = { hit: found[0].watch.hit!, at: entry.ready?.at ?? at };
+    const moments = times.filter((time) => time !== undefined).sort((a, b) => a - b);
+    for (const at of final && moments.length > 0 ? [...moments, Infinity] : moments) {
+      const quoted = entry.decide(
+        times.map((time) => time !== undefined && time <= at ? true : at < Infinity ? undefined : false),
+      );
+      if (quoted === undefined) continue;
+      entry.ready = { hit: watches[quoted].hit!, at: entry.ready?.at ?? Math.min(at, this.#length) };
+      return;
     }
   }
 
@@ -139,7 +142,7 @@ export class ReplyScanner<Rule extends Matchable> {
   #retire(isDone: (entry: Entry<Rule>) => boolean): void {
     this.#entries = this.#entries.filter((entry) => {
       if (!isDone(entry)) return true;
-      for (const { condition, watch } of entry.parts) this.#fields[condition.field]!.unwatch(watch);
+      for (const watch of entry.watches) watch.stop();
       return false;
     });
   }

@@ -1,7 +1,7 @@
 /** Adds rules from a process of its own: child.ts OPTIONS_JSON RULES_JSON. It starts when its input closes. */
 import { readFileSync } from "node:fs";
 import { manageRules } from "../../../lib/config/edit/manage.ts";
-import { ConfigLoader } from "../../../lib/config/loader.ts";
+import { ConfigLoader } from "../../../lib/config/load/loader.ts";
 
 const [options, rules] = Deno.args.map((argument) => JSON.parse(argument));
 // Past a limit on file size, the write should fail and the process live.

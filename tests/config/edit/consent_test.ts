@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { KEYS } from "../../../lib/language/keys/mod.ts";
 import {
   actionOn,
   GLOBAL,
@@ -19,6 +20,7 @@ const add = (rule, scope) => ({ action: "add", rule, scope });
 const update = (name, changes) => ({ action: "update", name, changes });
 const remove = (name) => ({ action: "delete", name });
 const personal = (...rules) => ({ [GLOBAL]: { rules } });
+const redact = (name, more) => ({ name, action: "redact", pattern: name, reason: "Secret.", ...more });
 const layered = (earlier, later) => ({ ...personal(earlier), [PROJECT]: { rules: [later] } });
 
 const NEEDS_YES = {
@@ -46,6 +48,21 @@ const NEEDS_YES = {
   ],
   "deleting the shadow of a rewrite": [layered(rewrite("a"), note("a")), remove("a")],
   "renaming the shadow of a rewrite": [layered(rewrite("a"), note("a")), update("a", { name: "b" })],
+  "deleting a stop": [personal(guard("a", { action: "stop" })), remove("a")],
+  "narrowing a redaction": [personal(redact("a")), update("a", { tool: "read" })],
+  "deleting a redaction that has a slip in it": [
+    personal(redact("a", { hook: "tool_result", action: "redcat" })),
+    remove("a"),
+  ],
+  "shadowing a redaction": [personal(redact("a")), add(note("a"), "project")],
+  "deleting a notice that an override made a stop": [
+    { ...personal(note("a")), [PROJECT]: { overrides: { a: { action: "stop" } } } },
+    remove("a"),
+  ],
+  "adding a notice that an override makes a rewrite": [
+    { [GLOBAL]: { overrides: { a: { action: "rewrite" } } } },
+    add(note("a", { replacement: "b" })),
+  ],
   "deleting a shadow in the same file": [personal(rewrite("a"), note("a")), remove("a")],
 };
 
@@ -65,6 +82,10 @@ Deno.test("edits that weaken no guard need no yes", async () => {
   for (
     const [files, request] of [
       [{}, add(guard("a"))],
+      [{}, add(guard("a", { action: "stop" }))],
+      [{}, add(redact("a"))],
+      [personal(note("a", { fails: "b" })), remove("a")],
+      [personal(note("a", { fails: "b" })), add(note("b"))],
       [personal(note("a")), update("a", { action: "block" })],
       [personal(note("a")), add(note("a"), "project")],
       [personal(guard("a", { hook: "tool_result" })), remove("a")],
@@ -135,5 +156,32 @@ Deno.test("a yes does not cover what changed while the dialog was open", async (
     const loaded = await box.load();
     assert.ok(ownNames(loaded).includes("a"));
     assert.notEqual(actionOn(loaded, "b"), "rewrite");
+  }
+});
+
+Deno.test("a key that needs full trust needs a yes, whatever ruleEdits says", async () => {
+  const keys = KEYS.filter(({ trust }) => trust === "trusted").map(({ name }) => name);
+  assert.ok(keys.includes("fails") && keys.includes("judge"));
+  for (const key of keys) {
+    for (
+      const [rules, request] of [
+        [[], add(note("a", { [key]: "b" }))],
+        [[], add(note("a", { any: [{ not: { [key]: "b" } }] }))],
+        [[], add(note("a", { [key]: "b", enabled: false }))],
+        [[note("a")], update("a", { [key]: "b" })],
+        [[note("a", { [key]: "b" })], update("a", { [key]: "c" })],
+        [[note("a", { [key]: "b" })], update("a", { runs: "*" })],
+        [[note("a", { [key]: "b" })], update("a", { [key]: null })],
+        [[note("a", { [key]: "b", extra: 1 })], update("a", { extra: null })],
+        [[note("a", { [key]: "b" }), note("a")], remove("a")],
+      ]
+    ) {
+      using box = sandbox({ [GLOBAL]: { ruleEdits: "allow", rules } });
+      const before = box.read(GLOBAL);
+      await assert.rejects(box.manage(request), new RegExp(`no UI.*\`${key}\``), JSON.stringify(request));
+      assert.equal(box.read(GLOBAL), before);
+      await box.manage(request, () => Promise.resolve(true));
+      assert.notEqual(box.read(GLOBAL), before);
+    }
   }
 });

@@ -1,0 +1,62 @@
+/** Finds what is wrong with one entry of `overrides`. */
+import { hookOf, settingOf } from "../../language/compile.ts";
+import { HOOK_NAMES } from "../../language/hooks.ts";
+import { KEYS } from "../../language/keys/mod.ts";
+import { error, isError, type Problem, warning } from "../../language/problems.ts";
+import { isObject, omit, type Override, type RawRule } from "../../language/raw.ts";
+import { firstProblems } from "../diagnostics.ts";
+import { OVERRIDE_SCHEMA } from "../schema.ts";
+import { checkCondition, checkPlainExceptions } from "./condition.ts";
+import { isOnItem, type Part, partOf, wantedIn } from "./parts.ts";
+import { checkRule, rootOf } from "./rule.ts";
+import { shapeChecker } from "./shape.ts";
+
+const checkShape = shapeChecker(OVERRIDE_SCHEMA);
+
+function checkAdded({ not, except }: Override, raw: Pick<RawRule, "hook" | "action">): Problem[] {
+  const { children } = partOf({ not, except }, settingOf(raw));
+  return children.flatMap((child) => firstProblems(checkCondition(child)));
+}
+
+/** With no rule to go by, only what is wrong on every hook is wrong. */
+function checkAlone(override: Override): Problem[] {
+  const errorsIn = (problems: readonly Problem[]): number => problems.filter(isError).length;
+  const [fewest] = HOOK_NAMES.map((hook) => checkAdded(override, { hook })).sort((a, b) => errorsIn(a) - errorsIn(b));
+  return [...fewest, ...checkPlainExceptions(override, KEYS.filter(({ about }) => about === "file"))];
+}
+
+function* checkExceptions(override: Override, root: Part): Generator<Problem> {
+  if (override.except === undefined) return;
+  const narrowed = wantedIn(root).filter(({ keys }) => keys.some(isOnItem));
+  if (narrowed.length === 0) {
+    yield warning(["except"], "this rule has no command or file key for `except` to narrow; use `not`");
+  }
+  for (const { keys } of narrowed) yield* checkPlainExceptions(override, keys);
+}
+
+/** The faults that the rule has only once it is changed. */
+function checkChanged({ action, maxFires, not }: Override, raw: RawRule): Problem[] {
+  const errorsOf = (changes: Override): Problem[] =>
+    checkRule(omit({ ...raw, hook: hookOf(raw), examples: undefined, ...omit(changes) })).filter(isError);
+  const ofAction = errorsOf({ action, maxFires }).map(({ path: [field], message }) => {
+    if (field === "maxFires" && maxFires !== undefined) return error(["maxFires"], message);
+    // An override cannot move a rule to another hook.
+    return error(["action"], message.replace(/, or (?:use )?the hook `\w+`$/, ""));
+  });
+  if (ofAction.length > 0 || not === undefined) return ofAction;
+  const all = [...raw.all ?? [], { not }];
+  return raw.negate ? [] : errorsOf({ action, all } as Override).map(({ message }) => error(["not"], message));
+}
+
+/** @param raw The valid rule that it changes, if there is one. Paths are from the override. */
+export function checkOverride(value: unknown, raw: RawRule | undefined): Problem[] {
+  if (!isObject(value)) return [error([], 'an override must be an object, such as `{ "action": "ask" }`')];
+  const misshapen = checkShape(value);
+  if (misshapen.length > 0) return misshapen;
+  const override = value as Override;
+  if (!raw) return firstProblems(checkAlone(override));
+  const changed = { hook: hookOf(raw), action: override.action ?? raw.action };
+  const own = [...checkAdded(override, changed), ...checkExceptions(override, rootOf(raw))];
+  const problems = own.some(isError) ? own : [...own, ...checkChanged(override, raw)];
+  return firstProblems(new Map(problems.map((each) => [`${each.path} ${each.message}`, each])).values());
+}

@@ -1,0 +1,166 @@
+/** Finds rules whose conditions are each sound, and that still cannot fire or act. */
+import { toolsOf } from "../../language/compile.ts";
+import { HOOKS } from "../../language/hooks.ts";
+import type { Key } from "../../language/key.ts";
+import { fieldOf } from "../../language/keys/mod.ts";
+import { splitTools } from "../../language/keys/tool.ts";
+import { listOf } from "../../language/phrases.ts";
+import { error, type Problem, warning } from "../../language/problems.ts";
+import type { RawRule } from "../../language/raw.ts";
+import { BUILT_IN_TOOLS, isAmong, isShellTool, WRITING_TOOLS } from "../../matcher/tools.ts";
+import { branchesOf, hasKey, isEmpty, needs, type Part, partsIn, wantedIn } from "./parts.ts";
+
+const fits = (key: Key, { raw }: Part, tool: string): boolean => key.fits?.(raw, tool) ?? true;
+
+/** Whether the condition can hold for a call of this tool. */
+function canHold(part: Part, tool: string): boolean {
+  if (part.raw.negate) return true;
+  const { every, some } = branchesOf(part);
+  const holds = (each: Part): boolean => canHold(each, tool);
+  return part.keys.every((key) => fits(key, part, tool)) && every.every(holds) &&
+    some.every((group) => group.some(holds));
+}
+
+/** One tool for each way in which the named ones can behave. `*` stands for any that is not built in. */
+function sampleTools(tools: readonly string[]): string[] {
+  const others = tools.filter((name) => !BUILT_IN_TOOLS.includes(name));
+  return [...BUILT_IN_TOOLS.filter((tool) => isAmong(tools, tool)), ...others.length > 1 ? ["*"] : others];
+}
+
+/** For a condition that holds for none of the tools. */
+function neverHolds(
+  part: Part,
+  tools: readonly string[],
+  samples: readonly string[],
+): Pick<Problem, "path" | "message"> {
+  const { raw, keys, path } = part;
+  const key = keys.find((each) => !samples.some((tool) => fits(each, part, tool)));
+  if (key?.name === "tool") {
+    const message = `the rule is only for ${listOf(tools)}; set the rule's own \`tool\`, or remove this one`;
+    return { path: [...path, "tool"], message };
+  }
+  if (key) {
+    const isByField = raw.field !== undefined && "field" in key.fields;
+    const fitting = listOf(BUILT_IN_TOOLS.filter((tool) => fits(key, part, tool)));
+    const remedy = `set ${
+      isByField && tools.some(isShellTool) ? "`field` to `command`, or " : ""
+    }\`tool\` to ${fitting}`;
+    const message = `\`${isByField ? raw.field : key.name}\` does not apply to ${listOf(tools)}; ${remedy}`;
+    return { path: [...path, isByField ? "field" : fieldOf(key)], message };
+  }
+  if (raw.tool !== undefined && keys.length > 1) {
+    const [own, rest] = [splitTools([raw.tool]), { ...part, keys: keys.filter(({ name }) => name !== "tool") }];
+    if (!sampleTools(own).some((tool) => canHold(rest, tool))) return neverHolds(rest, own, sampleTools(own));
+  }
+  const { every, some } = branchesOf(part);
+  const isHopeless = (each: Part): boolean => !samples.some((tool) => canHold(each, tool));
+  const hopeless = every.find(isHopeless) ?? some.find((group) => group.every(isHopeless))?.[0];
+  if (hopeless) return neverHolds(hopeless, tools, samples);
+  const joiner = ["conditions", "all"].find((field) => raw[field] !== undefined);
+  const remedy = `split the rule or join them with \`${joiner === "conditions" ? "or" : "any"}\``;
+  return { path: joiner ? [...path, joiner] : path, message: `no tool meets all of these conditions; ${remedy}` };
+}
+
+function* checkTools(root: Part, tools: readonly string[]): Generator<Problem> {
+  const samples = sampleTools(tools);
+  const canEverHold = (part: Part): boolean => samples.some((tool) => canHold(part, tool));
+  if (!canEverHold(root)) {
+    const { path, message } = neverHolds(root, tools, samples);
+    return yield error(path, `this can never fire: ${message}`);
+  }
+  for (const part of partsIn(root)) {
+    if (part.setting.inHistory || (part.via !== "any" && part.via !== "not") || canEverHold(part)) continue;
+    const { path, message } = neverHolds(part, tools, samples);
+    yield warning(path, `this part never holds: ${message}`);
+  }
+}
+
+function* checkHistory(root: Part): Generator<Problem> {
+  const parts = [...partsIn(root)];
+  const hasFile = parts.some(({ setting, keys }) => !setting.inHistory && keys.some(({ about }) => about === "file"));
+  for (const { setting, children, raw, path } of parts) {
+    if (raw.sameFile && !hasFile) {
+      yield error(
+        [...path, "sameFile"],
+        "`sameFile` has no file to compare with; add `writes` or `reads` beside `earlier`",
+      );
+    }
+    for (const past of setting.inHistory ? [] : children.filter((child) => child.setting.inHistory)) {
+      const samples = sampleTools(["*"]);
+      if (samples.some((tool) => canHold(past, tool))) continue;
+      const { path, message } = neverHolds(past, ["*"], samples);
+      yield error(path, `no earlier call can meet this: ${message}`);
+    }
+  }
+}
+
+function* checkStreamedFile(raw: RawRule, root: Part, onFile: Part): Generator<Problem> {
+  const otherHook = "or use the hook `tool_call`";
+  const onText = [...partsIn(root)].find((part) => !part.setting.inHistory && isOnText(part));
+  if (!needs(root, (part) => hasKey(part, "added"))) {
+    const key = onFile.keys.find(({ about }) => about === "file")!;
+    const message = `on a streaming reply, file keys need an \`added\` that must hold; add one, ${otherHook}`;
+    yield error([...onFile.path, fieldOf(key)], message);
+  } else if (onText) {
+    const message = "a rule watches either the reply's text or the lines that it adds to a file; split it in two";
+    yield error([...onText.path, hasKey(onText, "pattern") ? "pattern" : "repeats"], message);
+  } else if (root.setting.action !== "retry") {
+    yield error(["action"], `on a streaming reply, \`added\` can only \`retry\`; use that, ${otherHook}`);
+  } else if (!WRITING_TOOLS.some((tool) => isAmong(toolsOf(raw), tool))) {
+    const cause = `only the arguments of ${listOf(WRITING_TOOLS, "and")} are watched as they stream`;
+    yield error(["tool"], `this can never fire: ${cause}; remove \`tool\`, ${otherHook}`);
+  }
+}
+
+const isOnText = (part: Part): boolean => hasKey(part, "pattern") || hasKey(part, "repeats");
+
+/** The object that makes a `message_update` rule watch the arguments of calls. */
+export function streamedFileIn(root: Part): Part | undefined {
+  if (root.setting.hook !== "message_update") return undefined;
+  return [...partsIn(root)].find(({ setting, keys }) =>
+    !setting.inHistory && keys.some(({ about }) => about === "file")
+  );
+}
+
+function* checkStream(raw: RawRule, root: Part): Generator<Problem> {
+  const onFile = streamedFileIn(root);
+  if (onFile) return yield* checkStreamedFile(raw, root, onFile);
+  if (needs(root, isOnText)) return;
+  if (!wantedIn(root).some(isOnText)) {
+    const remedy = "add one, or use the hook `message_end`";
+    yield error(
+      [],
+      `a rule on a streaming reply needs a \`pattern\` that is not negated, \`repeats\` or \`added\`; ${remedy}`,
+    );
+  } else if (raw.conditionLogic === "or") {
+    const remedy = "use `and`, or the hook `message_end`";
+    yield error(["conditionLogic"], `on a streaming reply, \`or\` joins only plain patterns; ${remedy}`);
+  } else {
+    const remedy = "give each one a `pattern`, or use the hook `message_end`";
+    yield error(raw.any ? ["any"] : [], `on a streaming reply, each alternative must test the text; ${remedy}`);
+  }
+}
+
+function* checkCall(raw: RawRule, root: Part): Generator<Problem> {
+  const tools = toolsOf(raw);
+  if (tools.length === 0) return yield error(["tool"], "`tool` names no tool; fill it in or remove it");
+  if (isEmpty(root) && raw.tool === undefined && !raw.state && root.setting.hook === "tool_call") {
+    const remedy = 'add one, or `"tool": "*"` if you mean it';
+    yield error([], `with no \`tool\` and no condition this would fire on every call; ${remedy}`);
+  }
+  yield* checkTools(root, tools);
+  if (raw.action === "rewrite" && !wantedIn(root).some((part) => hasKey(part, "runs") || hasKey(part, "pattern"))) {
+    yield error(["action"], "`rewrite` has nothing to replace; add a `pattern` or `runs` that is not negated");
+  }
+  const isOnResult = (part: Part): boolean => hasKey(part, "pattern") && (part.raw.field ?? "result") === "result";
+  if (raw.action === "redact" && !needs(root, isOnResult)) {
+    yield error(["action"], "`redact` has nothing to hide; add a `pattern` on the `result` that must hold");
+  }
+}
+
+export function* checkReach(raw: RawRule, root: Part): Generator<Problem> {
+  const { hook } = root.setting;
+  if (hook === "message_update") yield* checkStream(raw, root);
+  else if (HOOKS[hook].subject === "call") yield* checkCall(raw, root);
+  yield* checkHistory(root);
+}

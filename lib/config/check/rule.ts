@@ -1,0 +1,111 @@
+/** Finds what is wrong with a raw rule. A rule with no error here compiles, and can fire. */
+import { ACTIONS } from "../../language/actions.ts";
+import { hookOf, ownCondition, settingOf } from "../../language/compile.ts";
+import { actionsOn, HOOK_NAMES, HOOKS } from "../../language/hooks.ts";
+import { keysOf } from "../../language/keys/mod.ts";
+import { listOf } from "../../language/phrases.ts";
+import { error, isError, type Problem, under, warning } from "../../language/problems.ts";
+import { isObject, type RawRule } from "../../language/raw.ts";
+import { firstProblems } from "../diagnostics.ts";
+import { RULE_SCHEMA } from "../schema.ts";
+import { advise } from "./advice.ts";
+import { checkCondition, checkRegexes } from "./condition.ts";
+import { checkExamples } from "./examples.ts";
+import { isEmpty, JOINERS, type Part, partOf, partsIn } from "./parts.ts";
+import { checkReach, streamedFileIn } from "./reach.ts";
+import { shapeChecker } from "./shape.ts";
+
+const checkShape = shapeChecker(RULE_SCHEMA);
+
+export const rootOf = (raw: RawRule): Part => partOf(ownCondition(raw), settingOf(raw));
+
+function* checkAction(raw: RawRule, { setting: { hook, action } }: Part): Generator<Problem> {
+  const { hooks, protects } = ACTIONS[action];
+  if (!hooks.includes(hook)) {
+    yield error(
+      ["action"],
+      `\`${hook}\` cannot \`${action}\`; use ${listOf(actionsOn(hook))}, or the hook \`${hooks[0]}\``,
+    );
+  }
+  for (const key of ["maxFires", "once"] as const) {
+    if (raw[key] && protects) {
+      yield error([key], `\`${key}\` would let later calls past this \`${action}\` rule; remove it`);
+    }
+  }
+  if (action !== "rewrite" && raw.replacement !== undefined) {
+    yield warning(
+      ["replacement"],
+      `\`replacement\` does nothing for \`${action}\`; add \`"action": "rewrite"\` or remove it`,
+    );
+  }
+  if (action === "rewrite" && raw.replacement === undefined) {
+    yield error(["action"], "`rewrite` needs a `replacement`; add it");
+  }
+}
+
+function* checkOptions(raw: RawRule, root: Part): Generator<Problem> {
+  const { hook } = root.setting;
+  const { subject } = HOOKS[hook];
+  const { gte = 0, lte = Infinity } = raw.state ?? {};
+  if (gte > lte) yield error(["state", "lte"], "this can never fire: `lte` is below `gte`; raise it");
+  if (
+    raw.state?.countKind === "errors" && gte > 0 && raw.requireSuccess && hook === "tool_result" && !raw.state.tools
+  ) {
+    yield error(
+      ["requireSuccess"],
+      "this can never fire: a success ends the streak of errors; remove `requireSuccess`",
+    );
+  }
+  const isUseful = {
+    tool: subject === "call" || raw.state !== undefined || streamedFileIn(root) !== undefined,
+    scope: subject === "reply",
+    skipCommitMessage: subject === "call" || [...partsIn(root)].some(({ setting }) => setting.inHistory),
+    requireSuccess: hook === "tool_result",
+    stopReason: hook === "agent_end" || hook === "message_end",
+  };
+  for (const [key, holds] of Object.entries(isUseful)) {
+    if (!holds && raw[key]) yield warning([key], `\`${key}\` does nothing on \`${hook}\`; remove it, or set \`hook\``);
+  }
+  if (raw.resetOn?.length && !raw.state) yield warning(["resetOn"], "`resetOn` does nothing without `state`; add it");
+}
+
+function checkMeaning(raw: RawRule): Problem[] {
+  const root = rootOf(raw);
+  const problems = [checkAction(raw, root), checkCondition(root), checkOptions(raw, root), checkExamples(raw, root)]
+    .flatMap(firstProblems);
+  // Such a rule is there only to switch off an earlier one of its name.
+  const isStub = raw.enabled === false && isEmpty(root);
+  if (isStub || problems.some(isError)) return problems;
+  return [...problems, ...firstProblems(checkReach(raw, root)), ...firstProblems(advise(raw, root))];
+}
+
+/** The rest of a misshapen rule may mean something else once mended, but a bad regex stays bad. */
+function* badRegexes(rule: RawRule): Generator<Problem> {
+  if (!HOOK_NAMES.includes(hookOf(rule))) return;
+  for (const part of partsIn(rootOf(rule))) yield* under(part.path, [...checkRegexes(part)].filter(isError));
+}
+
+function whyNoReason(rule: RawRule): string {
+  const isStub = rule.enabled === false && keysOf(ownCondition(rule)).length === 0 && !JOINERS.some((key) => rule[key]);
+  if (isStub) return ", or switch a rule off by listing its name under `disable`";
+  // Other formats have these names for it.
+  const lookalike = ["message", "prompt"].find((key) => typeof rule[key] === "string");
+  return lookalike ? `, since \`${lookalike}\` is a condition and is not told to the model` : "";
+}
+
+export function checkRule(value: unknown): Problem[] {
+  if (!isObject(value)) {
+    return [error([], 'a rule must be an object, such as `{ "name": …, "pattern": …, "reason": … }`')];
+  }
+  const rule = value as RawRule;
+  const problems = checkShape(rule);
+  if (rule.name === undefined && rule.comment === undefined) {
+    problems.push(error(["name"], "`name` is missing; add it"));
+  }
+  if (problems.length === 0) return checkMeaning(rule);
+  const advised = (problem: Problem): Problem =>
+    problem.path[0] === "reason" && rule.reason === undefined
+      ? { ...problem, message: problem.message + whyNoReason(rule) }
+      : problem;
+  return [...problems.map(advised), ...firstProblems(badRegexes(rule))];
+}

@@ -1,0 +1,159 @@
+/** Claude Code's `permissions`: `deny` becomes `block`, and `ask` stays `ask`. */
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import process from "node:process";
+import { clip, counted } from "../../language/phrases.ts";
+import { type Problem, warning } from "../../language/problems.ts";
+import { isObject, omit, type RawCondition, type RawRule } from "../../language/raw.ts";
+import { matchesWildcard } from "../../matcher/tools.ts";
+import { checkRule } from "../check/rule.ts";
+import { inline } from "../jsonc/text.ts";
+import { commandCondition, hostPattern, pathGlobs } from "./claude_patterns.ts";
+import { ruleList } from "./rule_list.ts";
+import { type TranslatedRule, type Translation, UnusableFile } from "./translation.ts";
+
+const LISTS = {
+  deny: { action: "block", reason: (entry: string) => `The user's permissions deny ${entry}. Do not try another way.` },
+  ask: { action: "ask", reason: (entry: string) => `The user's permissions ask about ${entry}.` },
+} as const;
+
+/** Pi has no web tools of its own. These are names that extensions give theirs. */
+const WEB_TOOLS = { WebFetch: "web_fetch|webfetch|fetch_content|fetch_url|fetch", WebSearch: "web_search|websearch" };
+const TOOLS: ReadonlyMap<string, string> = new Map(Object.entries({
+  Bash: "bash",
+  PowerShell: "powershell",
+  Read: "read",
+  Edit: "edit|write",
+  MultiEdit: "edit",
+  Write: "write",
+  Grep: "grep",
+  Glob: "find",
+  LS: "ls",
+  ...WEB_TOOLS,
+}));
+
+interface Permission {
+  readonly tool: string;
+  /** What stands in the parentheses. */
+  readonly detail?: string;
+}
+
+interface Surroundings {
+  readonly list: keyof typeof LISTS;
+  /** The entries after this one in its list. */
+  readonly later: readonly (Permission | undefined)[];
+  /** What a path with one leading slash starts from. */
+  readonly base: string;
+}
+
+function parse(entry: unknown): Permission | undefined {
+  const [, tool, detail] = typeof entry === "string" && /^([\w*-]+)(?:\((.*)\))?$/s.exec(entry.trim()) || [];
+  return tool ? { tool, detail: detail?.trim() === "*" ? undefined : detail?.trim() || undefined } : undefined;
+}
+
+function whyMalformed(entry: unknown): string {
+  const [, tool, rest] = typeof entry === "string" && /^(\w+)[\s(:]+(.+?)\)?$/s.exec(entry.trim()) || [];
+  const remedy = tool ? `write \`${tool}(${clip(rest)})\`, and migrate again` : "write `Tool` or `Tool(pattern)`";
+  return `this entry is malformed, so Claude Code never matches it either; ${remedy}`;
+}
+
+function piTools(name: string): string {
+  if (name === "*") return name;
+  if (!name.startsWith("mcp__")) {
+    return [...TOOLS].filter(([tool]) => matchesWildcard(name, tool)).map(([, tools]) => tools).join("|");
+  }
+  const isServer = name.split("__").length === 2 && !name.endsWith("*");
+  return name.replaceAll("-", "_") + (isServer ? "__*" : "");
+}
+
+function fileCondition(
+  { tool, detail }: Required<Permission>,
+  { list, later, base }: Surroundings,
+): RawCondition | string {
+  if (detail.startsWith("!")) return "this is no rule of its own, but an `except` of the relative paths before it";
+  const spared = /^[~/]/.test(detail)
+    ? []
+    : later.flatMap((each) =>
+      each?.tool === tool && each.detail?.startsWith("!") ? pathGlobs(each.detail.slice(1), base) : []
+    );
+  const [globs, except] = [pathGlobs(detail, base), spared].map((each) => each.length > 1 ? each : each[0]);
+  const on = (key: string): RawCondition => omit({ [key]: globs, except });
+  return tool === "Edit" ? on("writes") : list === "deny" ? { any: [on("reads"), on("writes")] } : on("reads");
+}
+
+/** The condition, or why there is none. */
+function conditionOf({ tool, detail }: Permission, around: Surroundings): RawCondition | string {
+  const tools = piTools(tool);
+  if (!tools) {
+    return `Pi has no tool like \`${tool}\`; if an extension adds one, write a rule with its name as \`tool\``;
+  }
+  if (detail === undefined) return { tool: tools };
+  if (tool === "Bash" || tool === "PowerShell") return { tool: tools, ...commandCondition(detail) };
+  if (tool === "Read" || tool === "Edit") return fileCondition({ tool, detail }, around);
+  if (tool === "WebFetch" && detail.startsWith("domain:")) {
+    return {
+      tool: "*fetch*",
+      field: "input.url",
+      pattern: hostPattern(detail.slice("domain:".length).trim()),
+      flags: "i",
+    };
+  }
+  const meant = /Write|Edit/.test(tool) ? "Edit" : /Glob|Grep|LS/.test(tool) ? "Read" : undefined;
+  return meant
+    ? `Claude Code never matches a path in \`${tool}(…)\`; write \`${meant}(${clip(detail)})\` if that is meant`
+    : `what \`${tool}\` has in its parentheses has no counterpart; write a rule with a \`pattern\` on \`input.KEY\``;
+}
+
+function translateEntry(written: unknown, around: Surroundings): Omit<TranslatedRule, "path" | "written"> {
+  const permission = parse(written);
+  const entry = typeof written === "string" ? written.trim() : inline(written);
+  const name = `claude-${around.list}/${entry}`;
+  const condition = permission ? conditionOf(permission, around) : whyMalformed(written);
+  if (typeof condition === "string") return { name, problems: [warning([], condition)] };
+  const { action, reason } = LISTS[around.list];
+  const raw: RawRule = { name, action, ...condition, reason: reason(entry) };
+  const remark = Object.hasOwn(WEB_TOOLS, permission!.tool)
+    ? "Pi has no web tool of its own. Check `tool` against your extension's."
+    : undefined;
+  return { name, raw, remark, problems: checkRule(raw).map((problem) => ({ ...problem, path: [], atKey: false })) };
+}
+
+export function fromClaude(value: unknown, file: string): Translation {
+  const permissions = isObject(value) ? value.permissions ?? {} : undefined;
+  if (!isObject(permissions)) {
+    throw new UnusableFile([], 'an object is expected here; write `{ "permissions": { "deny": [ … ] } }`');
+  }
+  const home = resolve(process.env.CLAUDE_CONFIG_DIR || resolve(homedir(), ".claude"));
+  const isPersonal = dirname(resolve(file)) === home;
+  const base = !isPersonal ? "." : process.env.CLAUDE_CONFIG_DIR ? home.replaceAll("\\", "/") : "~/.claude";
+  const problems: Problem[] = [];
+  const rules = (["deny", "ask"] as const).flatMap((list) => {
+    const entries = ruleList(permissions[list] ?? [], ["permissions", list], problems);
+    const parsed = entries.map(({ written }) => parse(written));
+    return entries.map((entry, index) => ({
+      ...entry,
+      ...translateEntry(entry.written, { list, base, later: parsed.slice(index + 1) }),
+    }));
+  });
+
+  const allowed = [permissions.allow ?? []].flat();
+  const others = Object.entries(omit(permissions, ["allow", ...Object.keys(LISTS)]));
+  return {
+    settings: {},
+    scope: isPersonal ? "global" : undefined,
+    rules,
+    problems,
+    notes: [
+      ...allowed.length > 0
+        ? [`\`allow\` (${counted(allowed.length, "entry", "entries")}) needs no rule: Pi runs what no rule stops.`]
+        : [],
+      ...(value as { hooks?: unknown }).hooks
+        ? ["`hooks` are not carried over. A rule with `fails` can run such a command."]
+        : [],
+    ],
+    passedOver: [
+      ...allowed.map((entry) => `Allowed without a rule: ${inline(entry)}`),
+      ...others.map(([key, setting]) => `Left out, as Pi has no such setting: ${inline(key)}: ${inline(setting)}`),
+    ],
+  };
+}

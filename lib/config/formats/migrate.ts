@@ -1,0 +1,234 @@
+/** Writes the text of one `collie.jsonc` that gives the same verdicts as some rule files together. */
+import { basename, dirname, isAbsolute, relative, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { type Rule, rulesInForce } from "../../language/rule.ts";
+import { isError } from "../../language/problems.ts";
+import { inline } from "../jsonc/text.ts";
+import { type Entry, isReanswerFault, type Layer } from "../load/layer.ts";
+import { merge, type Merged } from "../load/merge.ts";
+import { isStylePreset, PRESET_NAMES } from "../presets.ts";
+import { listed } from "../../language/key.ts";
+import { isObject, omit, type Override, type Settings } from "../../language/raw.ts";
+import { FORMATS } from "./table.ts";
+import { resolveFrom } from "../load/places.ts";
+
+export interface MigrateOptions {
+  /** The layers that Pi reads before the sources: as they were, and as they will be once migrated themselves. */
+  readonly below?: readonly Layer[];
+  readonly belowAfter?: readonly Layer[];
+  /** Others share a project's file, so it must not fix one user's list of presets for them. */
+  readonly isProject?: boolean;
+  /** Replaces the list that the sources arrive at. */
+  readonly presets?: readonly string[];
+  readonly schema?: string;
+  /** The new file's folder, which paths in `extends` must start from. */
+  readonly folder?: string;
+}
+
+export interface Migration {
+  readonly text: string;
+  /** How many rules it holds, comments aside. */
+  readonly rules: number;
+  readonly commented: readonly { readonly name: string; readonly reason: string }[];
+  /** Sentences on how a setting was carried over. They also stand in the text. */
+  readonly notes: readonly string[];
+}
+
+interface Placed {
+  readonly entry: Entry;
+  readonly layer: Layer;
+}
+
+const INDENT = "  ";
+const indented = (lines: readonly string[]): string[] => lines.map((line) => INDENT + line);
+
+/** Also keeps a line break, in any editor's sense, from ending a comment. */
+function escapeControls(text: string): string {
+  return text.replace(
+    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+const comment = (text: string): string => `// ${text}`;
+
+function joinedByCommas(blocks: readonly (readonly string[])[]): string[] {
+  return blocks.flatMap((lines, index) => index < blocks.length - 1 ? lines.with(-1, `${lines.at(-1)},`) : lines);
+}
+
+/** A field to a line, and a line to each condition. */
+function linesOf(rule: unknown): string[] {
+  if (!isObject(rule)) return [inline(rule)];
+  const fields = Object.entries(rule).map(([key, value]) =>
+    ["conditions", "any", "all"].includes(key) && Array.isArray(value) && value.length > 1
+      ? [`"${key}": [`, ...indented(joinedByCommas(value.map((each) => [inline(each)]))), "]"]
+      : [`${JSON.stringify(key)}: ${inline(value)}`]
+  );
+  return ["{", ...indented(joinedByCommas(fields)), "}"];
+}
+
+function placedIn(layers: readonly Layer[]): Placed[] {
+  return layers.flatMap((layer) => layer.entries.map((entry) => ({ entry, layer })));
+}
+
+/** The entries that no later one replaces, switched off or not, with the names and the order that merging gives. */
+function survivors(layers: readonly Layer[]): (Placed & { rule: Rule })[] {
+  const switchedOn = layers.map((layer) => ({
+    ...layer,
+    settings: {},
+    entries: layer.entries.map((entry) => ({ ...entry, raw: entry.raw && { ...entry.raw, enabled: true } })),
+  }));
+  // Merging may rename a rule, or compile it anew, and leaves what it was compiled from.
+  const byRaw = new Map(placedIn(layers).map((placed) => [placed.entry.rule?.raw, placed]));
+  return merge(switchedOn, { presets: [] }).config.rules.map((rule) => (
+    { ...byRaw.get(rule.raw)!, rule }
+  ));
+}
+
+function namesInForce({ config }: Merged): Set<string> {
+  return new Set(rulesInForce({ ...config, enabled: true }).map(({ name }) => name));
+}
+
+/** The old files are about to be deleted, so what the translation passed over is kept in view. */
+function remarksOn({ written, raw, problems, remark }: Entry): string[] {
+  if (!isObject(written)) return remark ? [remark] : [];
+  const old = written;
+  const ignored = problems.flatMap(({ path: [key] }) =>
+    old[key] && !Object.hasOwn(raw!, key) && key !== "llmJudge" ? [key] : []
+  );
+  const isInactive = raw!.enabled === false && old.enabled !== false;
+  return [
+    ...[...new Set(ignored)].map((key) => `Left out, as it had no effect: ${inline(key)}: ${inline(old[key])}`),
+    ...isInactive ? ["Off, because `rtk` was not on the PATH. Once it is, remove `enabled`."] : [],
+  ];
+}
+
+function whyNotRunning({ entry: { rule, problems }, layer }: Placed): string {
+  if (!rule) {
+    const causes = problems.some(isError) ? problems.filter(isError) : problems.slice(-1);
+    return causes.map(({ message }) => message).join("; also, ");
+  }
+  return isReanswerFault(layer)
+    ? "an error elsewhere in its file kept all of it from running"
+    : "a later rule replaced it";
+}
+
+function presetSettings(sources: readonly Layer[], old: Merged, base: Merged, options: MigrateOptions): Settings {
+  if (options.presets) return { presets: options.presets };
+  const { reanswers } = old.config;
+  const presets = old.presets.filter((name) => reanswers || !isStylePreset(name));
+  const listsPresets = sources.some(({ settings }) => settings.presets);
+  const dropsStyle = !presets.some(isStylePreset) &&
+    sources.some(({ format, replacesStyle }) => replacesStyle || (FORMATS[format].onlyReanswers && !reanswers));
+  if (options.isProject && dropsStyle && !listsPresets) return { disable: PRESET_NAMES.filter(isStylePreset) };
+  return listsPresets || presets.join() !== base.presets.join() ? { presets } : {};
+}
+
+function basesOf({ file, settings }: Layer, folder: string | undefined): string[] {
+  return (settings.extends ?? []).map((entry) => {
+    const path = resolveFrom(dirname(file), entry);
+    if (!folder || PRESET_NAMES.includes(entry) || isAbsolute(entry) || entry.startsWith("~") || !existsSync(path)) {
+      return entry;
+    }
+    return relative(folder, path).replaceAll(sep, "/").replace(/^(?!\.\.\/)/, "./");
+  });
+}
+
+function joinedOverrides(all: readonly Settings[]): Settings["overrides"] {
+  const joined = new Map<string, Override>();
+  for (const [name, later] of all.flatMap(({ overrides }) => Object.entries(overrides ?? {}))) {
+    const earlier = joined.get(name) ?? {};
+    const both = (["except", "not"] as const).filter((key) => earlier[key] && later[key])
+      .map((key) => [key, [...listed(earlier[key]), ...listed(later[key])]]);
+    joined.set(name, { ...earlier, ...later, ...Object.fromEntries(both) });
+  }
+  return joined.size > 0 ? Object.fromEntries(joined) : undefined;
+}
+
+function ownSettings(sources: readonly Layer[], folder: string | undefined): Settings {
+  const all = sources.filter((layer) => !isReanswerFault(layer)).map(({ settings }) => settings);
+  const joined = (key: "disable" | "wrappers"): string[] => [...new Set(all.flatMap((each) => each[key] ?? []))];
+  return {
+    ...Object.assign({}, ...all),
+    presets: undefined,
+    extends: [...new Set(sources.flatMap((layer) => basesOf(layer, folder)))],
+    overrides: joinedOverrides(all),
+    disable: joined("disable"),
+    wrappers: joined("wrappers"),
+  };
+}
+
+function notesOn(sources: readonly Layer[], { config, reanswerFault }: Merged): string[] {
+  if (config.reanswers) {
+    const replacesStyle = sources.some((layer) => layer.replacesStyle);
+    return replacesStyle ? ["The style presets are off, since pi-whoasked's `rules` stood in for them."] : [];
+  }
+  if (!sources.some(({ format }) => FORMATS[format].onlyReanswers)) return [];
+  const cause = reanswerFault ? `${basename(reanswerFault)} has an error` : "pi-whoasked's `enabled` was false";
+  return [`Re-answering was off, because ${cause}, so the style presets and \`retry\` rules are off.`];
+}
+
+export function migrate(sources: readonly Layer[], options: MigrateOptions = {}): Migration {
+  const { below = [], belowAfter = below } = options;
+  const old = merge([...below, ...sources]);
+  const base = merge(belowAfter);
+  const [ran, runsAnyway] = [namesInForce(old), namesInForce(base)];
+
+  // A project's pi-whoasked file can switch on personal rules that the new personal file has off.
+  const kept = survivors([...below, ...sources]).filter(({ layer, rule }) =>
+    sources.includes(layer) || (ran.has(rule.name) && !runsAnyway.has(rule.name))
+  );
+  const blocks = kept.map(({ entry, rule }) => {
+    const isOff = rule.action === "retry" && !old.config.reanswers;
+    const fields = omit(entry.raw!, ["name", "comment"]);
+    return [
+      ...remarksOn(entry).map(comment),
+      ...linesOf({ name: rule.name, ...fields, ...isOff && { enabled: false } }),
+    ];
+  });
+
+  const keptEntries = new Set(kept.map(({ entry }) => entry));
+  const lost = placedIn(sources).filter(({ entry }) => !keptEntries.has(entry));
+  const commented = lost.map((placed) => ({ name: placed.entry.name ?? "(no name)", reason: whyNotRunning(placed) }));
+  const comments = lost.flatMap(({ entry, layer }, index) =>
+    [
+      `${FORMATS[layer.format].staysInUse ? "No rule for this entry of" : "Did not run in"} ${basename(layer.file)}: ${
+        commented[index].reason
+      }`,
+      ...linesOf(entry.rule ? entry.raw : entry.written),
+    ]
+      .map(comment)
+  );
+
+  // It can also replace or switch off personal rules, which here takes `disable`.
+  const keptNames = new Set(kept.map(({ rule }) => rule.name));
+  const displaced = survivors(belowAfter).map(({ rule }) => rule.name).filter((name) =>
+    runsAnyway.has(name) && !ran.has(name) && !keptNames.has(name)
+  );
+  const own = ownSettings(sources, options.folder);
+  const { presets, disable = [] } = presetSettings(sources, old, base, options);
+  const settings = Object.entries({
+    $schema: options.schema,
+    ...own,
+    presets,
+    disable: [...new Set([...own.disable!, ...disable, ...displaced])],
+  }).filter(([key, value]) => value !== undefined && (key === "presets" || inline(value) !== "[]"));
+
+  const notes = [...options.presets ? [] : notesOn(sources, old), ...sources.flatMap(({ notes }) => notes ?? [])];
+  const lines = [
+    ...[`Migrated from ${sources.map(({ file }) => basename(file)).join(", ")}.`, ...notes].map(comment),
+    "{",
+    ...indented([
+      ...settings.map(([key, value]) => `"${key}": ${inline(value)},`),
+      '"rules": [',
+      ...indented([
+        ...joinedByCommas(blocks),
+        ...comments,
+        ...sources.flatMap(({ passedOver }) => passedOver ?? []).map(comment),
+      ]),
+      "]",
+    ]),
+    "}",
+  ];
+  return { text: lines.map(escapeControls).join("\n") + "\n", rules: kept.length, commented, notes };
+}

@@ -1,0 +1,158 @@
+/**
+ * Changes JSONC text in place. jsonc-parser's `modify` reformats the lines that it touches and can take a
+ * neighbour's comment with a deleted item, so this splices by the tree's offsets.
+ */
+import { createScanner, getNodeValue, type Node, parseTree } from "jsonc-parser";
+import type { JsonPath } from "../../language/problems.ts";
+import { JSONC_OPTIONS } from "./document.ts";
+import { isObject } from "../../language/raw.ts";
+
+export interface Style {
+  readonly newline: string;
+  readonly indent: string;
+}
+
+/** Gives a new item's text: over several lines from this indentation, or on one line without it. */
+type Render = (indent: string | undefined) => string;
+
+const LONGEST_INLINE = 80;
+
+const endOf = ({ offset, length }: Node): number => offset + length;
+const splice = (text: string, from: number, to: number, inserted = ""): string =>
+  text.slice(0, from) + inserted + text.slice(to);
+const hasBreak = (text: string): boolean => /[\r\n]/.test(text);
+const lineStart = (text: string, offset: number): number =>
+  offset && Math.max(text.lastIndexOf("\n", offset - 1), text.lastIndexOf("\r", offset - 1)) + 1;
+const indentAt = (text: string, offset: number): string => /^[ \t]*/.exec(text.slice(lineStart(text, offset)))![0];
+const startsLine = (text: string, offset: number): boolean => !text.slice(lineStart(text, offset), offset).trim();
+const treeOf = (text: string): Node => parseTree(text, [], JSONC_OPTIONS)!;
+
+/** Of duplicate keys the last counts. */
+export function nodeAt(text: string, path: JsonPath): Node | undefined {
+  return path.reduce<Node | undefined>((node, step) => {
+    if (node?.type !== "object") return node?.children?.[step as number];
+    const field = node.children!.findLast(({ children }) => children![0].value === step);
+    return field && field.children![1];
+  }, treeOf(text));
+}
+
+export function styleOf(text: string): Style {
+  return { newline: /\r\n?|\n/.exec(text)?.[0] ?? "\n", indent: /^(?:\t| {1,8})(?=["{[])/m.exec(text)?.[0] ?? "  " };
+}
+
+export function inline(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const fields = Object.entries(value).map(([key, each]) => `${JSON.stringify(key)}: ${inline(each)}`);
+  return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
+}
+
+export function render(value: unknown, indent: string | undefined, style: Style): string {
+  const line = inline(value);
+  if (indent === undefined || typeof value !== "object" || line.length <= LONGEST_INLINE) return line;
+  const inner = indent + style.indent;
+  const items = Object.entries(value!).map(([key, each]) =>
+    `${style.newline}${inner}${Array.isArray(value) ? "" : `${JSON.stringify(key)}: `}${render(each, inner, style)}`
+  );
+  return `${line[0]}${items.join(",")}${style.newline}${indent}${line.at(-1)}`;
+}
+
+function commaAfter(text: string, node: Node): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(endOf(node));
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
+}
+
+/** Takes the line too, if nothing else stands on it. */
+function cut(text: string, from: number, to: number): string {
+  const [rest, lineBreak] = /^[ \t]*(\r\n?|\n)?/.exec(text.slice(to))!;
+  if (!lineBreak) return splice(text, from, to + rest.length);
+  const start = lineStart(text, from);
+  const kept = text.slice(start, from).trimEnd();
+  return splice(text, start + kept.length, to + rest.length, kept && lineBreak);
+}
+
+/** Removes a list's item or an object's field. Every comment outside it stays. */
+export function removeChild(text: string, node: Node): string {
+  const comma = commaAfter(text, node);
+  if (comma !== undefined) {
+    const isAdjacent = !text.slice(endOf(node), comma).trim();
+    return isAdjacent ? cut(text, node.offset, comma + 1) : cut(cut(text, comma, comma + 1), node.offset, endOf(node));
+  }
+  const previous = node.parent!.children!.at(-2);
+  const rest = cut(text, node.offset, endOf(node));
+  if (!previous) return rest;
+  const leading = commaAfter(rest, previous)!;
+  return splice(rest, leading, leading + 1);
+}
+
+/** Adds a last item or field, laid out like the one before it. */
+export function appendChild(text: string, parent: Node, child: Render, style: Style): string {
+  const last = parent.children!.at(-1);
+  const close = endOf(parent) - 1;
+  const at = text.slice(0, close).trimEnd().length;
+  const outer = indentAt(text, parent.offset);
+  const gap = text.slice(at, close);
+  const isOwnLine = !last || startsLine(text, last.offset) || hasBreak(gap);
+  const indent = last && startsLine(text, last.offset) ? indentAt(text, last.offset) : outer + style.indent;
+  const hasTrailingComma = last && commaAfter(text, last) !== undefined;
+  const added = (isOwnLine ? style.newline + indent + child(indent) : ` ${child(undefined)}`) +
+    (hasTrailingComma ? "," : "");
+  const closing = !last && !hasBreak(gap) ? style.newline + outer : gap;
+  const longer = splice(text, at, close, added + closing);
+  return last && !hasTrailingComma ? splice(longer, endOf(last), endOf(last), ",") : longer;
+}
+
+export function replaceNode(text: string, node: Node, replacement: (old: string, indent: string) => string): string {
+  const old = text.slice(node.offset, endOf(node));
+  return splice(text, node.offset, endOf(node), replacement(old, indentAt(text, node.offset)));
+}
+
+function setField(object: string, key: string, value: unknown, style: Style): string {
+  const root = treeOf(object);
+  const [field, duplicate] = root.children!.filter(({ children }) => children![0].value === key);
+  if (field && (duplicate || value === undefined)) return setField(removeChild(object, field), key, value, style);
+  if (field) return setValue(object, field.children![1], value, style);
+  if (value === undefined) return object;
+  return appendChild(object, root, (indent) => `${JSON.stringify(key)}: ${render(value, indent, style)}`, style);
+}
+
+function setItems(list: string, items: readonly unknown[], style: Style): string {
+  for (let extra; (extra = treeOf(list).children![items.length]);) list = removeChild(list, extra);
+  return items.reduce<string>((text, item, index) => {
+    const root = treeOf(text);
+    const node = root.children![index];
+    return node ? setValue(text, node, item, style) : appendChild(text, root, (at) => render(item, at, style), style);
+  }, list);
+}
+
+/** Sets the given fields of an object, and removes those that are undefined. */
+export function setFields(text: string, object: Node, fields: Readonly<Record<string, unknown>>, style: Style): string {
+  // Each step parses again, so it is given this object's text alone.
+  return replaceNode(
+    text,
+    object,
+    (old, indent) =>
+      Object.entries(fields).reduce((own, [key, value]) => setField(own, key, value, style), indent + old)
+        .slice(indent.length),
+  );
+}
+
+/** A value with comments in it is changed part by part, so that they stay. */
+function setValue(text: string, node: Node, value: unknown, style: Style): string {
+  const before = getNodeValue(node);
+  const hasComments = /\/[/*]/.test(text.slice(node.offset, endOf(node)));
+  if (node.children && inline(before) === inline(value)) return text;
+  if (hasComments && isObject(before) && isObject(value)) {
+    const cleared = Object.fromEntries(Object.keys(before).map((key) => [key, undefined]));
+    return setFields(text, node, { ...cleared, ...value }, style);
+  }
+  return replaceNode(text, node, (old, indent) => {
+    if (hasComments && Array.isArray(before) && Array.isArray(value)) {
+      return setItems(indent + old, value, style).slice(indent.length);
+    }
+    const isOwnLine = startsLine(text, (node.parent!.type === "property" ? node.parent! : node).offset);
+    return render(value, isOwnLine ? indent : undefined, style);
+  });
+}

@@ -1,0 +1,55 @@
+/** Says which guards do not run because of a fault, as a diagnostic names only the fault. */
+import { ACTIONS } from "../../language/actions.ts";
+import { actionOf } from "../../language/compile.ts";
+import { HOOKS } from "../../language/hooks.ts";
+import { listOf } from "../../language/phrases.ts";
+import { isObject, type RawRule } from "../../language/raw.ts";
+import { FORMATS } from "../formats/table.ts";
+import type { Entry, Layer } from "./layer.ts";
+import type { Loaded, SearchedPlace } from "./loader.ts";
+
+/** A rule whose action or hook cannot be made out may have been meant as one. */
+function mayBeGuard({ raw, written }: Entry): boolean {
+  const rule = raw ?? written;
+  if (!isObject(rule) || rule.enabled === false) return false;
+  const { action, hook } = rule as RawRule;
+  const isKnown = action === undefined
+    ? hook === undefined || Object.hasOwn(HOOKS, hook)
+    : Object.hasOwn(ACTIONS, action);
+  return !isKnown || ACTIONS[actionOf({ action, hook })].protects;
+}
+
+/** The names that show in a text that does not parse. */
+function namesIn({ text, format }: Layer): string[] {
+  const [key] = FORMATS[format].nameKeys;
+  const found = text.replace(/^[ \t]*\/\/.*/gm, "").matchAll(/"(name|comment)"[ \t]*:[ \t]*"([^"\\\n]{1,100})"/g);
+  return [...new Set([...found].filter((match) => match[1] === key).map((match) => match[2]))];
+}
+
+function* offIn(
+  { file, status, layer, isNamed, extendedBy, format }: SearchedPlace,
+  loaded: Loaded,
+): Generator<string> {
+  if (!layer || FORMATS[layer.format].onlyReanswers) return;
+  if (status === "faulty" || loaded.crowdedOut.includes(file)) {
+    const names = status === "faulty" ? namesIn(layer) : layer.entries.flatMap(({ name }) => name ?? []);
+    yield `The guards of ${file} are off: none of its rules runs${
+      names.length > 0 ? ` (${listOf(names, "and")})` : ""
+    }.`;
+    if (isNamed && !extendedBy && !format) {
+      yield "It stands in for your personal and project files, so their guards are off too.";
+    }
+    return;
+  }
+  const faulty = layer.entries.filter((entry) => !entry.rule && entry.problems.length > 0 && mayBeGuard(entry));
+  if (faulty.length > 0) {
+    yield `Guards of ${file} that are off until mended: ${
+      listOf(faulty.map(({ name }) => name ?? "(no name)"), "and")
+    }.`;
+  }
+  if (layer.lacks?.length) yield `The guards of ${listOf(layer.lacks, "and")}, which ${file} extends, are off.`;
+}
+
+export function guardsOff(loaded: Loaded): string[] {
+  return [...new Set(loaded.places.flatMap((place) => [...offIn(place, loaded)]))];
+}

@@ -1,0 +1,61 @@
+import type { TrustLevel } from "../../language/actions.ts";
+import type { Override, RawRule } from "../../language/raw.ts";
+import type { Rule } from "../../language/rule.ts";
+import { isError, type Problem } from "../../language/problems.ts";
+import type { SpannedDiagnostic } from "../diagnostics.ts";
+import { type Format, FORMATS } from "../formats/table.ts";
+import type { TranslatedRule, Translation } from "../formats/translation.ts";
+
+export interface Entry extends TranslatedRule {
+  /** Absent only when the rule has no usable name. */
+  readonly name?: string;
+  /** Absent when the rule is faulty or not supported. A disabled rule has one. */
+  readonly rule?: Rule;
+}
+
+/** One rule file, read. */
+export interface Layer extends Omit<Translation, "rules" | "problems"> {
+  readonly file: string;
+  readonly format: Format;
+  /** Without a byte-order mark. Diagnostics point into it. */
+  readonly text: string;
+  readonly entries: readonly Entry[];
+  readonly diagnostics: readonly SpannedDiagnostic[];
+  /** Nothing in the file could be used. */
+  readonly isUnusable: boolean;
+  /** The project's folder, for a project's file and what it extends. */
+  readonly project?: string;
+  /** Where its globs and `fails` start from. The default is the working directory. */
+  readonly root?: string;
+  /** The default is `trusted`. */
+  readonly trust?: TrustLevel;
+  /** The entries of its `extends` that led to no file. Absent when nobody looked. */
+  readonly lacks?: readonly string[];
+  /** Why an override does not fit a rule. It is handed on, so that merging loads no validator. */
+  checkOverride(override: Override, rule: RawRule): Problem[];
+  /** Gives problems their places in this file. Their paths are from its root. */
+  place(problems: readonly Problem[]): SpannedDiagnostic[];
+}
+
+export function unusableLayer(file: string, format: Format, text: string, diagnostic: SpannedDiagnostic): Layer {
+  return {
+    file,
+    format,
+    text,
+    settings: {},
+    entries: [],
+    diagnostics: [diagnostic],
+    isUnusable: true,
+    checkOverride: () => [],
+    place: () => [],
+  };
+}
+
+export function withProblems(layer: Layer, problems: readonly Problem[]): Layer {
+  return problems.length === 0 ? layer : { ...layer, diagnostics: [...layer.diagnostics, ...layer.place(problems)] };
+}
+
+/** An error anywhere in such a file keeps all of it from running. */
+export function isReanswerFault({ format, diagnostics }: Layer): boolean {
+  return FORMATS[format].onlyReanswers === true && diagnostics.some(isError);
+}

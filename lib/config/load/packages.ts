@@ -1,0 +1,76 @@
+/** Finds the file that an entry of `extends` names: beside the file that names it, or in an installed package. */
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { isObject, type JsonObject } from "../../language/raw.ts";
+import { localDisk } from "../../matcher/disk.ts";
+import { foldersUpFrom, resolveFrom } from "./places.ts";
+
+export interface Installations {
+  readonly agentDir: string;
+  /** The projects whose packages may be used, the nearest first. */
+  readonly projects: readonly string[];
+  /** Whether theirs come before the user's own. */
+  readonly prefersProject: boolean;
+}
+
+/** A host, and a path that may have a few groups in it. */
+const DEEPEST_CLONE = 5;
+
+function objectIn(file: string): JsonObject {
+  try {
+    const value: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)));
+    return isObject(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
+
+function clonesIn(folder: string, depth = 0): string[] {
+  if (depth > 1 && [".git", "package.json"].some((name) => existsSync(join(folder, name)))) return [folder];
+  if (depth === DEEPEST_CLONE) return [];
+  return localDisk.list(folder).filter(({ isFolder }) => isFolder).flatMap(({ name }) =>
+    clonesIn(join(folder, name), depth + 1)
+  );
+}
+
+/** Pi keeps packages from npm and git below its folder, and only lists those that are local. */
+function* installedByPi(home: string, name: string): Generator<string> {
+  yield join(home, "npm", "node_modules", name);
+  const { packages } = objectIn(join(home, "settings.json"));
+  const local = (Array.isArray(packages) ? packages : []).map((each) => isObject(each) ? each.source : each)
+    .filter((source) => typeof source === "string").map((source) => resolveFrom(home, source));
+  for (const folder of [...clonesIn(join(home, "git")), ...local]) {
+    if (basename(folder) === name || objectIn(join(folder, "package.json")).name === name) yield folder;
+  }
+}
+
+function* packageFolders(
+  name: string,
+  near: readonly string[],
+  { agentDir, projects, prefersProject }: Installations,
+): Generator<string> {
+  const inModules = (folders: readonly string[]): string[] =>
+    folders.flatMap(foldersUpFrom).map((folder) => join(folder, "node_modules", name));
+  if (!prefersProject) yield* installedByPi(agentDir, name);
+  yield* inModules(near);
+  for (const project of projects) yield* installedByPi(join(project, ".pi"), name);
+  yield* inModules(projects);
+  if (prefersProject) yield* installedByPi(agentDir, name);
+}
+
+/** The package and the path in it, if the entry can mean that. */
+export function splitPackage(entry: string): [name: string, path: string] | undefined {
+  const [, name, path] = isAbsolute(entry) ? [] : /^((?:@[^/\\]+\/)?[^.~@/\\][^/\\]*)\/(.+)$/.exec(entry) ?? [];
+  return name ? [name, path] : undefined;
+}
+
+export function findBase(entry: string, from: string, installations: Installations): string | undefined {
+  // A file that is a link may mean what lies beside its target.
+  const near = [...new Set([dirname(from), dirname(localDisk.realPath(from))])];
+  const beside = near.map((folder) => resolveFrom(folder, entry)).find((file) => existsSync(file));
+  const [name, path] = splitPackage(entry) ?? [];
+  if (beside || !name) return beside;
+  for (const folder of packageFolders(name, near, installations)) {
+    if (existsSync(join(folder, path!))) return join(folder, path!);
+  }
+}

@@ -1,0 +1,105 @@
+/** `terms`: named pieces of regex, which `{{name}}` stands for in the regexes of their file. */
+import { listed } from "../language/key.ts";
+import { KEYS } from "../language/keys/mod.ts";
+import { quoted } from "../language/phrases.ts";
+import { error, type Problem } from "../language/problems.ts";
+import { isObject, type Terms } from "../language/raw.ts";
+import { LIMITS } from "../matcher/limits.ts";
+
+const USE = /\{\{([^{}\s]+)\}\}/g;
+const FIELDS = KEYS.flatMap(({ fields }) => Object.entries(fields));
+const holding = (kind: string): string[] => FIELDS.filter(([, { holds }]) => holds === kind).map(([name]) => name);
+const REGEXES = holding("regex");
+const NESTING = ["all", "any", "not", "except", "conditions", ...holding("conditions")];
+
+/** Terms inside terms can grow without bound. One character too many is enough to have the regex refused. */
+const bounded = (source: string): string => source.slice(0, LIMITS.patternLength + 1);
+
+interface Expansion {
+  readonly sources: Map<string, string>;
+  /** Chains of names that lead back to their start, or too deep. */
+  readonly cycles: string[][];
+}
+
+const EXPANSIONS = new WeakMap<Terms, Expansion>();
+
+function expansionOf(terms: Terms): Expansion {
+  return EXPANSIONS.get(terms) ?? EXPANSIONS.set(terms, { sources: new Map(), cycles: [] }).get(terms)!;
+}
+
+function expanded(source: string, terms: Terms, chain: readonly string[] = []): string {
+  const { sources, cycles } = expansionOf(terms);
+  return bounded(source.replace(USE, (written, name) => {
+    if (!Object.hasOwn(terms, name)) return written;
+    if (chain.includes(name) || chain.length > LIMITS.nesting) return cycles.push([...chain, name]), written;
+    if (!sources.has(name)) {
+      sources.set(name, expanded(`(?:${listed(terms[name]).join("|")})`, terms, [...chain, name]));
+    }
+    return sources.get(name)!;
+  }));
+}
+
+/** A regex may name a group only once, so the later copies that terms bring are numbered, as in `about_2`. */
+function withDistinctGroups(source: string): string {
+  const counts = new Map<string, number>();
+  const latest = (name: string): string => (counts.get(name) ?? 1) > 1 ? `${name}_${counts.get(name)}` : name;
+  return source.replace(/\\k<(\w+)>|\\.|\(\?<(\w+)>/gs, (piece, used, made) => {
+    if (made) counts.set(made, (counts.get(made) ?? 0) + 1);
+    return made ? `(?<${latest(made)}>` : used ? `\\k<${latest(used)}>` : piece;
+  });
+}
+
+/** @param rule A rule, a condition or an override. It may be misshapen. */
+export function expandTerms(rule: unknown, terms: Terms, depth = 0): unknown {
+  if (depth > LIMITS.nesting || Object.keys(terms).length === 0) return rule;
+  if (Array.isArray(rule)) return rule.map((each) => expandTerms(each, terms, depth + 1));
+  if (!isObject(rule)) return rule;
+  return Object.fromEntries(
+    Object.entries(rule).map(([field, value]) => {
+      if (NESTING.includes(field)) return [field, expandTerms(value, terms, depth + 1)];
+      const source = REGEXES.includes(field) && typeof value === "string" ? expanded(value, terms) : value;
+      return [field, source === value ? value : withDistinctGroups(source as string)];
+    }),
+  );
+}
+
+/** Each alternative must be a regex by itself, under some flags. */
+function faultIn(alternative: string): string | undefined {
+  const source = alternative.replace(USE, "(?:)").replace(/\\k<\w+>|\\[1-9]/g, "(?:)");
+  const faults = ["", "v"].map((flags) => {
+    try {
+      return void new RegExp(source, flags);
+    } catch (thrown) {
+      return (thrown as Error).message.replace(/^.*: /s, "");
+    }
+  });
+  return faults.includes(undefined) ? undefined : faults[0];
+}
+
+export function* checkTerms(terms: Terms): Generator<Problem> {
+  const { cycles } = expansionOf(terms);
+  for (const [name, given] of Object.entries(terms)) {
+    if (/[{}\s]|^$/.test(name)) {
+      yield { ...error([name], "a term's name has no spaces or braces; rename it"), atKey: true };
+    }
+    for (const [index, alternative] of listed(given).entries()) {
+      const fault = faultIn(alternative);
+      if (fault) {
+        yield error(Array.isArray(given) ? [name, index] : [name], `this is not a valid regex (${fault}); mend it`);
+      }
+    }
+    if (expanded(`{{${name}}}`, terms).length > LIMITS.patternLength) {
+      yield error(
+        [name],
+        `with its terms put in, this is longer than ${LIMITS.patternLength.toLocaleString("en")} characters; split it`,
+      );
+    }
+  }
+  for (const chain of cycles) {
+    const cause = new Set(chain).size < chain.length ? "go in a circle" : "nest too deeply";
+    yield error(
+      [chain[0]],
+      `these terms ${cause}: ${chain.slice(0, 8).map(quoted).join(" → ")}; write one of them out`,
+    );
+  }
+}

@@ -1,0 +1,18 @@
+/** Answers what rules ask about this machine. Each kind loads its code at its first use. */
+import type { Need } from "../language/condition.ts";
+import { Failure } from "../matcher/failure.ts";
+
+const ANSWERS: Readonly<Record<string, (input: never, cwd: string) => Promise<unknown>>> = {
+  git: async (_, cwd) => (await import("./git.ts")).gitState(cwd),
+  losses: async (query) => (await import("./losses.ts")).lossesOf(query),
+  syntax: async (search) => (await (await import("./syntax.ts")).codeSearcher())(search),
+};
+
+/** Never throws. Undefined for `fails` and `judge`, which only Pi may answer. */
+export async function answerLocally({ kind, input }: Need, cwd: string): Promise<unknown> {
+  try {
+    return await ANSWERS[kind]?.(input as never, cwd);
+  } catch (thrown) {
+    return new Failure(`asking about ${kind} failed with ${String(thrown).slice(0, 200)}`);
+  }
+}

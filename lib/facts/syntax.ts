@@ -1,0 +1,148 @@
+/** Searches code with ast-grep. Nothing imports this file until a rule has `syntax`. */
+import type { SgNode } from "@ast-grep/napi";
+import { type CodeSearch, LANGUAGES, namedLanguages, type NewCode } from "../language/keys/syntax.ts";
+import { clip } from "../language/phrases.ts";
+import { error, type Problem, warning } from "../language/problems.ts";
+import type { JsonObject } from "../language/raw.ts";
+import type { Rule } from "../language/rule.ts";
+import { testsIn } from "../language/tree.ts";
+import { Failure } from "../matcher/failure.ts";
+
+type Parser = typeof import("@ast-grep/napi");
+
+const ADD_ONS: Readonly<Record<string, () => Promise<{ default: unknown }>>> = {
+  python: () => import("@ast-grep/lang-python"),
+  go: () => import("@ast-grep/lang-go"),
+  rust: () => import("@ast-grep/lang-rust"),
+};
+
+type Parsers = ReadonlyMap<string, Parser | Failure>;
+
+let loading: Promise<Parsers> | undefined;
+const TREES = new WeakMap<object, { before?: SgNode; after?: SgNode }>();
+
+/** Only the first registration in a process counts, so all go in together. */
+async function registerAddOns(parser: Parser): Promise<string[]> {
+  const loaded = await Promise.all(
+    Object.entries(ADD_ONS).map(([name, load]) => load().then((found) => [[name, found.default]], () => [])),
+  );
+  parser.registerDynamicLanguage(Object.fromEntries(loaded.flat()));
+  return loaded.flat().map(([name]) => name as string);
+}
+
+async function loadParsers(): Promise<Parsers> {
+  const remedy = `install it${"Deno" in globalThis ? ", and give Deno --allow-ffi" : ""}`;
+  const missing = (name: string): Failure => new Failure(`its parser, @ast-grep/${name}, cannot be loaded; ${remedy}`);
+  const parser = await import("@ast-grep/napi").catch(() => undefined);
+  const addOns: string[] = parser ? await registerAddOns(parser).catch(() => []) : [];
+  return new Map(
+    Object.keys(LANGUAGES).map((name) => [
+      name,
+      !parser ? missing("napi") : name in ADD_ONS && !addOns.includes(name) ? missing(`lang-${name}`) : parser,
+    ]),
+  );
+}
+
+const matchesIn = (root: SgNode, pattern: CodeSearch["pattern"]): SgNode[] =>
+  root.findAll({ rule: typeof pattern === "string" ? { pattern } : pattern });
+
+const causeOf = (thrown: unknown): string =>
+  clip(String((thrown as Error).message).replace(/\s*(?:\n|\|->)+\s*/g, " "), 200);
+
+/** Old code is still the old code when it is indented or wrapped anew, or changed below its first line. */
+const LIKENESSES: readonly ((node: SgNode) => string)[] = [
+  (node) => node.text().replace(/\s+/g, ""),
+  (node) => node.text().split("\n", 1)[0].trim(),
+];
+
+/** The matches of `after` that `before` has no counterpart of. */
+function newAmong(after: readonly SgNode[], before: readonly SgNode[], { versions }: CodeSearch): SgNode[] {
+  // The texts are the same up to `head`, and for `tail` at their ends.
+  const [old, next] = [versions.before, versions.after];
+  const most = Math.min(old.length, next.length);
+  let [head, tail] = [0, 0];
+  while (head < most && old[head] === next[head]) head++;
+  while (head + tail < most && old[old.length - 1 - tail] === next[next.length - 1 - tail]) tail++;
+  const startOf = (node: SgNode, text: string): number | undefined => {
+    const { index } = node.range().start;
+    return index < head ? index : index >= text.length - tail ? index - text.length : undefined;
+  };
+  // A match that starts in untouched text is the old one, even if the change falls inside it.
+  const [oldStarts, newStarts] = [
+    new Set(before.map((node) => startOf(node, old))),
+    new Set(after.map((node) => startOf(node, next))),
+  ];
+  const isKept = (start: number | undefined): boolean =>
+    start !== undefined && oldStarts.has(start) && newStarts.has(start);
+  const gone = before.filter((node) => !isKept(startOf(node, old)));
+  const fresh = after.filter((node) => !isKept(startOf(node, next)));
+  const paired = new Set<SgNode>();
+  for (const keyOf of LIKENESSES) {
+    const spare = new Map<string, SgNode[]>();
+    for (const node of gone.filter((each) => !paired.has(each))) {
+      (spare.get(keyOf(node)) ?? spare.set(keyOf(node), []).get(keyOf(node))!).push(node);
+    }
+    for (const node of fresh.filter((each) => !paired.has(each))) {
+      const counterpart = spare.get(keyOf(node))?.pop();
+      if (counterpart) paired.add(node).add(counterpart);
+    }
+  }
+  return fresh.filter((node) => !paired.has(node));
+}
+
+function newCode(search: CodeSearch, parsers: Parsers): NewCode | Failure {
+  const { language, pattern, versions } = search;
+  const parser = parsers.get(language)!;
+  if (parser instanceof Failure) return parser;
+  const trees = TREES.get(versions) ?? TREES.set(versions, {}).get(versions)!;
+  const matches = (version: "before" | "after"): SgNode[] =>
+    matchesIn(trees[version] ??= parser.parse(language, versions[version]).root(), pattern);
+  try {
+    const after = matches("after");
+    const [node] = after.length > 0 ? newAmong(after, matches("before"), search) : [];
+    return node ? { text: node.text(), line: node.range().start.line + 1 } : false;
+  } catch (thrown) {
+    // A rule for all files may use syntax that only some languages have.
+    const faults = Object.keys(LANGUAGES).map((each) => faultIn(each, pattern, parsers));
+    return faults.includes(undefined) && !search.isNamed
+      ? false
+      : new Failure(`its pattern does not compile as ${language}: ${causeOf(thrown)}`);
+  }
+}
+
+/** Once the parsers are loaded, a search does not have to wait. */
+export async function codeSearcher(): Promise<(search: CodeSearch) => NewCode | Failure> {
+  const parsers = await (loading ??= loadParsers());
+  return (search) => newCode(search, parsers);
+}
+
+function faultIn(language: string, pattern: CodeSearch["pattern"], parsers: Parsers): string | Failure | undefined {
+  const parser = parsers.get(language)!;
+  try {
+    return parser instanceof Failure ? parser : void matchesIn(parser.parse(language, "").root(), pattern);
+  } catch (thrown) {
+    return causeOf(thrown);
+  }
+}
+
+/** A pattern must compile in each language that its rule names by a glob, or else in at least one. */
+export async function syntaxFaults(rule: Rule): Promise<Problem[]> {
+  const parsers = await (loading ??= loadParsers());
+  const problems: Problem[] = [];
+  for (const { name, path } of testsIn(rule.condition)) {
+    const raw = path.slice(0, -1).reduce<unknown>(
+      (value, step) => (value as JsonObject | undefined)?.[step],
+      rule.raw,
+    ) as JsonObject;
+    if (name !== "syntax" || !raw?.syntax) continue;
+    const named = namedLanguages(raw);
+    const languages = named.length > 0 ? named : Object.keys(LANGUAGES);
+    const faults = languages.map((each) => faultIn(each, raw.syntax as string, parsers));
+    const index = faults.findIndex((fault) => typeof fault === "string");
+    const missing = faults.find((fault) => fault instanceof Failure);
+    if (index >= 0 && (named.length > 0 || (!faults.includes(undefined) && !missing))) {
+      problems.push(error(path, `this does not compile as ${languages[index]}: ${faults[index]}`));
+    } else if (missing) problems.push(warning(path, `this rule cannot fire here, because ${missing.cause}`));
+  }
+  return problems;
+}

@@ -1,0 +1,76 @@
+import type { Action, Hook } from "./events.ts";
+
+/**
+ * How far a file is trusted, least first.
+ * - `unasked`: it lies above the folder where Pi started, and nobody has answered for it.
+ * - `provisional`: Pi found nothing to ask about when it started.
+ */
+export const TRUST_LEVELS = ["unasked", "provisional", "trusted"] as const;
+export type TrustLevel = typeof TRUST_LEVELS[number];
+
+export interface ActionSpec {
+  /** The first is the hook of a rule that names none. */
+  readonly hooks: readonly Hook[];
+  readonly summary: string;
+  /** It keeps a call from running. Such a rule is a guard. */
+  readonly stopsCall: boolean;
+  /** People rely on it every time, so it takes no cap, and they are told when it is lost. */
+  readonly protects: boolean;
+  /** The least that its file needs. */
+  readonly trust: TrustLevel;
+  /** When the model's rule tool must ask the user. */
+  readonly consent: "always" | "to weaken" | "never";
+}
+
+const GUARD = { stopsCall: true, protects: true, consent: "to weaken" } as const;
+const ADVICE = { stopsCall: false, protects: false, consent: "never" } as const;
+const AFTER_WORK: readonly Hook[] = ["tool_call", "tool_result", "message_end", "agent_end"];
+
+/** Strictest first. */
+export const ACTIONS: Readonly<Record<Action, ActionSpec>> = {
+  stop: { ...GUARD, hooks: ["tool_call", "message_update"], trust: "trusted", summary: "ends the run" },
+  retry: {
+    ...ADVICE,
+    hooks: ["message_update"],
+    trust: "provisional",
+    summary: "cuts the reply, and has it written again",
+  },
+  block: { ...GUARD, hooks: ["tool_call"], trust: "unasked", summary: "stops the call" },
+  ask: { ...GUARD, hooks: ["tool_call"], trust: "unasked", summary: "waits for the user's yes" },
+  rewrite: {
+    ...ADVICE,
+    hooks: ["tool_call"],
+    trust: "trusted",
+    consent: "always",
+    summary: "puts replacement in place of what runs or pattern matches",
+  },
+  steer: {
+    ...ADVICE,
+    hooks: AFTER_WORK,
+    trust: "provisional",
+    summary: "has the model respond, with an extra turn if need be",
+  },
+  redact: {
+    ...GUARD,
+    stopsCall: false,
+    hooks: ["tool_result"],
+    trust: "trusted",
+    summary: "hides what pattern matches in a result",
+  },
+  notify: {
+    ...ADVICE,
+    hooks: [...AFTER_WORK, "message_update", "session_compact", "session_shutdown"],
+    trust: "unasked",
+    summary: "tells the user and the model",
+  },
+};
+
+export const ACTION_NAMES: readonly Action[] = Object.keys(ACTIONS) as Action[];
+
+export function isGuard(action: string): boolean {
+  return Object.hasOwn(ACTIONS, action) && ACTIONS[action as Action].stopsCall;
+}
+
+export function isStricter(action: Action, than: Action): boolean {
+  return ACTION_NAMES.indexOf(action) < ACTION_NAMES.indexOf(than);
+}

@@ -1,0 +1,186 @@
+/** From a valid raw rule to a rule. The older spellings end here. */
+import type { Vetting } from "../matcher/regex/pattern.ts";
+import { ACTIONS } from "./actions.ts";
+import type { Condition, Test } from "./condition.ts";
+import type { Action, Hook } from "./events.ts";
+import { HOOKS } from "./hooks.ts";
+import { commandItems, fileItems } from "./items.ts";
+import { type Compiled, type Key, listed, type Scope, type Setting } from "./key.ts";
+import { fieldOf, keysOf } from "./keys/mod.ts";
+import { ON_FILE, pathTest } from "./keys/paths.ts";
+import { splitTools } from "./keys/tool.ts";
+import type { Override, RawCondition, RawRule } from "./raw.ts";
+import type { Rule } from "./rule.ts";
+import { all, any, not, some } from "./tree.ts";
+
+/** Where a rule, or a change to it, comes from. */
+export interface Origin {
+  readonly source: string;
+  readonly root?: string;
+  readonly vetting?: Vetting;
+}
+
+export interface Change extends Origin {
+  readonly override: Override;
+}
+
+type Exception = readonly [entry: string | RawCondition, scope: Scope];
+
+export function hookOf({ hook, action }: Pick<RawRule, "hook" | "action">): Hook {
+  return hook ?? (action !== undefined && Object.hasOwn(ACTIONS, action) ? ACTIONS[action].hooks[0] : "tool_call");
+}
+
+export const actionOf = (raw: Pick<RawRule, "hook" | "action">): Action => raw.action ?? HOOKS[hookOf(raw)].action;
+
+export function settingOf(raw: Pick<RawRule, "hook" | "action">): Setting {
+  return { hook: hookOf(raw), action: actionOf(raw), inHistory: false, inExcept: false, isNegated: false };
+}
+
+/** On the rule itself, `tool` is no condition. */
+export const ownCondition = (raw: RawRule): RawCondition => ({ ...raw, tool: undefined });
+
+export function toolsOf(raw: RawRule): string[] {
+  if (raw.tool !== undefined) return splitTools([raw.tool]);
+  const keys = keysOf(raw);
+  const isBarePattern = keys.some(({ name }) => name === "pattern") && !keys.some(({ about }) => about === "file") &&
+    raw.field === undefined && HOOKS[hookOf(raw)].subject === "call" && raw.action !== "redact";
+  return [isBarePattern ? "bash" : "*"];
+}
+
+/** A string in `except` is a command beside command keys, unless it plainly is a glob. */
+export function isCommandException(entry: string, keys: readonly Key[]): boolean {
+  const isBesideCommand = keys.some(({ name }) => name === "runs") || !keys.some(({ about }) => about === "file");
+  return isBesideCommand && !/^\S*(?:\*\*\S*|\/\*|\/)$/.test(entry);
+}
+
+function testOf(key: Key, compiled: Compiled, scope: Scope): Test {
+  return { op: "key", name: key.name, traits: key, path: [...scope.path, fieldOf(key)], ...compiled };
+}
+
+function itemsOf<Each>(raw: RawCondition, field: string, scope: Scope): [Each, Scope][] {
+  const isList = Array.isArray(raw[field]);
+  return listed(raw[field] as Each).map((
+    each,
+    index,
+  ) => [each, { ...scope, path: [...scope.path, field, ...isList ? [index] : []] }]);
+}
+
+/** An exception speaks of the command and the file at hand, so it opens no `some`. */
+function compileException(
+  [entry, outer]: Exception,
+  keys: readonly Key[],
+): { condition: Condition; isOfFile: boolean } {
+  const scope = { ...outer, inExcept: true, isNegated: !outer.isNegated };
+  if (typeof entry === "string" && !isCommandException(entry, keys)) {
+    const compiled = { ...pathTest("", entry, scope, () => true), text: entry };
+    return { condition: { op: "key", name: "except", traits: ON_FILE, path: scope.path, ...compiled }, isOfFile: true };
+  }
+  const raw = typeof entry === "string" ? { runs: entry } : entry;
+  const own = keysOf(raw);
+  const tests = own.map((key) => testOf(key, key.compile(raw, scope), scope));
+  const condition = all([...tests, ...nestedIn(raw, { ...scope, inExcept: false }, [])]);
+  return { condition, isOfFile: own.some(({ about }) => about === "file") };
+}
+
+function nestedIn(raw: RawCondition, scope: Scope, added: readonly Exception[]): Condition[] {
+  const compiled = (field: string, inner = scope, exceptions = added): Condition[] =>
+    itemsOf<RawCondition>(raw, field, inner).map(([each, own]) => compileCondition(each, own, exceptions));
+  const older = compiled("conditions");
+  return [
+    ...raw.conditionLogic === "or" && older.length > 0 ? [any(older)] : older,
+    ...compiled("all"),
+    ...raw.any ? [any(compiled("any"))] : [],
+    ...compiled("not", { ...scope, isNegated: !scope.isNegated }, []).map((each) => not(each)),
+  ];
+}
+
+/** @param added Exceptions from `overrides`. */
+function compileCondition(raw: RawCondition, scope: Scope, added: readonly Exception[] = []): Condition {
+  if (raw.negate) return not(compileCondition({ ...raw, negate: false }, { ...scope, isNegated: !scope.isNegated }));
+  const keys = keysOf(raw);
+  const tests = keys.map((key) => testOf(key, key.compile(raw, scope), scope));
+  const about = (...subjects: string[]): Condition[] => tests.filter(({ traits }) => subjects.includes(traits.about));
+  const [ofCommand, ofFile] = [about("command"), about("file")];
+  const commands = tests.find(({ name }) => name === "runs")?.commands ?? [];
+  const [hasCommand, hasFile] = [ofCommand.length > 0, ofFile.length > 0];
+
+  const entries = hasCommand || hasFile ? [...itemsOf<string | RawCondition>(raw, "except", scope), ...added] : [];
+  for (const [entry, own] of entries) {
+    const { condition, isOfFile } = compileException([entry, { ...own, outerCommands: commands }], keys);
+    const text = `except ${condition.text}`;
+    if (hasCommand && !isOfFile) ofCommand.push(not(condition, text));
+    else if (hasFile) ofFile.push(not(condition, text));
+    else {
+      // With no file of its own to speak of, a command is an exception when all of its files are.
+      const files = fileItems(true, typeof entry === "string" || "reads" in entry);
+      ofCommand.push(not(all([some(files, [condition]), not(some(files, [not(condition)]))]), text));
+    }
+  }
+  const takesReads = raw.reads !== undefined ||
+    (keys.filter(({ about }) => about === "file").at(-1)?.name === "sameFile");
+  const onFile = hasFile ? [some(fileItems(hasCommand, takesReads), ofFile)] : [];
+  const subject = hasCommand ? [some(commandItems(commands, raw.runners === true), [...ofCommand, ...onFile])] : onFile;
+  const isTool = (test: Condition): boolean => test.op === "key" && test.name === "tool";
+  const others = about("event", "situation");
+  return all([
+    ...others.filter(isTool),
+    ...subject,
+    ...others.filter((each) => !isTool(each)),
+    ...nestedIn(raw, scope, added),
+  ]);
+}
+
+export function compileRule(written: RawRule, origin: Origin, changes: readonly Change[] = []): Rule {
+  const raw = changes.reduce<RawRule>(
+    (rule, { override: { action = rule.action, reason = rule.reason, maxFires = rule.maxFires } }) => ({
+      ...rule,
+      hook: hookOf(rule),
+      action,
+      reason,
+      maxFires,
+    }),
+    written,
+  );
+  const setting = settingOf(raw);
+  const scopeOf = ({ root, vetting }: Origin): Scope => ({
+    ...setting,
+    path: [],
+    root,
+    vetting,
+    textScope: raw.scope ?? "prose",
+    skipsCommitMessage: raw.skipCommitMessage ?? false,
+    compile: compileCondition,
+  });
+  const exceptions = changes.flatMap((change) =>
+    itemsOf<string | RawCondition>(change.override, "except", scopeOf(change))
+  );
+  const own = compileCondition(ownCondition(raw), scopeOf(origin), exceptions);
+  const tools = toolsOf(raw);
+  const counted = splitTools(raw.state?.tools ?? []);
+  return {
+    name: (raw.name ?? raw.comment)!,
+    reason: raw.reason,
+    hook: setting.hook,
+    action: setting.action,
+    tools,
+    condition: all([
+      own,
+      ...changes.flatMap((change) =>
+        nestedIn({ not: change.override.not }, { ...scopeOf(change), skipsCommitMessage: false }, [])
+      ),
+    ]),
+    replacement: raw.replacement,
+    counter: raw.state &&
+      { ...raw.state, tools: counted.length > 0 ? counted : tools, resetOn: splitTools(raw.resetOn ?? []) },
+    maxFires: raw.maxFires,
+    once: raw.once ?? false,
+    subagent: raw.subagent ?? true,
+    requiresTools: raw.requiresTools ?? [],
+    requireSuccess: raw.requireSuccess ?? false,
+    stopReason: raw.stopReason ?? (setting.hook === "message_end" ? ["stop", "toolUse", "length"] : ["stop"]),
+    examples: { match: raw.examples?.match ?? [], noMatch: raw.examples?.noMatch ?? [] },
+    source: origin.source,
+    changedBy: changes.map(({ source }) => source),
+    raw: written,
+  };
+}

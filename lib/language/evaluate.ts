@@ -1,0 +1,89 @@
+/** The one place where conditions are joined, whatever the hook. Its logic has a third value, unknown. */
+import { Failure } from "../matcher/failure.ts";
+import {
+  type Condition,
+  type Context,
+  type Match,
+  type Need,
+  RANKS,
+  type Some,
+  type Test,
+  type Truth,
+  Unknown,
+} from "./condition.ts";
+
+const HOLDS: Truth = { holds: true, matches: [] };
+
+function ofKey(test: Test, at: Context): Truth {
+  const found = at.assume?.(test) ?? test.test(at);
+  if (typeof found === "boolean") return found ? HOLDS : { holds: false, by: test, isNear: false };
+  if (found instanceof Unknown) return { holds: undefined, by: test, unknowns: [found] };
+  return { holds: true, matches: [{ ...found, by: test, command: at.command, file: at.file }] };
+}
+
+function ofAll(parts: readonly Condition[], at: Context): Truth {
+  let matches: readonly Match[] = [];
+  let open: Extract<Truth, { holds: undefined }> | undefined;
+  for (const part of parts) {
+    const truth = evaluate(part, at);
+    if (truth.holds) matches = matches.length === 0 ? truth.matches : matches.concat(truth.matches);
+    else if (truth.holds === undefined) {
+      open = open ? { ...open, unknowns: open.unknowns.concat(truth.unknowns) } : truth;
+    } else return truth.isNear || !matches.some(({ rank }) => rank >= RANKS.path) ? truth : { ...truth, isNear: true };
+  }
+  return open ?? { holds: true, matches };
+}
+
+function ofAny<Each>(whole: Condition, items: readonly Each[], judge: (item: Each) => Truth, collects = false): Truth {
+  let matches: Match[] | undefined;
+  let open: { holds: undefined; by: Condition; unknowns: Unknown[] } | undefined;
+  let near: Truth | undefined;
+  for (const item of items) {
+    const truth = judge(item);
+    if (truth.holds && !collects) return truth;
+    if (truth.holds) (matches ??= []).push(...truth.matches);
+    else if (truth.holds === undefined) (open ??= { ...truth, unknowns: [] }).unknowns.push(...truth.unknowns);
+    else if (truth.isNear) near ??= truth;
+  }
+  return matches ? { holds: true, matches } : open ?? near ?? { holds: false, by: whole, isNear: false };
+}
+
+function ofSome(condition: Some, at: Context): Truth {
+  return ofAny(condition, condition.items(at), ({ command, file }) => {
+    const truth = evaluate(condition.of, { ...at, command, file });
+    if (!truth.holds || truth.matches.length > 0) return truth;
+    return { holds: true, matches: [{ text: command?.text ?? "", rank: RANKS.anything, command, file }] };
+  }, at.collects);
+}
+
+/** @throws {Failure} when a pattern runs too long. */
+export function evaluate(condition: Condition, at: Context): Truth {
+  switch (condition.op) {
+    case "key":
+      return ofKey(condition, at);
+    case "all":
+      return ofAll(condition.of, at);
+    case "any":
+      return ofAny(condition, condition.of, (each) => evaluate(each, at), at.collects);
+    case "some":
+      return ofSome(condition, at);
+    case "not": {
+      const truth = evaluate(condition.of, at);
+      return truth.holds === undefined ? truth : truth.holds ? { holds: false, by: condition, isNear: false } : HOLDS;
+    }
+  }
+}
+
+/** For a key: the host's answer, or why there is none. */
+export function answerTo<Answer>(need: Need, { answers }: Context): Answer | Unknown {
+  if (!answers.has(need.id)) return new Unknown(need);
+  const answer = answers.get(need.id);
+  return answer instanceof Failure ? new Unknown(need, answer) : answer as Answer ?? new Unknown();
+}
+
+export function quotedOf(matches: readonly Match[]): Match | undefined {
+  return matches.reduce<Match | undefined>(
+    (best, each) => each.rank > (best?.rank ?? RANKS.evidence) ? each : best,
+    undefined,
+  );
+}

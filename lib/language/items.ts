@@ -1,0 +1,57 @@
+/** The commands and files of a call that a `some` goes through. */
+import type { Command } from "../matcher/shell/command.ts";
+import type { CommandName } from "../matcher/shell/runs.ts";
+import type { TouchedFile } from "../matcher/touched.ts";
+import type { Context, Item, Some } from "./condition.ts";
+
+const NONE: readonly never[] = [];
+
+export function orderOf({ command, file }: Item): number | undefined {
+  return file?.order ?? command?.around.order;
+}
+
+/** On the line that is judged, the past is what runs further left. */
+function comesFirst(order: number, command: Command | undefined, { earlier }: Context): boolean {
+  const from = earlier?.from;
+  return !from || (order < orderOf(from)! && !(command && from.command?.isWithin(command)));
+}
+
+/** A wrapper that only hands its arguments on is seen only by a rule that names it. */
+export function commandItems(names: readonly CommandName[], seesRunners: boolean): Some["items"] {
+  const programs = [...new Set(names.map(({ program }) => program))];
+  const isPlain = programs.length > 0 && !programs.some((program) => program.includes("*"));
+  const isSeen = ({ handsOn, around, program }: Command): boolean =>
+    (seesRunners || !around.isBehindRunner) &&
+    (!handsOn || programs.includes(program) || (handsOn === "as a runner" && !seesRunners));
+  return (at) => {
+    const line = at.call?.shell;
+    if (!line) return NONE;
+    let commands = !isPlain
+      ? line.possible
+      : programs.length === 1
+      ? line.named(programs[0])
+      : programs.flatMap((name) => line.named(name));
+    if (commands.length === 0) return NONE;
+    if (programs.length > 1) commands = commands.toSorted((a, b) => a.around.order - b.around.order);
+    return commands.filter((each) => isSeen(each) && comesFirst(each.around.order, each, at)).map((command) => ({
+      command,
+    }));
+  };
+}
+
+/**
+ * @param ofCommand Only the files of the command at hand.
+ * @param takesReads Files that are only read count too. In the past, a file counts as read only if it was named.
+ */
+export function fileItems(ofCommand: boolean, takesReads: boolean): Some["items"] {
+  const isSeen = (file: TouchedFile, at: Context): boolean =>
+    (file.writes || (takesReads && !(at.earlier && file.isSwept))) && comesFirst(file.order, undefined, at) &&
+    (!ofCommand || (at.command !== undefined && file.command?.isWithin(at.command) === true));
+  return (at) => {
+    const files = at.call?.files ?? NONE;
+    return files.length === 0 ? NONE : files.filter((file) => isSeen(file, at)).map((file) => ({
+      file,
+      command: ofCommand ? at.command : file.command,
+    }));
+  };
+}

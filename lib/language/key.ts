@@ -1,0 +1,75 @@
+/** What a key of the rule language must say of itself. The table is `keys/mod.ts`. */
+import type { Glob } from "../matcher/glob.ts";
+import { Pattern, type Vetting } from "../matcher/regex/pattern.ts";
+import type { CommandName } from "../matcher/shell/runs.ts";
+import type { Scope as TextScope } from "../matcher/stream/view.ts";
+import type { Condition, Test, Traits } from "./condition.ts";
+import type { Action, Hook } from "./events.ts";
+import type { Fields } from "./fields.ts";
+import type { JsonPath, Problem } from "./problems.ts";
+import type { RawCondition } from "./raw.ts";
+
+/** Where in a rule an object stands. */
+export interface Setting {
+  readonly hook: Hook;
+  readonly action: Action;
+  /** Inside `earlier` or `since`. */
+  readonly inHistory: boolean;
+  readonly inExcept: boolean;
+  /** Where it holds, the rule is less likely to fire. */
+  readonly isNegated: boolean;
+}
+
+export interface Scope extends Setting {
+  readonly path: JsonPath;
+  /** The folder that globs and `fails` start from. The default is the working directory. */
+  readonly root: string | undefined;
+  readonly textScope: TextScope;
+  readonly skipsCommitMessage: boolean;
+  readonly vetting?: Vetting;
+  /** What `runs` names in the object that this one is an exception to. */
+  readonly outerCommands?: readonly CommandName[];
+  /** For a key that holds conditions of its own. */
+  compile(raw: RawCondition, scope: Scope): Condition;
+}
+
+export type Compiled = Omit<Test, "op" | "name" | "traits" | "path">;
+
+export interface Key<Raw = unknown> extends Traits {
+  /** Its field, or for a builtin the value of `builtin`. */
+  readonly name: string;
+  /** Its own field and its options. A builtin has a `summary` in their place. */
+  readonly fields: Fields;
+  readonly summary?: string;
+  /** Fields of other keys that are its arguments when they stand beside it. */
+  readonly takes?: readonly string[];
+  readonly hooks: readonly Hook[];
+  readonly inHistory: "never" | "also" | "only";
+  /** Whether it can hold for a call of this tool. The default is yes. */
+  fits?(raw: Raw & RawCondition, tool: string): boolean;
+  /** Faults that the fields' schemas do not catch. */
+  check?(raw: Raw & RawCondition, setting: Setting): Iterable<Problem>;
+  compile(raw: Raw & RawCondition, scope: Scope): Compiled;
+}
+
+export function listed<Each>(value: Each | readonly Each[] | undefined): readonly Each[] {
+  return value === undefined ? [] : Array.isArray(value) ? value : [value as Each];
+}
+
+export function patternOf(source: string, flags: string | undefined, { vetting }: Scope): Pattern {
+  return new Pattern(source, flags ?? "", vetting);
+}
+
+export const shown = ({ source, flags }: Pattern): string => `/${source}/${flags}`;
+
+export function globsOf(sources: string | readonly string[], { root }: Scope): Glob[] {
+  return listed(sources).map((source) => ({ source, root }));
+}
+
+/** The first match in any of the texts. */
+export function firstMatch(pattern: Pattern, texts: readonly string[]): RegExpExecArray | undefined {
+  for (const text of texts) {
+    const match = pattern.find(text);
+    if (match) return match;
+  }
+}

@@ -1,0 +1,87 @@
+/** Regexes on a file's content, and on the lines that a call adds to it or takes from it. */
+import { Failure } from "../../matcher/failure.ts";
+import { LIMITS } from "../../matcher/limits.ts";
+import { advance } from "../../matcher/position.ts";
+import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../../matcher/tools.ts";
+import { type Context, RANKS, Unknown } from "../condition.ts";
+import { regex } from "../fields.ts";
+import { CALL_HOOKS } from "../hooks.ts";
+import { type Key, patternOf, shown } from "../key.ts";
+import { clip } from "../phrases.ts";
+import { ON_FILE, shownPath } from "./paths.ts";
+
+/** Where there is a disk to ask, not knowing is a fault to report. */
+export function unknownContent({ call, file, earlier }: Context): Unknown {
+  const isOnDisk = !earlier && call!.paths.disk?.read !== undefined &&
+    call!.changeOf(file!).before.exists !== undefined;
+  const cause = `${file!.path} is unreadable, is over ${
+    LIMITS.comparedBytes / 2 ** 20
+  } MiB, or is changed just before in a way that cannot be foreseen`;
+  return new Unknown(undefined, isOnDisk ? new Failure(cause) : undefined);
+}
+
+export const contains: Key<{ contains: string }> = {
+  ...ON_FILE,
+  name: "contains",
+  fields: {
+    contains: regex("A regex on the content of a file that the call changes, or beside reads, that it reads."),
+  },
+  inHistory: "never",
+  needsContent: true,
+  fits: (_, tool) => isShellTool(tool) || [...WRITING_TOOLS, ...READING_TOOLS].includes(tool),
+  compile(raw, scope) {
+    const pattern = patternOf(raw.contains, raw.flags, scope);
+    return {
+      text: `contains ${shown(pattern)}`,
+      field: "path",
+      pattern,
+      test(at) {
+        const { call, file } = at;
+        if (!file) return false;
+        // After a change that the line does not spell out, as by `sed -i`, the file is taken as it last was known.
+        const text = call!.changeOf(file).before.text ?? call!.changeOf(file).before.lastText;
+        if (text === undefined) return unknownContent(at);
+        const match = pattern.find(text.replaceAll("\r\n", "\n"));
+        const path = shownPath(call!, file.path, scope.root);
+        return match ? { text: path, rank: RANKS.path, detail: `${path} holds “${clip(match[0], 120)}”.` } : false;
+      },
+    };
+  },
+};
+
+function onLines(name: "added" | "removed"): Key {
+  return {
+    ...ON_FILE,
+    name,
+    fields: {
+      [name]: regex(`A regex on the lines that the call ${name === "added" ? "adds to" : "removes from"} a file.`),
+    },
+    needsContent: true,
+    compile(raw, scope) {
+      const pattern = patternOf(raw[name] as string, `${(raw.flags ?? "").replace("m", "")}m`, scope);
+      return {
+        text: `${name} ${shown(pattern)}`,
+        field: name,
+        pattern,
+        test(at) {
+          const { call, file } = at;
+          const runs = file?.writes ? call!.changeOf(file)[name] : [];
+          if (!runs) return unknownContent(at);
+          for (const { text, line: first } of runs) {
+            const match = pattern.find(text);
+            if (!match) continue;
+            const { line, column } = advance({ line: first, column: 1 }, text.slice(0, match.index));
+            const [whole] = text.slice(match.index - column + 1).split("\n", 1);
+            const number = call!.changeOf(file!).before.text === undefined && call!.tool !== "write" ? "" : `:${line}`;
+            const detail = `The line is ${shownPath(call!, file!.path, scope.root)}${number}: ${whole.trim()}`;
+            return { text: match[0], rank: RANKS.text, detail };
+          }
+          return false;
+        },
+      };
+    },
+  };
+}
+
+export const added: Key = onLines("added");
+export const removed: Key = { ...onLines("removed"), hooks: CALL_HOOKS };

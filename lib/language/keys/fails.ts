@@ -1,0 +1,61 @@
+/** The project's own check. Only the Pi extension runs it. */
+import { Failure } from "../../matcher/failure.ts";
+import { isGuard } from "../actions.ts";
+import { COSTLY, type Need, type PastEntry, RANKS, Unknown } from "../condition.ts";
+import { answerTo } from "../evaluate.ts";
+import { seconds, text } from "../fields.ts";
+import type { Key } from "../key.ts";
+import { mayChangeFiles } from "../past_calls.ts";
+import { unseenWrites } from "./git_state.ts";
+
+export interface Check {
+  readonly command: string;
+  readonly root: string | undefined;
+  readonly timeout: number;
+  /** The last call that may have changed the check's result. */
+  readonly lastChange: PastEntry | undefined;
+}
+
+export interface CheckResult {
+  readonly hasFailed: boolean;
+  readonly output: string;
+  /** It never looked at the event, so the result holds for another too. */
+  readonly ignoredInput?: boolean;
+}
+
+export const TIMEOUT = seconds("Seconds that fails (120 by default) or judge (30) may take.");
+
+export const fails: Key<{ fails: string; timeout?: number }> = {
+  name: "fails",
+  fields: {
+    fails: text(
+      "A shell command, run in the root, that exits non-zero. {output} in the reason is the end of what it printed.",
+    ),
+    timeout: TIMEOUT,
+  },
+  about: "situation",
+  trust: "trusted",
+  hooks: ["tool_call", "tool_result", "agent_end"],
+  inHistory: "never",
+  isPositional: true,
+  compile: ({ fails: command, timeout = 120 }, { root, action }) => ({
+    text: `\`${command}\` fails`,
+    test(at) {
+      const [unseen] = isGuard(action) && at.call?.shell ? unseenWrites(at, root) : [];
+      const need: Need<Check> = {
+        kind: "fails",
+        id: JSON.stringify(["fails", command, root, timeout]),
+        cost: COSTLY,
+        input: { command, root, timeout, lastChange: at.past.entries.findLast(mayChangeFiles) },
+        fromFacts: ({ fails }) => fails === undefined ? undefined : { hasFailed: fails, output: "" },
+      };
+      const result = answerTo<CheckResult>(need, at);
+      if (result instanceof Unknown) return result;
+      if (result.hasFailed) return { text: "", rank: RANKS.evidence, output: result.output };
+      // A pass proves nothing about a file that changes after it.
+      const cause =
+        `${unseen?.file.path} changes after the check and before this command; make that change first, on its own`;
+      return unseen ? new Unknown(undefined, new Failure(cause)) : false;
+    },
+  }),
+};

@@ -1,0 +1,71 @@
+/** The builtins about git's work tree. */
+import { isBuildOutput } from "../../matcher/build_output.ts";
+import type { Call } from "../../matcher/call.ts";
+import { gitSubcommand } from "../../matcher/shell/git.ts";
+import type { TouchedFile } from "../../matcher/touched.ts";
+import { type Context, type Need, Unknown } from "../condition.ts";
+import { answerTo } from "../evaluate.ts";
+import { HOOK_NAMES } from "../hooks.ts";
+import { orderOf } from "../items.ts";
+import type { Key } from "../key.ts";
+
+export interface GitState {
+  readonly dirty: boolean;
+  readonly untracked: boolean;
+  readonly isOutsideRepository?: boolean;
+}
+
+const NEED: Need = { kind: "git", id: "git", cost: 10, input: undefined, fromFacts: ({ git }) => git };
+
+/** The writes that come before this moment of the call, and that git cannot have seen yet. */
+export function unseenWrites(at: Context, root: string | undefined): { call: Call; file: TouchedFile }[] {
+  if (!at.call || at.index < at.past.entries.length) return [];
+  const parts = [
+    ...at.past.pending.map((entry) => [entry.versions()[0], Infinity] as const),
+    [at.call, orderOf(at) ?? 0] as const,
+  ];
+  return parts.flatMap(([call, end]) =>
+    call.files.filter(({ writes, order, path }) => {
+      const inside = writes && order < end ? call.paths.within(call.paths.root(root), path) : undefined;
+      return inside !== undefined && !isBuildOutput(inside) && !inside.endsWith(".log");
+    }).map((file) => ({ call, file }))
+  );
+}
+
+function onGit(name: string, summary: string, holds: (state: GitState) => boolean): Key {
+  return {
+    name,
+    summary,
+    fields: {},
+    about: "situation",
+    trust: "unasked",
+    hooks: HOOK_NAMES,
+    inHistory: "never",
+    isPositional: true,
+    compile: (_, { root }) => ({
+      text: name,
+      test(at) {
+        const state = answerTo<GitState>(NEED, at);
+        if (state instanceof Unknown) return state;
+        if (holds(state) || state.isOutsideRepository) return holds(state);
+        return unseenWrites(at, root).some(({ call, file }) => {
+          const end = call === at.call ? orderOf(at)! : Infinity;
+          const isCommitted = call.shell?.commands.some((each) =>
+            gitSubcommand(each) === "commit" && each.around.order > file.order && each.around.order < end
+          );
+          const { exists } = call.changeOf(file).before;
+          return !isCommitted &&
+            holds({ dirty: exists !== false, untracked: exists !== true && !file.removes && call.tool !== "edit" });
+        });
+      },
+    }),
+  };
+}
+
+export const gitDirty: Key = onGit("git_dirty", "tracked files have changes", ({ dirty }) => dirty);
+export const gitUntracked: Key = onGit("git_untracked", "there are untracked files", ({ untracked }) => untracked);
+export const gitUncommitted: Key = onGit(
+  "git_uncommitted",
+  "either of those two",
+  ({ dirty, untracked }) => dirty || untracked,
+);

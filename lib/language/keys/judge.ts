@@ -1,0 +1,54 @@
+/** A question to a model, for what no pattern can say. Only the Pi extension asks it. */
+import { type Context, COSTLY, type Need, RANKS, Unknown } from "../condition.ts";
+import { answerTo } from "../evaluate.ts";
+import { type Field, text } from "../fields.ts";
+import type { Key } from "../key.ts";
+import { clip } from "../phrases.ts";
+import { TIMEOUT } from "./fails.ts";
+
+export interface Question {
+  readonly question: string;
+  readonly model: string | undefined;
+  readonly timeout: number;
+  /** What it is about: a call, or a reply. */
+  readonly subject: Readonly<Record<string, unknown>>;
+}
+
+export const MODEL: Field = { type: "string", pattern: "^[^/\\s]+/\\S", examples: ["provider/id"] };
+
+function subjectOf({ call, reply }: Context): Question["subject"] {
+  return call ? { tool: call.tool, input: call.input, result: call.result } : { reply: reply.text.text };
+}
+
+export const judge: Key<{ judge: string; model?: string; timeout?: number }> = {
+  name: "judge",
+  fields: {
+    judge: text("A question about the call or the reply, to which a model answers yes."),
+    model: {
+      ...MODEL,
+      description: "For judge: the model, as provider/id. The default is judgeModel, or else the session's.",
+    },
+    timeout: TIMEOUT,
+  },
+  about: "situation",
+  trust: "trusted",
+  hooks: ["tool_call", "tool_result", "message_end", "agent_end"],
+  inHistory: "never",
+  compile: ({ judge: question, model, timeout = 30 }) => ({
+    text: `a model says yes to “${clip(question, 120)}”`,
+    test(at) {
+      // A reply that is only tool calls has nothing to judge.
+      if (!at.call && at.reply.text.text.trim() === "") return false;
+      const need: Need<Question> = {
+        kind: "judge",
+        id: JSON.stringify(["judge", question, model, at.call?.input]),
+        cost: COSTLY + 1,
+        input: { question, model, timeout, subject: subjectOf(at) },
+        isOptional: true,
+        fromFacts: (facts) => facts.judge,
+      };
+      const isYes = answerTo<boolean>(need, at);
+      return isYes instanceof Unknown ? isYes : isYes && { text: "", rank: RANKS.evidence };
+    },
+  }),
+};

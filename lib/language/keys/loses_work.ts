@@ -1,0 +1,134 @@
+/** Whether a command destroys what only the user has. `facts/losses.ts` asks git, and this file judges without it. */
+import { posix } from "node:path";
+import type { Call } from "../../matcher/call.ts";
+import type { Discard, GitDiscard, Removal } from "../../matcher/discards.ts";
+import { mentionsIn } from "../../matcher/mention.ts";
+import { gitSubcommand } from "../../matcher/shell/git.ts";
+import { type Context, type Need, type PastEntry, RANKS, Unknown } from "../condition.ts";
+import { answerTo } from "../evaluate.ts";
+import type { Facts } from "../events.ts";
+import type { Key } from "../key.ts";
+import { callsNaming } from "../past_calls.ts";
+import { shownPath } from "./paths.ts";
+import { ON_COMMAND } from "./runs.ts";
+
+export interface LossQuery {
+  readonly discards: readonly Discard[];
+  readonly project: string;
+  readonly past: readonly PastEntry[];
+}
+
+/** For each discard, the files whose content would be lost. Undefined where git cannot be asked. */
+export type Losses = readonly (readonly string[] | undefined)[];
+
+const MOST_SHOWN = 8;
+const UNNAMED = "uncommitted changes";
+
+/** Whether a message of this request names the file, by its path or by the end of that. */
+function namedIn(prompts: readonly (string | undefined)[]): (path: string) => boolean {
+  const mentions = prompts.map((prompt = "") => mentionsIn(prompt));
+  return (path) => {
+    const names = path.split("/");
+    const tails = names.map((_, from) => names.slice(from).join("/"));
+    return tails.some((tail) => mentions.some((has) => has(tail) || has(`../${tail}`) || has(`~/${tail}`)));
+  };
+}
+
+/** The folders and files that the call's own words say it makes. */
+function madeBy(call: Call): string[] {
+  const folders = call.shell?.commands.flatMap((command) => {
+    const isGit = /^(?:clone|init|worktree)$/.test(gitSubcommand(command) ?? "");
+    const operands = command.program === "mkdir" ? command.operands : isGit ? command.operands.slice(1) : [];
+    return operands.map(({ value }) => call.paths.fromShell(value, command.around.directories[0]));
+  });
+  const whole = call.files.filter(({ writes, reads, removes, word, command }) =>
+    writes && !reads && !removes && call.tool !== "edit" && (!word.appends || word.text === "") &&
+    !/^(?:mv|ch\w+)$/.test(command?.program ?? "")
+  );
+  return [...folders ?? [], ...whole.map(({ path }) => path)];
+}
+
+function isMadeByAgent({ path, command }: Removal, { call, past }: Context): boolean {
+  const onThisLine = call!.files.some((file) =>
+    file.path === path && file.order < command.around.order && file.writes && !file.reads && !file.removes &&
+    !file.word.appends
+  );
+  for (let each = path; each !== posix.dirname(each) && each !== call!.paths.home; each = posix.dirname(each)) {
+    if (callsNaming(past.entries, each).some((entry) => madeBy(entry.versions()[0]).includes(each))) return true;
+  }
+  return onThisLine;
+}
+
+function byPlace(discard: Discard, at: Context): string[] {
+  if (discard.kind === "git") return [UNNAMED];
+  const isSafe = discard.place === "inside" || (discard.place === "outside" && isMadeByAgent(discard, at));
+  return isSafe ? [] : [discard.place === "unset" ? discard.written : discard.path];
+}
+
+/** Stated facts say only whether there are changes, and not in which files. */
+function byFacts(
+  { scope, pathspecs, directory }: GitDiscard,
+  git: NonNullable<Facts["git"]>,
+  { call, past }: Context,
+): string[] {
+  const isAtRisk = (git.dirty && scope !== "untracked" && scope !== "loose") ||
+    (git.untracked && scope !== "tracked" && scope !== "unstaged");
+  const paths = pathspecs.map((each) => call!.paths.fromShell(each, directory ?? ""));
+  const isWritten = (path: string): boolean =>
+    callsNaming(past.entries, path).some((entry) => entry.versions()[0].writesTo(path).length > 0);
+  return !isAtRisk ? [] : paths.length === 0 ? [UNNAMED] : paths.filter((path) => !isWritten(path));
+}
+
+const isSure = (discard: Discard): boolean =>
+  discard.kind === "git" ? discard.directory === undefined : discard.place === "vital" || discard.place === "unset";
+
+export const losesWork: Key = {
+  ...ON_COMMAND,
+  name: "loses_work",
+  summary: "the command would destroy content that git cannot bring back, and that is not the agent's own",
+  fields: {},
+  hooks: ["tool_call"],
+  inHistory: "never",
+  needsPastContent: true,
+  compile: (_, { root }) => ({
+    text: "loses_work",
+    field: "command",
+    test(at) {
+      const { call, command, past } = at;
+      const own = command ? call!.discardsOf(command) : [];
+      if (own.length === 0) return false;
+      const isNamed = namedIn(past.prompts);
+      const discards = own.filter((each) =>
+        each.kind === "git" ? !each.isTemporary : call!.paths.within(each.path, each.project) || !isNamed(each.path)
+      );
+      if (discards.length === 0) return false;
+      const open = discards.filter((each) => !isSure(each));
+      const need: Need<LossQuery> = {
+        kind: "losses",
+        id: `losses ${command!.around.order} ${command!.text}`,
+        cost: 10,
+        input: {
+          discards: open,
+          project: call!.paths.real(call!.paths.root(call!.paths.place.project)),
+          past: past.entries,
+        },
+        fromFacts: ({ git }) =>
+          git && open.map((each) => each.kind === "git" && each.scope !== "all" ? byFacts(each, git, at) : undefined),
+      };
+      const answer = open.length > 0 ? answerTo<Losses>(need, at) : [];
+      if (answer instanceof Unknown && answer.need && !answer.failure) return answer;
+      const found = [
+        ...discards.filter(isSure).flatMap((each) => byPlace(each, at)),
+        ...open.flatMap((each, index) => {
+          const lost = answer instanceof Unknown ? undefined : answer[index];
+          return lost?.filter((path) => !isNamed(path)) ?? byPlace(each, at);
+        }),
+      ];
+      const names = [...new Set(found)].filter((name) => name !== UNNAMED).map((path) => shownPath(call!, path, root));
+      const more = names.length > MOST_SHOWN ? ` and ${names.length - MOST_SHOWN} more` : "";
+      const shown = names.slice(0, MOST_SHOWN).map((name) => name === "." ? "the whole project" : name).join(", ");
+      return found.length > 0 &&
+        { text: command!.text, rank: RANKS.call, detail: shown ? `At stake: ${shown}${more}.` : undefined };
+    },
+  }),
+};

@@ -1,0 +1,45 @@
+/** Every key of the rule language. An object's keys are judged in this order, the cheapest first. */
+import type { Key } from "../key.ts";
+import type { RawCondition } from "../raw.ts";
+import { args, message, words } from "./command_text.ts";
+import { added, contains, removed } from "./content.ts";
+import { earlier, passed, sameFile } from "./earlier.ts";
+import { fails } from "./fails.ts";
+import { gitDirty, gitUncommitted, gitUntracked } from "./git_state.ts";
+import { judge } from "./judge.ts";
+import { losesWork } from "./loses_work.ts";
+import { creates, deletes, reads, writes } from "./paths.ts";
+import { pattern } from "./pattern.ts";
+import { prompt } from "./prompt.ts";
+import { repeats } from "./repeats.ts";
+import { operand, runs, withAny, without } from "./runs.ts";
+import { always, editedSince, hasEdits, hasRead, notQuestionEnding } from "./session.ts";
+import { background, cwd, piped } from "./surroundings.ts";
+import { syntax } from "./syntax.ts";
+import { tool } from "./tool.ts";
+import { writesRules } from "./writes_rules.ts";
+
+export const KEYS: readonly Key[] = [
+  tool,
+  ...[runs, withAny, without, operand, args, words, message, cwd, piped, background, losesWork],
+  ...[writes, reads, creates, deletes, writesRules, sameFile, contains, added, removed, syntax],
+  ...[pattern, passed, always, notQuestionEnding],
+  ...[prompt, repeats, earlier, hasEdits, hasRead, editedSince],
+  ...[gitDirty, gitUntracked, gitUncommitted],
+  ...[fails, judge],
+];
+
+export const isBuiltin = ({ summary }: Key): boolean => summary !== undefined;
+
+/** The field that a rule's author writes for it. */
+export const fieldOf = (key: Key): string => isBuiltin(key) ? "builtin" : key.name;
+
+/** The keys of one object, less those that are a builtin's arguments. */
+export function keysOf(raw: RawCondition): Key[] {
+  const builtin = raw.builtin === undefined
+    ? undefined
+    : KEYS.find((key) => isBuiltin(key) && key.name === raw.builtin);
+  return KEYS.filter((key) =>
+    isBuiltin(key) ? key === builtin : raw[key.name] !== undefined && !builtin?.takes?.includes(key.name)
+  );
+}

@@ -1,0 +1,86 @@
+/** Which file it is, and what the call does to it. */
+import type { Call } from "../../matcher/call.ts";
+import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../../matcher/tools.ts";
+import type { TouchedFile } from "../../matcher/touched.ts";
+import { type Context, RANKS, Unknown } from "../condition.ts";
+import { globs } from "../fields.ts";
+import { CALL_HOOKS } from "../hooks.ts";
+import { type Compiled, globsOf, type Key, listed, type Scope } from "../key.ts";
+
+/** What every key about a written file has in common. */
+export const ON_FILE = {
+  about: "file",
+  trust: "unasked",
+  hooks: [...CALL_HOOKS, "message_update"],
+  inHistory: "also",
+  fits: (_: unknown, tool: string): boolean => isShellTool(tool) || WRITING_TOOLS.includes(tool),
+} as const;
+
+export function shownPath({ paths }: Call, path: string, root: string | undefined): string {
+  return paths.within(paths.root(root), path) ?? path;
+}
+
+type Does = (file: TouchedFile, call: Call) => boolean | undefined;
+
+/** @param looksInside A removed folder stands for the files that the disk has in it. */
+export function pathTest(
+  label: string,
+  sources: string | readonly string[],
+  scope: Scope,
+  does: Does,
+  looksInside = false,
+): Compiled {
+  const wanted = globsOf(sources, scope);
+  const isMatch = (file: TouchedFile, call: Call): boolean =>
+    call.matches(wanted, file, scope.inExcept) ||
+    (looksInside && !scope.inExcept && file.removes &&
+      call.filesInside(file).some((path) => call.matches(wanted, { path, real: path }, true)));
+  return {
+    text: `${label} ${listed(sources).join(" or ")}`,
+    field: "path",
+    test({ call, file }: Context) {
+      if (!file || !isMatch(file, call!)) return false;
+      const holds = does(file, call!);
+      return holds === undefined
+        ? new Unknown()
+        : holds && { text: shownPath(call!, file.path, scope.root), rank: RANKS.path };
+    },
+  };
+}
+
+function onPath(name: string, description: string, does: Does): Key {
+  return {
+    ...ON_FILE,
+    name,
+    fields: { [name]: globs(description) },
+    compile: (raw, scope) => pathTest(name, raw[name] as string, scope, does, name === "deletes"),
+  };
+}
+
+export const writes: Key = onPath(
+  "writes",
+  "A glob, or a list of them, matching a file that the call changes.",
+  (file) => file.writes,
+);
+
+export const reads: Key = {
+  ...onPath("reads", "A glob, or a list of them, matching a file that the call reads.", (file) => file.reads),
+  hooks: CALL_HOOKS,
+  fits: (_, tool) => isShellTool(tool) || READING_TOOLS.includes(tool),
+};
+
+export const creates: Key = {
+  ...onPath("creates", "A glob matching a file that the call makes, and that did not exist.", (file, call) => {
+    // A wildcard that is kept as a name makes no file.
+    if (!file.writes || file.removes || (file.word.isGlob && /[*?]/.test(file.path))) return false;
+    const { exists } = call.changeOf(file).before;
+    return exists === undefined ? undefined : !exists;
+  }),
+  needsContent: true,
+};
+
+export const deletes: Key = {
+  ...onPath("deletes", "A glob matching a file that the call removes or moves away.", (file) => file.removes),
+  hooks: CALL_HOOKS,
+  fits: (_, tool) => isShellTool(tool),
+};

@@ -1,0 +1,36 @@
+import { type Past, RANKS, Unknown } from "../condition.ts";
+import { regex } from "../fields.ts";
+import { HOOK_NAMES } from "../hooks.ts";
+import { firstMatch, type Key, patternOf, shown } from "../key.ts";
+
+export const prompt: Key<{ prompt: string }> = {
+  name: "prompt",
+  fields: { prompt: regex("A regex on the user's messages in this request, or inside earlier, in the whole session.") },
+  about: "situation",
+  trust: "unasked",
+  hooks: HOOK_NAMES,
+  inHistory: "also",
+  compile(raw, scope) {
+    const pattern = patternOf(raw.prompt, raw.flags, scope);
+    /** How far the session has been searched, which stops at the first message that matches. */
+    const searched = new WeakMap<Past, number>();
+    const wasSaidBefore = (past: Past, end: number): boolean => {
+      let next = searched.get(past) ?? 0;
+      while (next < end && !(past.entries[next].status === "said" && pattern.find(past.entries[next].text ?? ""))) {
+        next++;
+      }
+      searched.set(past, next);
+      return next < end;
+    };
+    return {
+      text: `prompt matches ${shown(pattern)}`,
+      pattern,
+      test({ past, earlier, index }) {
+        const said = earlier?.entry?.status === "said" ? [earlier.entry.text] : earlier ? undefined : past.prompts;
+        if (!said) return wasSaidBefore(past, index);
+        const match = firstMatch(pattern, said.filter((text) => text !== undefined));
+        return match ? { text: match[0], rank: RANKS.evidence } : said.includes(undefined) && new Unknown();
+      },
+    };
+  },
+};

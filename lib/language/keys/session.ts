@@ -1,0 +1,113 @@
+/** The builtins about the session. Those that look back are older spellings of `earlier`. */
+import { WRITING_TOOLS } from "../../matcher/tools.ts";
+import { type Context, RANKS, type Test } from "../condition.ts";
+import { HOOK_NAMES } from "../hooks.ts";
+import { fileItems } from "../items.ts";
+import { firstMatch, type Key, patternOf, type Scope } from "../key.ts";
+import { error } from "../problems.ts";
+import { omit } from "../raw.ts";
+import { all, any, some } from "../tree.ts";
+import { lookBack, LOOKS_BACK } from "./earlier.ts";
+import { checkCommandNames } from "./runs.ts";
+
+const ON_EVENT = { fields: {}, about: "event", trust: "unasked", hooks: HOOK_NAMES, inHistory: "never" } as const;
+
+function unnamed(text: string, { path }: Scope, test: Test["test"]): Test {
+  return { op: "key", name: "", text, path, traits: ON_EVENT, test };
+}
+
+const isEditingTool = ({ call }: Context): boolean => WRITING_TOOLS.includes(call!.tool);
+
+export const always: Key = {
+  ...ON_EVENT,
+  name: "always",
+  summary: "always holds",
+  compile: () => ({ text: "always", test: () => true }),
+};
+
+export const notQuestionEnding: Key = {
+  ...ON_EVENT,
+  name: "not_question_ending",
+  summary: "the last reply does not end with a question",
+  check: (_, { hook }) =>
+    hook === "message_update"
+      ? [error(["builtin"], "a streaming reply has no ending yet; use the hook `message_end`")]
+      : [],
+  compile: () => ({
+    text: "not_question_ending",
+    test: ({ reply }) =>
+      !/[?？؟][\s*_"'”’)）」\p{Extended_Pictographic}\p{Variation_Selector}]*$/u.test(
+        reply.text.text.trimEnd().slice(-32),
+      ),
+  }),
+};
+
+export const hasEdits: Key = {
+  ...LOOKS_BACK,
+  name: "has_edits",
+  fields: {},
+  summary: "edit or write was used in this request",
+  compile(_, scope) {
+    const edit = unnamed(
+      "an edit",
+      scope,
+      (at) => isEditingTool(at) && { text: String(at.call!.input.path ?? ""), rank: RANKS.evidence },
+    );
+    return { text: "has_edits", ...lookBack(edit, { inRequest: true, takesThisCall: true }) };
+  },
+};
+
+export const hasRead: Key = {
+  ...LOOKS_BACK,
+  name: "has_read",
+  fields: {},
+  takes: ["pattern", "field"],
+  summary: "a file whose path matches pattern was read",
+  compile(raw, scope) {
+    const pattern = raw.pattern === undefined ? undefined : patternOf(raw.pattern, raw.flags, scope);
+    const isDone = unnamed("done", scope, ({ earlier }) => earlier!.entry?.status === "passed");
+    const read = unnamed("a read", scope, ({ call, file }) => {
+      const { paths } = call!;
+      return file!.reads &&
+        (!pattern || firstMatch(pattern, paths.spellings(file!.path, paths.root(scope.root))) !== undefined);
+    });
+    return {
+      text: pattern ? `has_read ${pattern.source}` : "has_read",
+      pattern,
+      ...lookBack(all([isDone, some(fileItems(false, true), [read])]), { takesThisCall: true }),
+    };
+  },
+};
+
+const COMMAND_FIELDS = ["runs", "runners", "with", "without", "operand"];
+
+export const editedSince: Key = {
+  ...LOOKS_BACK,
+  name: "edited_since",
+  fields: {},
+  takes: COMMAND_FIELDS,
+  summary: "a file of the project was edited after the command in runs last passed",
+  check: ({ runs }) =>
+    runs === undefined
+      ? [error(["builtin"], '`edited_since` needs the command to look for; add one such as `"runs": "npm test"`')]
+      : checkCommandNames("runs", runs as string),
+  compile(raw, scope) {
+    const command = omit(Object.fromEntries([...COMMAND_FIELDS, "flags"].map((field) => [field, raw[field]])));
+    const since = scope.compile({ ...command, passed: true }, {
+      ...scope,
+      inHistory: true,
+      isNegated: !scope.isNegated,
+    });
+    const isInside = unnamed("inside the project", scope, ({ call, file }) => {
+      const { paths } = call!;
+      const root = paths.root(scope.root);
+      const path = paths.within(root, file!.path) ?? paths.within(paths.real(root), file!.real);
+      return path !== undefined && { text: path, rank: RANKS.evidence };
+    });
+    const hasNoPath = unnamed("an edit", scope, (at) => isEditingTool(at) && at.call!.files.length === 0);
+    return {
+      text: `edited_since ${since.text.replace(/^runs | passed$/g, "")}`,
+      ...lookBack(any([some(fileItems(false, false), [isInside]), hasNoPath]), { since: [since], takesThisCall: true }),
+    };
+  },
+};

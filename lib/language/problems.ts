@@ -1,0 +1,18 @@
+export type JsonPath = readonly (string | number)[];
+
+/** A fault in a rule, before it has a place in a file. */
+export interface Problem {
+  readonly severity: "error" | "warning";
+  readonly path: JsonPath;
+  readonly message: string;
+  /** The key is at fault, and not its value. */
+  readonly atKey?: boolean;
+}
+
+export const error = (path: JsonPath, message: string): Problem => ({ severity: "error", path, message });
+export const warning = (path: JsonPath, message: string): Problem => ({ severity: "warning", path, message });
+export const isError = ({ severity }: Pick<Problem, "severity">): boolean => severity === "error";
+
+export function under(prefix: JsonPath, problems: readonly Problem[]): Problem[] {
+  return problems.map((problem) => ({ ...problem, path: [...prefix, ...problem.path] }));
+}

@@ -1,0 +1,80 @@
+/** Rules and settings as they stand in `collie.jsonc`. Each key adds its own fields to a condition. */
+import type { Scope } from "../matcher/stream/view.ts";
+import type { Input } from "../matcher/tools.ts";
+import type { Action, Hook } from "./events.ts";
+
+type OneOrMore<Each> = Each | readonly Each[];
+
+export interface RawCondition {
+  readonly [field: string]: unknown;
+  readonly all?: readonly RawCondition[];
+  readonly any?: readonly RawCondition[];
+  readonly not?: OneOrMore<RawCondition>;
+  readonly except?: OneOrMore<string | RawCondition>;
+  readonly flags?: string;
+  readonly builtin?: string;
+  readonly tool?: string;
+  readonly field?: string;
+  readonly pattern?: string;
+  readonly negate?: boolean;
+}
+
+export type CountKind = "calls" | "errors" | "chars";
+export type Example = string | Input;
+
+export interface RawRule extends RawCondition {
+  readonly name?: string;
+  readonly comment?: string;
+  readonly reason: string;
+  readonly hook?: Hook;
+  readonly action?: Action;
+  readonly conditions?: readonly RawCondition[];
+  readonly conditionLogic?: "and" | "or";
+  readonly scope?: Scope;
+  readonly skipCommitMessage?: boolean;
+  readonly replacement?: string;
+  readonly state?: {
+    readonly countKind: CountKind;
+    readonly gte?: number;
+    readonly lte?: number;
+    readonly tools?: readonly string[];
+  };
+  readonly resetOn?: readonly string[];
+  readonly maxFires?: number;
+  readonly once?: boolean;
+  readonly enabled?: boolean;
+  readonly subagent?: boolean;
+  readonly requiresTools?: readonly string[];
+  readonly requireSuccess?: boolean;
+  readonly stopReason?: readonly string[];
+  readonly examples?: { readonly match?: readonly Example[]; readonly noMatch?: readonly Example[] };
+}
+
+export type Override = Partial<Pick<RawRule, "action" | "reason" | "maxFires" | "except" | "not">>;
+export type Terms = Readonly<Record<string, OneOrMore<string>>>;
+
+export interface Settings {
+  readonly enabled?: boolean;
+  readonly presets?: readonly string[];
+  readonly disable?: readonly string[];
+  readonly maxRetries?: number;
+  readonly maxSteers?: number;
+  readonly ruleEdits?: "confirm" | "allow" | "off";
+  readonly wrappers?: readonly string[];
+  readonly judgeModel?: string;
+  readonly extends?: readonly string[];
+  readonly overrides?: Readonly<Record<string, Override>>;
+}
+
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The object less some keys, and less those that are undefined. */
+export function omit(object: JsonObject, keys: readonly string[] = []): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(object).filter(([key, value]) => value !== undefined && !keys.includes(key)),
+  );
+}

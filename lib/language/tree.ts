@@ -1,0 +1,92 @@
+/** Builds and walks trees of conditions. */
+import type { Condition, Some, Test } from "./condition.ts";
+
+const phrase = (of: readonly Condition[], joiner: string): string =>
+  // `join` would copy each text, and a pattern's can be long.
+  of.reduce((all, { text, op }) => (all && all + joiner) + (op === "any" || op === "all" ? `(${text})` : text), "");
+
+export function not(of: Condition, text = `not (${of.text})`): Condition {
+  return { op: "not", of, text };
+}
+
+export function any(of: readonly Condition[]): Condition {
+  return of.length === 1 ? of[0] : { op: "any", of, text: phrase(of, " or ") };
+}
+
+/** The parts that must all hold. */
+export function partsOf(condition: Condition): readonly Condition[] {
+  return condition.op === "all" ? condition.of : [condition];
+}
+
+function every(parts: readonly Condition[], joiner: string): Condition {
+  const of = parts.flatMap(partsOf);
+  return of.length === 1 ? of[0] : { op: "all", of, text: phrase(of, joiner) };
+}
+
+export function some(items: Some["items"], parts: readonly Condition[]): Some {
+  const of = every(parts, " ");
+  return { op: "some", items, of, text: of.text };
+}
+
+export function childrenOf(condition: Condition): readonly Condition[] {
+  return condition.op === "key" ? [] : [condition.of].flat();
+}
+
+export function isPositional(condition: Condition): boolean {
+  if (condition.op === "key") return condition.traits.isPositional === true;
+  return condition.op !== "some" && childrenOf(condition).some(isPositional);
+}
+
+/** `condition` and `rest`, with `rest` judged at the condition's command or file. Undefined if it speaks of none. */
+function anchored(condition: Condition, rest: readonly Condition[]): Condition | undefined {
+  if (condition.op === "some") {
+    return some(condition.items, [anchored(condition.of, rest) ?? every([condition.of, ...rest], " ")]);
+  }
+  if (condition.op !== "all" && condition.op !== "any") return undefined;
+  const moved = condition.of.map((each) => anchored(each, rest));
+  const first = moved.findIndex(Boolean);
+  if (first < 0) return undefined;
+  if (condition.op === "all") return every(condition.of.with(first, moved[first]!), "; ");
+  const of = moved.map((each, index) => each ?? every([condition.of[index], ...rest], "; "));
+  return { op: "any", of, text: phrase([condition, ...rest], "; ") };
+}
+
+/** In `{ runs, earlier }`, and in a list of the two, `earlier` looks back from the command that `runs` finds. */
+export function all(conditions: readonly Condition[]): Condition {
+  const parts = conditions.flatMap(partsOf);
+  const positional = parts.filter(isPositional);
+  const others = every(parts.filter((each) => !positional.includes(each)), "; ");
+  return (positional.length > 0 ? anchored(others, positional) : undefined) ?? every(parts, "; ");
+}
+
+export function testsIn(condition: Condition, found = new Set<Test>()): Test[] {
+  const visit = (each: Condition): void => void (each.op === "key" ? found.add(each) : childrenOf(each).forEach(visit));
+  visit(condition);
+  return [...found];
+}
+
+/** With those that are put to earlier calls. */
+export function allTestsIn(condition: Condition): Test[] {
+  return testsIn(condition).flatMap((test) => [test, ...test.inner?.flatMap(allTestsIn) ?? []]);
+}
+
+/** Those that stand outside any `not`. */
+export function wantedTestsIn(condition: Condition): Test[] {
+  if (condition.op === "not") return [];
+  return condition.op === "key" ? [condition] : [...new Set(childrenOf(condition).flatMap(wantedTestsIn))];
+}
+
+/** Whether the condition can hold only when such a key does. */
+export function requires(condition: Condition, isSuch: (test: Test) => boolean): boolean {
+  if (condition.op === "key" || condition.op === "not") return condition.op === "key" && isSuch(condition);
+  return childrenOf(condition)[condition.op === "any" ? "every" : "some"]((each) => requires(each, isSuch));
+}
+
+/** Undefined when nothing is left. */
+export function without(condition: Condition, isDropped: (test: Test) => boolean): Condition | undefined {
+  if (condition.op === "key") return isDropped(condition) ? undefined : condition;
+  const kept = childrenOf(condition).flatMap((each) => without(each, isDropped) ?? []);
+  if (kept.length === 0) return undefined;
+  if (condition.op === "not") return kept[0] === condition.of ? condition : not(kept[0]);
+  return condition.op === "some" ? some(condition.items, kept) : condition.op === "any" ? any(kept) : every(kept, "; ");
+}

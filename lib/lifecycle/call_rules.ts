@@ -1,0 +1,75 @@
+/** Rules on a tool call: rewrites in order, then guards on both versions, then advice. */
+import { isGuard } from "../language/actions.ts";
+import type { Context } from "../language/condition.ts";
+import { evaluate } from "../language/evaluate.ts";
+import { rewriteTargets, type Rule } from "../language/rule.ts";
+import type { Call } from "../matcher/call.ts";
+import { attempt, Failure } from "../matcher/failure.ts";
+import type { Input } from "../matcher/tools.ts";
+import { type Answers, type Asking, inquire } from "./inquiry.ts";
+import type { EventFacts, Hit, RuleState } from "./rule_state.ts";
+import type { VerdictBuilder } from "./verdict_builder.ts";
+
+export type CallContext = Context & { readonly call: Call };
+
+export interface CallCase {
+  readonly state: RuleState;
+  readonly facts: EventFacts;
+  readonly verdict: VerdictBuilder;
+  readonly answers: Answers;
+  contextFor(input: Input): CallContext;
+}
+
+/** Undefined when a match cannot be changed safely. */
+function rewritten(rule: Rule, from: CallContext, { contextFor }: CallCase): CallContext | undefined {
+  let at = from;
+  // Under `any`, each of the alternatives may have matched.
+  for (const target of rewriteTargets(rule.condition)) {
+    const truth = evaluate(rule.condition, { ...at, collects: true });
+    const matches = truth.holds ? truth.matches.filter(({ by }) => by === target) : [];
+    if (matches.length === 0) continue;
+    const input = target.rewrite!(at.call, matches, rule.replacement!);
+    if (input === undefined) return undefined;
+    at = contextFor(input);
+  }
+  return at;
+}
+
+/** Returns the call as it will run. */
+export function* judgeCall(rules: readonly Rule[], original: CallContext, callCase: CallCase): Asking<Call> {
+  const { state, facts, verdict, answers } = callCase;
+  const applied: Hit[] = [];
+  const unmappable: Hit[] = [];
+  let final = original;
+  for (const rule of rules.filter(({ action }) => action === "rewrite")) {
+    const [hit] = state.hits(yield* inquire([rule], [final], answers), facts, verdict);
+    if (!hit) continue;
+    const next = attempt(() => rewritten(rule, final, callCase));
+    if (next instanceof Failure) state.fail(rule, next, verdict);
+    else if (next === undefined) unmappable.push(hit);
+    else if (JSON.stringify(next.call.input) === JSON.stringify(final.call.input)) {
+      verdict.note(rule, "quiet", "it changes nothing");
+    } else {
+      applied.push(hit);
+      final = next;
+    }
+  }
+
+  const guards = rules.filter(({ action }) => isGuard(action));
+  const advice = rules.filter(({ action }) => action !== "rewrite" && !isGuard(action));
+  const judgements = final === original ? yield* inquire([...guards, ...advice], [original], answers) : [
+    ...yield* inquire(guards, [original, final], answers),
+    ...yield* inquire(advice, [original], answers),
+  ];
+  for (const hit of state.hits(judgements, facts, verdict)) state.fire(hit, verdict);
+
+  if (verdict.action === "block") {
+    for (const { rule } of [...applied, ...unmappable]) verdict.note(rule, "quiet", "the call is blocked");
+    return original.call;
+  }
+  for (const hit of applied) state.fire(hit, verdict);
+  for (const hit of unmappable) {
+    state.fire(hit, verdict, "The match cannot be changed safely, so the call runs as written.");
+  }
+  return final.call;
+}

@@ -1,0 +1,155 @@
+import { isGuard } from "../language/actions.ts";
+import type { Context, Match, Truth } from "../language/condition.ts";
+import { evaluate, quotedOf } from "../language/evaluate.ts";
+import type { Facts, Firing } from "../language/events.ts";
+import { clip } from "../language/phrases.ts";
+import type { Rule } from "../language/rule.ts";
+import { allTestsIn } from "../language/tree.ts";
+import { attempt, Failure } from "../matcher/failure.ts";
+import { stringsIn } from "../matcher/fields.ts";
+import { isAmong } from "../matcher/tools.ts";
+import { Budgets } from "./budgets.ts";
+import { Counters } from "./counters.ts";
+import type { Judgement } from "./inquiry.ts";
+import { fillReason, HIDDEN_STATUS } from "./messages.ts";
+import { hidden } from "./redaction.ts";
+import type { VerdictBuilder } from "./verdict_builder.ts";
+
+/** The parts of an event that decide which rules apply to it at all. */
+export interface EventFacts extends Facts {
+  /** The calls really run, so a guard that cannot tell stops them. */
+  readonly isLive?: boolean;
+  readonly tool?: string;
+  readonly isError?: boolean;
+  readonly stopReason?: string;
+}
+
+export interface Hit {
+  readonly rule: Rule;
+  readonly matches: readonly Match[];
+  readonly at: Context;
+  /** In place of the conditions that were met. */
+  readonly why?: string;
+}
+
+const LONGEST_OUTPUT = 4000;
+const LONGEST_DETAIL = 600;
+
+/** A rule that has been mended is a new rule, and is no longer switched off. */
+const identityOf = ({ name, condition }: Rule): string => JSON.stringify([name, condition.text]);
+
+function firedOnHiddenStatus({ rule: { condition }, at }: Hit): boolean {
+  if (!allTestsIn(condition).some(({ name }) => name === "passed")) return false;
+  return (attempt(() => evaluate(condition, { ...at, trustsHiddenStatus: true })) as Truth).holds === false;
+}
+
+/** The steps that every hook shares: which rules apply, which of them hold, and what firing costs. */
+export class RuleState {
+  readonly budgets: Budgets = new Budgets();
+  readonly counters: Counters = new Counters();
+  readonly muted: Set<string> = new Set();
+  redactions: readonly Rule[] = [];
+  readonly #switchedOff = new Set<string>();
+
+  isSwitchedOff(rule: Rule): boolean {
+    return this.#switchedOff.size > 0 && this.#switchedOff.has(identityOf(rule));
+  }
+
+  hide(text: string, sources?: readonly string[]): string {
+    return hidden(text, this.redactions.filter(({ name }) => !this.muted.has(name)), sources);
+  }
+
+  applicable(rules: readonly Rule[], facts: EventFacts, verdict: VerdictBuilder): Rule[] {
+    return rules.filter((rule) => {
+      const why = this.#whyNotApplicable(rule, facts);
+      if (why) verdict.note(rule, "quiet", why);
+      return !why;
+    });
+  }
+
+  /** The rules that hold. The others are noted in the verdict. */
+  hits(judgements: readonly Judgement[], facts: EventFacts, verdict: VerdictBuilder): Hit[] {
+    const hits: Hit[] = [];
+    for (const { rule, truth, at } of judgements) {
+      if (truth instanceof Failure) this.fail(rule, truth, verdict);
+      else if (truth.holds === false) verdict.note(rule, "quiet", "not met: " + truth.by.text, truth.isNear);
+      else if (truth.holds === undefined) this.noteUnknown(rule, truth, at, facts, verdict);
+      else if (rule.requiresTools.length > 0 && !facts.tools) {
+        verdict.note(rule, "undetermined", `cannot tell: whether ${rule.requiresTools.join(" and ")} can be called`);
+      } else {
+        // Another call may have used the rule up while a fact was fetched.
+        const why = this.budgets.whyCapped(rule);
+        if (why) verdict.note(rule, "quiet", why);
+        else hits.push({ rule, matches: truth.matches, at });
+      }
+    }
+    return hits;
+  }
+
+  noteUnknown(
+    rule: Rule,
+    { by, unknowns }: Extract<Truth, { holds: undefined }>,
+    { answers }: Context,
+    { isLive }: EventFacts,
+    verdict: VerdictBuilder,
+  ): void {
+    if (unknowns.some(({ need }) => need && !answers.has(need.id))) {
+      return verdict.note(rule, "quiet", "the call is blocked");
+    }
+    const failed = unknowns.find(({ failure }) => failure);
+    const cause = this.hide(failed?.failure?.cause ?? `it cannot tell whether this holds: ${clip(by.text)}`);
+    const mustKnow = rule.hook === "tool_call" && isGuard(rule.action) &&
+      !unknowns.some(({ need }) => need?.isOptional);
+    if (mustKnow && (failed || isLive)) return this.fail(rule, new Failure(cause), verdict);
+    verdict.note(rule, "undetermined", `cannot tell: ${by.text}`);
+    if (failed) verdict.warnings.push(`Rule "${rule.name}" did not fire, because ${cause}.`);
+  }
+
+  /** A guard that cannot be judged stops the call. Any other rule is switched off. */
+  fail(rule: Rule, { cause }: Failure, verdict: VerdictBuilder): void {
+    if (rule.hook === "tool_call" && isGuard(rule.action)) {
+      const reason = `This call could not be checked against the rule, because ${cause}.`;
+      verdict.add({ rule: rule.name, hook: rule.hook, action: "block", reason, match: "" }, cause);
+      verdict.warnings.push(`Rule "${rule.name}" stopped a call that it could not check: ${cause}.`);
+    } else {
+      this.#switchedOff.add(identityOf(rule));
+      verdict.note(rule, "quiet", cause);
+      verdict.warnings.push(`Rule "${rule.name}" is switched off for this session: ${cause}.`);
+    }
+  }
+
+  /** @param heldBack Why the rule only notifies this time. */
+  fire(hit: Hit, verdict: VerdictBuilder, heldBack?: string, action: Firing["action"] = hit.rule.action): void {
+    const { rule, matches, at: { call, reply } } = hit;
+    const sources = [...stringsIn(call?.input), call?.result ?? "", reply.text.text, reply.thinking.text];
+    const match = clip(this.hide(quotedOf(matches)?.text ?? "", sources));
+    const printed = matches.find(({ output }) => output !== undefined)?.output;
+    const output = printed && this.hide(printed).trim().slice(-LONGEST_OUTPUT).replace(/^[\udc00-\udfff]/, "");
+    const details = new Set(matches.flatMap(({ detail }) => detail ? clip(this.hide(detail), LONGEST_DETAIL) : []));
+    const detail = [...details].join("\n");
+
+    const fires = this.budgets.markFired(rule);
+    const { count, chars } = rule.counter ? this.counters.of(rule) : { count: fires, chars: 0 };
+    const reason = fillReason(rule.reason, { match, count, chars, output }) +
+      (firedOnHiddenStatus(hit) ? `\n${HIDDEN_STATUS}` : "");
+    if (rule.counter) this.counters.markFired(rule);
+    const firing: Firing = { rule: rule.name, hook: rule.hook, action, reason, match, ...detail && { detail } };
+
+    const evidence = match ? undefined : matches.find(({ text }) => text)?.text;
+    const met = rule.condition.text ? "met: " + rule.condition.text : "it has no condition to fail";
+    const why = hit.why ?? (evidence ? `${met}, by “${clip(this.hide(evidence), 120)}”` : met);
+    verdict.add(heldBack ? { ...firing, action: "notify", heldBack } : firing, why);
+  }
+
+  #whyNotApplicable(rule: Rule, { tool, isError, stopReason, subagent, tools }: EventFacts): string | undefined {
+    if (tool !== undefined && !isAmong(rule.tools, tool)) return `it is for ${rule.tools.join(" or ")}`;
+    if (this.muted.has(rule.name)) return "it is muted";
+    if (this.isSwitchedOff(rule)) return "it is switched off for this session";
+    if (subagent && !rule.subagent) return "it is skipped in subagents";
+    if (isError && rule.requireSuccess) return "the call failed";
+    if (stopReason !== undefined && !rule.stopReason.includes(stopReason)) return `the stop reason is ${stopReason}`;
+    const missing = tools && rule.requiresTools.find((wanted) => !tools.some((name) => isAmong([wanted], name)));
+    if (missing) return `the tool ${missing} is not available`;
+    return this.budgets.whyCapped(rule) ?? this.counters.whyNotDue(rule);
+  }
+}

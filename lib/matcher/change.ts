@@ -1,0 +1,113 @@
+/** What a call does to the content of one file. */
+import { addedRuns, type Run } from "./changed_lines.ts";
+import type { UsedWord } from "./shell/files.ts";
+import type { Input } from "./tools.ts";
+
+/** Either part is undefined when it is unknown. A file that does not exist has an empty text. */
+export interface FileState {
+  readonly exists: boolean | undefined;
+  readonly text: string | undefined;
+  /** When `text` is unknown: the text before the change that made it so. */
+  readonly lastText?: string;
+}
+
+export const UNKNOWN_FILE: FileState = { exists: undefined, text: undefined };
+export const NO_FILE: FileState = { exists: false, text: "" };
+
+/** Two texts to compare: the whole file's, or else the pieces that the call itself holds. */
+export interface Versions {
+  readonly before: string;
+  readonly after: string;
+}
+
+export class Change {
+  before: FileState;
+  after: FileState;
+  /** Undefined when the call does not hold what it writes. */
+  versions: Versions | undefined;
+  /** False when a file of unknown content is overwritten. */
+  readonly #knowsRemoved: boolean;
+  #added: Run[] | undefined;
+  #removed: Run[] | undefined;
+
+  constructor(before: FileState, after: FileState, versions?: Versions, knowsRemoved = true) {
+    this.before = before;
+    this.after = after;
+    this.versions = versions;
+    this.#knowsRemoved = knowsRemoved;
+  }
+
+  get added(): readonly Run[] {
+    return this.#added ??= this.versions ? addedRuns(this.versions.before, this.versions.after) : [];
+  }
+
+  get removed(): readonly Run[] | undefined {
+    if (!this.#knowsRemoved) return undefined;
+    return this.#removed ??= this.versions ? addedRuns(this.versions.after, this.versions.before) : [];
+  }
+
+  /** Keeps only the changed lines, for the history. */
+  forgetTexts(): void {
+    void [this.added, this.removed];
+    this.versions = undefined;
+    [this.before, this.after] = [this.before, this.after].map(({ exists }) => ({ exists, text: undefined }));
+  }
+}
+
+export function written(before: FileState, { text, appends }: Pick<UsedWord, "text" | "appends">): Change {
+  if (text === undefined) {
+    return new Change(before, { exists: true, text: undefined, lastText: before.text ?? before.lastText });
+  }
+  const old = before.text ?? "";
+  const after = appends ? old + text : text;
+  const isKnown = before.text !== undefined;
+  return new Change(
+    before,
+    { exists: true, text: isKnown || !appends ? after : undefined },
+    { before: old, after },
+    isKnown || appends === true,
+  );
+}
+
+interface Edit {
+  readonly oldText: string;
+  readonly newText: string;
+}
+
+const withNewlines = (text: unknown): string => typeof text === "string" ? text.replaceAll("\r\n", "\n") : "";
+
+export function editsOf({ edits }: Input): Edit[] {
+  return (Array.isArray(edits) ? edits : []).map((edit) => ({
+    oldText: withNewlines(edit?.oldText),
+    newText: withNewlines(edit?.newText),
+  }));
+}
+
+/** Pi's edit tool forgives these differences when the old text is not found as written. */
+function loosely(text: string): string {
+  return text.normalize("NFKC").split("\n").map((line) => line.trimEnd()).join("\n").replace(/[‘-‛]/g, "'")
+    .replace(/[“-‟]/g, '"').replace(/[‐-―−]/g, "-");
+}
+
+/** Every edit is looked for in the text as it was. Undefined when one is not found. */
+function applied(text: string, edits: readonly Edit[]): string | undefined {
+  const places = edits.map((edit) => ({ ...edit, at: edit.oldText ? text.indexOf(edit.oldText) : -1 }));
+  if (places.some(({ at }) => at < 0)) return undefined;
+  let [result, copied] = ["", 0];
+  for (const { at, oldText, newText } of places.sort((a, b) => a.at - b.at)) {
+    result += text.slice(copied, at) + newText;
+    copied = at + oldText.length;
+  }
+  return result + text.slice(copied);
+}
+
+export function edited(before: FileState, edits: readonly Edit[]): Change {
+  const change = (old: string, after: string | undefined): Change | undefined =>
+    after === undefined ? undefined : new Change(before, { exists: true, text: after }, { before: old, after });
+  const text = withNewlines(before.text);
+  const loose = (): Change | undefined =>
+    change(loosely(text), applied(loosely(text), edits.map((edit) => ({ ...edit, oldText: loosely(edit.oldText) }))));
+  const pieces = (key: keyof Edit): string => edits.map((edit) => edit[key]).join("\n");
+  return change(text, applied(text, edits)) ?? loose() ??
+    new Change(before, before, { before: pieces("oldText"), after: pieces("newText") });
+}

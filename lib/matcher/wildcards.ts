@@ -1,0 +1,81 @@
+/** Finds on the disk the files that a wildcard or a folder stands for. */
+import { posix } from "node:path";
+import type { Disk, DiskEntry } from "./paths.ts";
+import { SafeRegex } from "./regex/safe_regex.ts";
+
+/** For one word. What lies further is not looked at. */
+const MOST_ENTRIES = 20_000;
+const NOT_ENTERED = [".git", "node_modules"];
+
+export interface Listing {
+  readonly paths: readonly string[];
+  readonly isWhole: boolean;
+}
+
+export const hasWildcard = (name: string): boolean => /[*?[]/.test(name);
+
+/** As in a shell, a wildcard stands for no leading dot. Below `**`, as for `find`, it does. */
+export function nameMatcher(wildcard: string, takesDot = false): (name: string) => boolean {
+  const source = wildcard.replace(/\[[!^]?[^\]\\]+\]|[^\w]/g, (piece) => {
+    if (piece === "*" || piece === "?") return piece === "*" ? ".*" : ".";
+    return piece.length > 1 ? piece.replace("[!", "[^") : `\\${piece}`;
+  });
+  try {
+    const regex = new SafeRegex(`^${source}$`, "s");
+    return (name) => (takesDot || name[0] !== "." || wildcard[0] === ".") && regex.find(name) !== null;
+  } catch {
+    // A range such as `[z-a]` matches nothing.
+    return () => false;
+  }
+}
+
+class Lister {
+  left = MOST_ENTRIES;
+  readonly #disk: Disk;
+
+  constructor(disk: Disk) {
+    this.#disk = disk;
+  }
+
+  /** Nearest first. */
+  entries(folder: string, isDeep: boolean): (DiskEntry & { path: string })[] {
+    const found: (DiskEntry & { path: string })[] = [];
+    const folders = [folder];
+    for (const each of folders) {
+      if (this.left <= 0) break;
+      for (const { name, isFolder } of this.#disk.list(each)) {
+        const path = each.endsWith("/") ? each + name : `${each}/${name}`;
+        found.push({ name, isFolder, path });
+        if (isDeep && isFolder && !NOT_ENTERED.includes(name)) folders.push(path);
+        this.left--;
+      }
+    }
+    return found;
+  }
+}
+
+export function filesBelow(disk: Disk, folder: string): Listing {
+  const lister = new Lister(disk);
+  const paths = lister.entries(folder, true).filter(({ isFolder }) => !isFolder).map(({ path }) => path);
+  return { paths, isWhole: lister.left > 0 };
+}
+
+export function expandWildcards(disk: Disk, path: string): Listing {
+  const lister = new Lister(disk);
+  const [root, ...names] = path.split("/");
+  let paths = [`${root}/`];
+  for (const [index, name] of names.entries()) {
+    const isDeep = names[index - 1] === "**";
+    if (name === "**" && index < names.length - 1) continue;
+    if (!isDeep && !hasWildcard(name)) paths = paths.map((folder) => posix.join(folder, name));
+    else {
+      const matches = nameMatcher(name, isDeep);
+      paths = paths.flatMap((folder) => lister.entries(folder, isDeep))
+        .filter((entry) => entry.name === name || matches(entry.name)).map((entry) => entry.path);
+    }
+  }
+  return {
+    paths: hasWildcard(names.at(-1)!) ? paths : paths.filter((each) => disk.kind(each)),
+    isWhole: lister.left > 0,
+  };
+}

@@ -1,0 +1,62 @@
+/** Runs one shell command to its end, or ends it with all its children. `pi.exec` has no input, and leaves those. */
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import process from "node:process";
+import { stripVTControlCharacters } from "node:util";
+
+export interface Ran {
+  readonly end: "passed" | "failed" | "timed out" | "cancelled";
+  /** The end of what it printed, on both streams. */
+  readonly output: string;
+  readonly mayHaveReadInput: boolean;
+}
+
+const KEPT_OUTPUT = 64 * 1024;
+const IS_WINDOWS = process.platform === "win32";
+/** `cat` makes the input a real pipe, which `/dev/stdin` needs. What is left in it shows whether it was read. */
+const SCRIPT = 'cat | { "$0" -c "$1" 2>&1; status=$?; wc -c >&2; exit $status; }';
+/** A child that was left in the background holds the pipes open. */
+const LAST_WORDS_MS = 100;
+
+function killTree(pid: number): void {
+  try {
+    if (IS_WINDOWS) spawn("taskkill", ["/F", "/T", "/PID", String(pid)], { stdio: "ignore" }).on("error", () => {});
+    else process.kill(-pid, "SIGKILL");
+  } catch {
+    // It has ended already.
+  }
+}
+
+/** Rejects when the shell cannot be started. */
+export function runCheck(
+  command: string,
+  cwd: string,
+  input: string,
+  seconds: number,
+  signal?: AbortSignal,
+): Promise<Ran> {
+  const shell = existsSync("/bin/bash") ? "/bin/bash" : IS_WINDOWS ? "bash" : "sh";
+  const child = spawn(shell, ["-c", SCRIPT, shell, command], { cwd, detached: !IS_WINDOWS, windowsHide: true });
+  let [output, unread] = ["", ""];
+  let cut: Ran["end"] | undefined;
+  const kill = (): void => void (child.pid && killTree(child.pid));
+  const cancel = (): void => (cut ??= "cancelled", kill());
+  const timer = setTimeout(() => (cut ??= "timed out", kill()), seconds * 1000);
+  signal?.addEventListener("abort", cancel);
+  process.on("exit", kill);
+  child.stdout.setEncoding("utf8").on("data", (text) => output = (output + text).slice(-KEPT_OUTPUT));
+  child.stderr.setEncoding("utf8").on("data", (text) => unread += text);
+  child.stdin.on("error", () => {}).end(input);
+  return new Promise<number | null>((resolve, reject) => {
+    child.on("error", reject).on("close", resolve).on("exit", (code) => setTimeout(resolve, LAST_WORDS_MS, code));
+  }).then((code): Ran => ({
+    end: cut ?? (code === 0 ? "passed" : "failed"),
+    output: stripVTControlCharacters(output),
+    mayHaveReadInput: Number(unread) !== new TextEncoder().encode(input).length,
+  })).finally(() => {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", cancel);
+    process.off("exit", kill);
+    child.stdout.destroy();
+  });
+}

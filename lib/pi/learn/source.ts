@@ -1,0 +1,102 @@
+/** Finds the instructions that `/collie learn` is to work from. */
+import { readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { resolveFrom } from "../../config/load/places.ts";
+import { repositoryRoot } from "../../facts/repository.ts";
+import { clip } from "../../language/phrases.ts";
+import { textOf } from "../../lifecycle/recording.ts";
+import { localDisk } from "../../matcher/disk.ts";
+import { CommandError } from "../command_error.ts";
+
+export interface Source {
+  readonly files: readonly { readonly path: string; readonly text: string }[];
+  readonly sentence?: string;
+}
+
+/** Pi reads the first of these that a folder has. */
+const USUAL_NAMES = ["AGENTS.md", "CLAUDE.md"];
+const MOST_BYTES = 256 * 1024;
+/** One word with a folder or an extension in it. Chinese has no spaces, so a word in it may be a whole sentence. */
+const PATH_LIKE = /^(?=.*(?:[\\/]|\.\w+$))[!-~]+$/;
+const EXCHANGE = { mostSteps: 30, longestStep: 1500 };
+
+function decode(bytes: Uint8Array): string | undefined {
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()] ?? "utf-8";
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return text.includes("\0") ? undefined : text.replace(/\r\n?/g, "\n");
+  } catch {
+    return undefined;
+  }
+}
+
+function read(path: string): Source["files"][number] {
+  let bytes: Uint8Array | undefined;
+  try {
+    if (statSync(path).size <= MOST_BYTES) bytes = readFileSync(path);
+  } catch (thrown) {
+    throw new CommandError(`${path} cannot be read (${(thrown as Error).message}).`);
+  }
+  if (!bytes) {
+    throw new CommandError(`${path} is larger than ${MOST_BYTES / 1024} KiB. Put its instructions in a smaller file.`);
+  }
+  const text = decode(bytes);
+  if (text === undefined) throw new CommandError(`${path} is not text in UTF-8. Save it with that encoding.`);
+  return { path, text };
+}
+
+/** From the repository's root down to the working directory. Outside a repository, that folder alone. */
+function usualFiles(cwd: string): string[] {
+  const root = repositoryRoot(cwd) ?? cwd;
+  const folders = [cwd];
+  while (folders[0] !== root) folders.unshift(dirname(folders[0]));
+  return folders.flatMap((folder) =>
+    USUAL_NAMES.map((name) => join(folder, name)).find((path) => localDisk.kind(path) === "file") ?? []
+  );
+}
+
+function fromFiles(paths: readonly string[]): Source {
+  const files = paths.map(read).filter(({ text }) => text.trim());
+  if (files.length === 0) throw new CommandError(`${paths[0]} is empty.`);
+  return { files };
+}
+
+export function findSource(argument: string, cwd: string): Source {
+  if (argument === "") {
+    const paths = usualFiles(cwd);
+    if (paths.length > 0) return fromFiles(paths);
+    throw new CommandError(
+      "This project has no AGENTS.md. Name a file, or say the rule: /collie learn never push to main",
+    );
+  }
+  const name = argument.replace(/^@?(["'])(.*)\1$|^@/, "$2");
+  const path = resolveFrom(cwd, name);
+  const kind = localDisk.kind(path);
+  if (kind === "file") return fromFiles([path]);
+  if (kind === "folder") throw new CommandError(`${path} is a folder. Name a file in it.`);
+  if (PATH_LIKE.test(name)) throw new CommandError(`There is no file ${path}.`);
+  return { files: [], sentence: argument };
+}
+
+interface Entry {
+  readonly type: string;
+  readonly message?: { readonly role: string; readonly content?: unknown };
+}
+
+/** The user's last message and what the agent did about it, which is what "that" in a sentence means. */
+export function lastExchange(branch: readonly Entry[], hide: (text: string) => string): object[] {
+  const messages = branch.flatMap(({ type, message }) => type === "message" && message ? [message] : []);
+  const shown = (text: string): string => clip(hide(text), EXCHANGE.longestStep);
+  const start = Math.max(0, messages.findLastIndex(({ role }) => role === "user"));
+  const [first, ...rest] = messages.slice(start).flatMap(({ role, content }): object[] => {
+    if (role !== "user" && role !== "assistant") return [];
+    const calls = Array.isArray(content) ? content.filter(({ type }) => type === "toolCall") : [];
+    const inputOf = (input: unknown): unknown =>
+      JSON.parse(JSON.stringify(input ?? {}, (_, value) => typeof value === "string" ? shown(value) : value));
+    return [
+      ...textOf(content) ? [{ [role === "user" ? "user" : "reply"]: shown(textOf(content)) }] : [],
+      ...calls.map((call) => ({ tool: call.name, input: inputOf(call.arguments) })),
+    ];
+  });
+  return first ? [first, ...rest.slice(-EXCHANGE.mostSteps)] : [];
+}
