@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import { audit } from "../config/check/audit.ts";
 import { isError, under } from "../language/problems.ts";
 import type { SpannedDiagnostic } from "../config/diagnostics.ts";
@@ -76,7 +77,7 @@ function printReport(rules: Rules, diagnostics: readonly SpannedDiagnostic[], in
     ...rules.places.map((place) => [shownPath(place.file, io), statusOf(place, rules, io)]),
   ]);
   out.line();
-  for (const notice of rules.notices) out.line(styled("yellow", notice));
+  for (const notice of rules.notices) out.line(styled("yellow", notice.replace(io.cwd + sep, "")));
   const off = whatIsOff(rules.config);
   if (off) out.line(styled("yellow", off));
   const errors = diagnostics.filter(isError).length;
@@ -97,6 +98,7 @@ export async function check(invocation: Invocation): Promise<ExitCode> {
         { name, hook, action, source, ...changedBy.length > 0 && { changedBy } }
       )),
       diagnostics: diagnostics.map(diagnosticJson),
+      notices: rules.notices,
       presets: rules.presets,
       places: rules.places.map(({ file, status, extendedBy }) => ({ file, status, extendedBy })),
     });

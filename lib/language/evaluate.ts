@@ -74,6 +74,13 @@ export function evaluate(condition: Condition, at: Context): Truth {
   }
 }
 
+/** A condition that holds, as a phrase that leaves out the alternatives which did not decide. */
+export function metBy(condition: Condition, at: Context): string {
+  if (condition.op === "all") return condition.of.map((each) => metBy(each, at)).join("; ");
+  const met = condition.op === "any" && condition.of.find((each) => evaluate(each, at).holds);
+  return met ? metBy(met, at) : condition.text;
+}
+
 /** For a key: the host's answer, or why there is none. */
 export function answerTo<Answer>(need: Need, { answers }: Context): Answer | Unknown {
   if (!answers.has(need.id)) return new Unknown(need);

@@ -5,7 +5,7 @@ import { HOOKS } from "../language/hooks.ts";
 import { listed } from "../language/key.ts";
 import type { Example } from "../language/raw.ts";
 import { inIsolation, type Rule } from "../language/rule.ts";
-import { testsIn, without } from "../language/tree.ts";
+import { requires, testsIn, without } from "../language/tree.ts";
 import { BUILT_IN_TOOLS, globInputOf, type Input, isAmong, isShellTool } from "../matcher/tools.ts";
 import { isOnArguments } from "./open_reply.ts";
 
@@ -90,8 +90,8 @@ function callFor(
 export function playsOf(original: Rule, example: Example, isMatch: boolean): { rule: Rule; plays: Event[][] } {
   let rule = inIsolation(original);
   const tests = testsIn(rule.condition).filter(({ field }) => field !== undefined);
-  const main = (rule.action === "redact" ? tests.find(({ field }) => field === "result") : tests.find(isOnCode)) ??
-    tests[0];
+  const isLeading = rule.action === "redact" ? ({ field }: Test): boolean => field === "result" : isOnCode;
+  const main = requires(rule.condition, isLeading) ? tests.find(isLeading) : tests[0];
   if (HOOKS[rule.hook].subject !== "call" && !isOnArguments(rule)) {
     const sizes = rule.hook === "message_update" ? CHUNK_SIZES : [Infinity];
     return { rule, plays: sizes.map((size) => replyEvents(rule, main, String(example), size)) };

@@ -1,6 +1,6 @@
 import { isGuard } from "../language/actions.ts";
 import type { Context, Match, Truth } from "../language/condition.ts";
-import { evaluate, quotedOf } from "../language/evaluate.ts";
+import { evaluate, metBy, quotedOf } from "../language/evaluate.ts";
 import type { Facts, Firing } from "../language/events.ts";
 import { clip } from "../language/phrases.ts";
 import type { Rule } from "../language/rule.ts";
@@ -135,10 +135,14 @@ export class RuleState {
     if (rule.counter) this.counters.markFired(rule);
     const firing: Firing = { rule: rule.name, hook: rule.hook, action, reason, match, ...detail && { detail } };
 
-    const evidence = match ? undefined : matches.find(({ text }) => text)?.text;
-    const met = rule.condition.text ? "met: " + rule.condition.text : "it has no condition to fail";
-    const why = hit.why ?? (evidence ? `${met}, by “${clip(this.hide(evidence), 120)}”` : met);
+    const why = hit.why ?? this.#whyFired(hit, match);
     verdict.add(heldBack ? { ...firing, action: "notify", heldBack } : firing, why);
+  }
+
+  #whyFired({ rule: { condition }, matches, at }: Hit, match: string): string {
+    if (!condition.text) return "it has no condition to fail";
+    const evidence = match ? undefined : matches.find(({ text }) => text)?.text;
+    return `met: ${metBy(condition, at)}${evidence ? `, by “${clip(this.hide(evidence), 120)}”` : ""}`;
   }
 
   #whyNotApplicable(rule: Rule, { tool, isError, stopReason, subagent, tools }: EventFacts): string | undefined {

@@ -42,7 +42,7 @@ Deno.test("rules that cannot act as meant", async (t) => {
     [{ pattern: "^rm ", flags: "i" }],
   ];
   const found = cases.map((rules) => findings(...rules));
-  assert.deepEqual(found.map(({ length }) => length), cases.map(() => 1));
+  assert.deepEqual(found.filter(({ length }) => length !== 1), []);
   await t.assertSnapshot(found.join("\n"));
 });
 

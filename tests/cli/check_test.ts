@@ -66,7 +66,7 @@ Deno.test("check names a preset's rule once a file has changed it", async () => 
   using space = workspace({ [PERSONAL]: { overrides: { "safety/git-clean": { action: "block" } } } });
   const { stdout } = await space.cli(["check"]);
   assert.deepEqual(stdout.match(/safety\/.*/g).map((line) => line.replace(/ +/g, " ")), [
-    "safety/git-clean block preset safety, changed by ~/.pi/agent/collie.jsonc",
+    `safety/git-clean block preset safety, changed by ${space.agentDir}/collie.jsonc`,
   ]);
 });
 

@@ -56,7 +56,11 @@ Deno.test("wrong usage and unreadable input exit 2 with one line", async (t) => 
 Deno.test("a skipped rule is reported by every command that applies rules", async () => {
   using space = workspace({
     [PROJECT]: only({ name: "typo", patern: "x" }),
-    "project/.pi/extensions/shepherd-rules.json": [{ comment: "judged", llmJudge: {}, reason: "No." }],
+    "project/.pi/extensions/shepherd-rules.json": [{
+      comment: "judged",
+      hook: "before_provider_request",
+      reason: "No.",
+    }],
   });
   for (const argv of [["test"], ["lint"], ["explain", "ls"], ["replay"]]) {
     const { stderr } = await space.cli(argv);

@@ -55,7 +55,7 @@ export const LEGAL = {
       `"tool":"${fill((index) => `t${index}`, ROOM / 2).replaceAll(",", "|")}","conditionLogic":"or",` +
         `"conditions":[${fill(() => '{"pattern":"x"}', ROOM / 2)}]`,
     )),
-  "wide trees": () => file(rule(`"any":[${fill(() => `{"all":[${Array(1000).fill('{"runs":"x"}')}]}`)}]`)),
+  "wide trees": () => file(rule(`"any":[${fill(() => `{"all":[${Array(1000).fill('{"runs":"x"}')}]}`, ROOM / 4)}]`)),
   "empty conditions": () => file(rule(`"conditions":[${fill(() => "{}")}]`)),
   "conditions in a pi-shepherd file": () => `[{"comment":"a","reason":"r","conditions":[${fill(() => '{"x":0}')}]}]`,
   "a long name on many faults": () => file(rule(`"conditions":[${fill(() => "{}", 1e5)}]`, "n".repeat(4e6))),

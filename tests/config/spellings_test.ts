@@ -39,7 +39,7 @@ for (const [file, content] of Object.entries(FILES)) {
       box.write(file, spell(text));
       const loaded = await box.load();
       assert.deepEqual(loaded.diagnostics, [], name);
-      assert.deepEqual(loaded.config, config, name);
+      assert.equal(JSON.stringify(loaded.config), JSON.stringify(config), name);
     }
   });
 

@@ -81,7 +81,8 @@ const OPEN_LAYERS = [
 const QUOTING_LAYERS = [
   (script, prefix) => `${prefix}bash -c ${singleQuoted(script)}`,
   (script, prefix) => `${prefix}sh -ec ${doubleQuoted(script)}`,
-  (script, prefix) => `${prefix}bash <<< ${singleQuoted(script)}`,
+  // xargs takes standard input for itself.
+  (script, prefix) => `${prefix.includes("xargs") ? "" : prefix}bash <<< ${singleQuoted(script)}`,
   (script) => `eval ${singleQuoted(script)}`,
   (script) => `eval ${doubleQuoted(script)}`,
   (script) => `echo \`${script.replace(/[$`\\]/g, "\\$&")}\n\``,

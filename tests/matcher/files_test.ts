@@ -42,7 +42,7 @@ for (const [line, reads, writes] of USES) {
 }
 
 const GLOBS = [
-  ["**/.npmrc", PLACE, [".npmrc", "a/b/.npmrc", "/etc/.npmrc", "../.npmrc"], ["a.npmrc", ".npmrc/a"]],
+  ["**/.npmrc", PLACE, [".npmrc", "a/b/.npmrc", "/etc/.npmrc", "../.npmrc"], ["a.npmrc", ".npmrc.d/a"]],
   ["gen/*.ts", PLACE, ["gen/a.ts", "./x/../gen/.a.ts", "/srv/app/gen/a.ts"], ["x/gen/a.ts", "gen/x/a.ts", "gen2/a.ts"]],
   ["*.{pem,key}", PLACE, ["a.pem", "b.key"], ["a.txt"]],
   ["**/(blog)/[...slug]/*", PLACE, ["app/(blog)/[...slug]/page.tsx"], ["app/blog/s/page.tsx"]],

@@ -74,5 +74,6 @@ export const holds = (call, { condition }) => evaluate(condition, contextOf(call
 export function rewritten(call, { condition }, replacement) {
   const [target] = rewriteTargets(condition);
   const { matches = [] } = evaluate(condition, { ...contextOf(call), collects: true });
-  return target?.rewrite(call, matches.filter(({ by }) => by === target), replacement);
+  const own = matches.filter(({ by }) => by === target);
+  return own.length > 0 ? target.rewrite(call, own, replacement) : call.input;
 }

@@ -11,6 +11,7 @@ import type { RawCondition } from "../../language/raw.ts";
 import { LIMITS } from "../../matcher/limits.ts";
 import { fieldsHolding, hasKey, isEmpty, isOnItem, itemsOf, JOINERS, type Part, partsIn } from "./parts.ts";
 import { checkGlob, checkPattern } from "./pattern.ts";
+import { TESTS_NOTHING } from "./shape.ts";
 
 const REGEX_FIELDS = fieldsHolding("regex");
 const GLOB_FIELDS = fieldsHolding("glob");
@@ -123,9 +124,7 @@ function checkPart(part: Part): Problem[] {
   );
   const problems = [...checkKeys(part), ...checkExcept(part), ...checkModifiers(part), ...checkRegexes(part), ...globs];
   if (via === undefined || !isEmpty(part) || problems.length > 0) return problems;
-  return [
-    error([], "this condition tests nothing; add a key such as `runs`, `writes`, `reads`, `pattern` or `builtin`"),
-  ];
+  return [error([], TESTS_NOTHING)];
 }
 
 export function* checkCondition(root: Part): Generator<Problem> {

@@ -6,7 +6,7 @@ import { keysOf } from "../../language/keys/mod.ts";
 import { listOf } from "../../language/phrases.ts";
 import { error, isError, type Problem, under, warning } from "../../language/problems.ts";
 import { isObject, type RawRule } from "../../language/raw.ts";
-import { firstProblems } from "../diagnostics.ts";
+import { firstProblems, MOST_PROBLEMS } from "../diagnostics.ts";
 import { RULE_SCHEMA } from "../schema.ts";
 import { advise } from "./advice.ts";
 import { checkCondition, checkRegexes } from "./condition.ts";
@@ -107,5 +107,5 @@ export function checkRule(value: unknown): Problem[] {
     problem.path[0] === "reason" && rule.reason === undefined
       ? { ...problem, message: problem.message + whyNoReason(rule) }
       : problem;
-  return [...problems.map(advised), ...firstProblems(badRegexes(rule))];
+  return [...problems.map(advised), ...problems.length < MOST_PROBLEMS ? firstProblems(badRegexes(rule)) : []];
 }

@@ -59,6 +59,8 @@ function wrongType(key: string, value: unknown, field: Field): string {
   return `${expected}, not a list${remedy}`;
 }
 
+export const TESTS_NOTHING =
+  "this condition tests nothing; add a key such as `runs`, `writes`, `reads`, `pattern` or `builtin`";
 const EMPTY = "is empty; fill it in or remove it";
 const figure = (limit: number): string => limit.toLocaleString("en");
 
@@ -119,6 +121,8 @@ function* faultsIn(value: unknown, given: Field, path: JsonPath, depth: number):
   const inner = form.$ref ? depth + 1 : depth;
   const fault = inner > LIMITS.conditionDepth
     ? `conditions are nested more than ${LIMITS.conditionDepth} deep, which is the limit; flatten them`
+    : form.$ref && isObject(value) && Object.keys(value).length === 0
+    ? TESTS_NOTHING
     : faultOf(value, field, path);
   if (fault) yield error(path, fault);
   else if (isObject(value)) yield* faultsInFields(value, field, path, inner);

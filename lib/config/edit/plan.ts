@@ -89,7 +89,7 @@ const sorted = (value: unknown): string =>
 /** The new text must mean the old one with this one rule changed: no other rule, no setting and no format. */
 function checkDraft({ position, holds }: Draft, old: Layer, edited: Layer): void {
   if (edited.isUnusable) refuse(`After this edit, ${old.file} could not be read: ${edited.diagnostics[0].message}.`);
-  const meaning = ({ format, settings, terms, reanswers }: Layer, rules: readonly unknown[]): JsonObject => (
+  const meaning = ({ format, settings, terms = {}, reanswers }: Layer, rules: readonly unknown[]): JsonObject => (
     { settings, terms, reanswers, rules, format: edited.entries.length > 0 && old.entries.length > 0 && format }
   );
   const writtenIn = ({ entries }: Layer): unknown[] => entries.map(({ written }) => written);

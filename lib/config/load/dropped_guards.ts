@@ -1,7 +1,7 @@
 /** Finds where a project's file takes away guards that come from outside it. A user may never have read that file. */
 import { ACTIONS, isStricter } from "../../language/actions.ts";
 import { actionOf } from "../../language/compile.ts";
-import { listOf, quoted } from "../../language/phrases.ts";
+import { listOf } from "../../language/phrases.ts";
 import { type Problem, warning } from "../../language/problems.ts";
 import type { Override } from "../../language/raw.ts";
 import { allPresetRules } from "../presets.ts";
@@ -10,9 +10,9 @@ import type { Overridden } from "./overrides.ts";
 import { select, type Selected, type Selection } from "./select.ts";
 
 export interface Dropped {
-  /** For what the file does in passing. */
+  /** For a preset that an earlier file asked for, and that this one leaves out in passing. */
   readonly problems: readonly Problem[];
-  /** For what it does by name. */
+  /** For the rest. */
   readonly notice?: string;
 }
 
@@ -56,14 +56,11 @@ export function droppedGuards(
   const isUnlisted = ({ preset, name }: Selected): boolean =>
     preset !== undefined && !after.presets.includes(preset) && !left.has(name) &&
     !final.used.some(({ settings }) => settings.disable?.some((each) => each === preset || each === name));
-  const problems = [...new Set(gone.filter(isUnlisted).map(({ preset }) => preset!))].map((preset) => {
-    const lost = gone.filter((rule) => rule.preset === preset && isUnlisted(rule));
-    const remedy = "add it to the list, or put it under `disable` if that is meant";
-    return warning(
-      ["presets"],
-      `this list leaves out ${quoted(preset)}, so its guards are off: ${namesOf(lost)}; ${remedy}`,
-    );
-  });
+  const unlisted = [...new Set(gone.filter(isUnlisted).map(({ preset }) => preset!))];
+  const wasAskedFor = before.used.some(({ settings }) => settings.presets);
+  const omission = `leaves out ${listOf(unlisted, "and")}, so those guards are off`;
+  const remedy = "add what is missing, or put it under `disable` if that is meant";
+  const problems = unlisted.length > 0 && wasAskedFor ? [warning(["presets"], `this list ${omission}; ${remedy}`)] : [];
 
   const loosens = (rule: Selected, { action, except, not }: Override): boolean =>
     except !== undefined || not !== undefined || (action !== undefined && isStricter(actionBefore(rule), action));
@@ -77,5 +74,6 @@ export function droppedGuards(
     loosens: loosened,
   }).filter(([, rules]) => rules.length > 0)
     .map(([verb, rules]) => `${verb} the ${rules.length === 1 ? "guard" : "guards"} ${namesOf(rules)}`);
+  if (unlisted.length > 0 && !wasAskedFor) deeds.unshift(`has a list of presets that ${omission}`);
   return { problems, notice: deeds.length > 0 ? `${file} ${deeds.join("; it ")}.` : undefined };
 }

@@ -185,7 +185,7 @@ Deno.test("update rejects faults in or caused by the change, and warns of older 
     [shepherd("a", { message: "old" }), { reason: "New." }, /^Updated.*It is in force.*Warning.*`message`/s],
     [shepherd("a"), { patern: "b" }, /^Nothing.*did you mean `pattern`/s],
     [shepherd("a"), { hook: "before_provider_request" }, /^Nothing.*not supported/s],
-    [shepherd("a", { llmJudge: {} }), { enabled: false }, /^Updated.*not supported/s],
+    [shepherd("a", { hook: "before_provider_request" }), { enabled: false }, /^Updated.*not supported/s],
   ];
   for (const [rule, changes, expected] of cases) {
     using box = sandbox(rule.comment ? { [GLOBAL_SHEPHERD]: [rule] } : { [GLOBAL]: { rules: [rule] } });
