@@ -68,7 +68,7 @@ export const SCENARIO_SCHEMA: Field = object(
   {
     steps: { ...list(STEP), description: "Calls and replies, in order. The example is about the last one." },
     prompt: anyText("The user's message."),
-    branch: text("The current git branch."),
+    branch: { type: "string", description: "The current git branch. Empty where there is none." },
     files: mapOf({ type: "string" }, "The project's files, by path, with their content."),
     git: object(
       { dirty: flag("Tracked files have changes."), untracked: flag("There are untracked files.") },

@@ -3,6 +3,7 @@ import type { Need } from "../language/condition.ts";
 import { Failure } from "../matcher/failure.ts";
 
 const ANSWERS: Readonly<Record<string, (input: never, cwd: string) => Promise<unknown>>> = {
+  branch: async (folder, cwd) => (await import("./branch.ts")).branchOf(folder ?? cwd),
   git: async (_, cwd) => (await import("./git.ts")).gitState(cwd),
   losses: async (query) => (await import("./losses.ts")).lossesOf(query),
   syntax: async (search) => (await (await import("./syntax.ts")).codeSearcher())(search),

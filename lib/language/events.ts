@@ -44,7 +44,7 @@ export type Event =
     readonly isError?: boolean;
   };
 
-/** What the engine cannot see in an event. A rule that needs a missing `git` or `tools` is undetermined. */
+/** What the engine cannot see in an event. A rule that needs a missing `git`, `branch` or `tools` is undetermined. */
 export interface Facts {
   /** The project folder, against which paths are resolved. */
   readonly cwd?: string;
@@ -52,6 +52,8 @@ export interface Facts {
   readonly home?: string;
   /** Whether tracked files have changes, and whether there are untracked files. */
   readonly git?: { readonly dirty: boolean; readonly untracked: boolean };
+  /** The current git branch. Empty where there is none. */
+  readonly branch?: string;
   /** The tools that the model can call. */
   readonly tools?: readonly string[];
   /** Whether this session is a subagent's. */

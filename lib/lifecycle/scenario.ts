@@ -5,6 +5,7 @@ import type { Rule } from "../language/rule.ts";
 import { Call } from "../matcher/call.ts";
 import { MemoryDisk } from "../matcher/memory_disk.ts";
 import { Paths } from "../matcher/paths.ts";
+import { branchAfter } from "../matcher/shell/git.ts";
 import { asPiRuns, type Input, isShellTool } from "../matcher/tools.ts";
 import type { Engine, HostFacts } from "./engine.ts";
 
@@ -51,13 +52,14 @@ export async function playScenario(
   place: Facts,
   decide: Decide,
 ): Promise<Verdict[]> {
-  const { steps, prompt = "", files = {}, git, fails = true, judge = true } = scenario;
+  const { steps, prompt = "", files = {}, branch, git, fails = true, judge = true } = scenario;
   const disk = new MemoryDisk();
   const setting = { cwd: place.cwd ?? "/", home: place.home ?? "/", disk, wrappers: [] };
   for (const [path, text] of Object.entries(files)) disk.files.set(new Paths(setting).fromTool(path), text);
   const facts = {
     ...setting,
     git: git && { dirty: false, untracked: false, ...git },
+    branch,
     fails,
     judge,
     tools: rule.requiresTools,
@@ -78,6 +80,10 @@ export async function playScenario(
     verdicts.push(await decide({ type: "tool_call", tool, input }, facts));
     const call = new Call({ tool, input: asPiRuns(tool, input) }, setting);
     if (!isError || isShellTool(tool)) applyTo(disk, call);
+    for (const command of isError ? [] : call.shell?.named("git") ?? []) {
+      const next = branchAfter(command);
+      if (next !== undefined) facts.branch = next ?? undefined;
+    }
     verdicts.push(await decide({ type: "tool_result", tool, input, result, isError }, facts));
   }
   if (rule.hook === "agent_end") return [await decide({ type: "agent_end", stopReason: rule.stopReason[0] }, facts)];

@@ -1,6 +1,7 @@
 /** Every key of the rule language. An object's keys are judged in this order, the cheapest first. */
 import type { Key } from "../key.ts";
 import type { RawCondition } from "../raw.ts";
+import { branch } from "./branch.ts";
 import { args, message, words } from "./command_text.ts";
 import { added, contains, removed } from "./content.ts";
 import { earlier, passed, sameFile } from "./earlier.ts";
@@ -25,7 +26,7 @@ export const KEYS: readonly Key[] = [
   ...[writes, reads, creates, deletes, writesRules, sameFile, contains, added, removed, syntax],
   ...[pattern, passed, always, notQuestionEnding],
   ...[prompt, repeats, earlier, hasEdits, hasRead, editedSince],
-  ...[gitDirty, gitUntracked, gitUncommitted],
+  ...[branch, gitDirty, gitUntracked, gitUncommitted],
   ...[fails, judge],
 ];
 

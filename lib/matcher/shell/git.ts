@@ -35,7 +35,7 @@ export function pathsAfterRevisions(command: Command): GitPath[] {
 
 export const NEW_BRANCH_FLAGS: readonly string[] = ["-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan"];
 
-/** The branch that the command checks out. Null when it moves to one that the line does not name, or to none. */
+/** The branch that the command checks out. Empty for none, and null for one that the line does not name. */
 export function branchAfter(command: Command): string | null | undefined {
   const subcommand = gitSubcommand(command);
   const operands = subcommand ? command.operands.slice(1).map(({ value }) => value) : [];
@@ -48,9 +48,10 @@ export function branchAfter(command: Command): string | null | undefined {
   const isPaths = subcommand === "checkout" &&
     (command.has("--") || operands.length > 1 || looksLikeFile(operands[0] ?? "."));
   const name = made ?? (isPaths ? undefined : operands[0]);
-  if (name === undefined) return undefined;
-  if (command.has("--detach") || /^-$|[$`@]/.test(name)) return null;
-  return !made && command.has("-t", "--track") ? name.replace(/^[^/]*\//, "") : name;
+  if (made === undefined && command.has("-d", "--detach")) return "";
+  if (name === undefined || made !== undefined) return name;
+  if (/^-$|[$`@]/.test(name)) return null;
+  return command.has("-t", "--track") ? name.replace(/^[^/]*\//, "") : name;
 }
 
 /** It puts changes into the work tree that git's state does not show yet. */

@@ -1,0 +1,66 @@
+import { expandBraces } from "../../matcher/braces.ts";
+import type { Call } from "../../matcher/call.ts";
+import { type Command, isAmongPassed } from "../../matcher/shell/command.ts";
+import { branchAfter, gitDirectory } from "../../matcher/shell/git.ts";
+import { matchesWildcard } from "../../matcher/tools.ts";
+import { type Context, type Need, Unknown } from "../condition.ts";
+import { answerTo } from "../evaluate.ts";
+import { names } from "../fields.ts";
+import { HOOK_NAMES } from "../hooks.ts";
+import { orderOf } from "../items.ts";
+import { type Key, listed } from "../key.ts";
+
+/** Empty for no branch, and null for one that the line does not name. */
+type Branch = string | null;
+
+function foldersOf({ paths }: Call, command: Command): string[] {
+  const within = command.program === "git" ? gitDirectory(command) : "";
+  return command.around.directories.map((directory) => paths.fromShell(within || ".", directory));
+}
+
+/** The branches that a folder may be on by now. A switch that may have failed leaves the old one possible. */
+function branchesIn(folder: string | undefined, at: Context): Branch[] | Unknown {
+  const need: Need = { kind: "branch", id: `branch ${folder}`, cost: 1, input: folder, fromFacts: (it) => it.branch };
+  const calls = at.call && at.index >= at.past.entries.length
+    ? [...at.past.pending.map((entry) => entry.versions()[0]), at.call]
+    : [];
+  const switched: Branch[] = [];
+  for (const call of calls.toReversed()) {
+    const here = folder ?? call.paths.fromShell(".", "");
+    const isHere = (each: string): boolean =>
+      (call.paths.within(each, here) ?? call.paths.within(here, each)) !== undefined;
+    for (const command of call.shell?.named("git").toReversed() ?? []) {
+      const branch = branchAfter(command);
+      if (branch === undefined || (call === at.call && command.around.order >= (orderOf(at) ?? 0))) continue;
+      if (!foldersOf(call, command).some(isHere)) continue;
+      switched.push(branch);
+      if (isAmongPassed(at.command?.around.passed, command)) return switched;
+    }
+  }
+  const current = answerTo<string>(need, at);
+  return current instanceof Unknown ? current : [...switched, current];
+}
+
+export const branch: Key<{ branch: string | readonly string[] }> = {
+  name: "branch",
+  fields: { branch: names("A glob on the current git branch. It follows cd and git switch on the same line.") },
+  about: "situation",
+  trust: "unasked",
+  hooks: HOOK_NAMES,
+  inHistory: "never",
+  isPositional: true,
+  compile(raw, { isNegated }) {
+    const globs = listed(raw.branch).flatMap(expandBraces);
+    // Where the branch is in doubt, the answer is the one that lets the rule fire.
+    const fits = (name: Branch): boolean =>
+      name === null ? !isNegated : name !== "" && globs.some((glob) => matchesWildcard(glob, name));
+    return {
+      text: `on branch ${listed(raw.branch).join(" or ")}`,
+      test(at) {
+        const folders = at.command ? foldersOf(at.call!, at.command) : [undefined];
+        const found = folders.flatMap<Branch | Unknown>((folder) => branchesIn(folder, at));
+        return found.find((each) => each instanceof Unknown) ?? (found as Branch[])[isNegated ? "every" : "some"](fits);
+      },
+    };
+  },
+};
