@@ -1,4 +1,9 @@
+import fillerEn from "../../rules/filler-en.json" with { type: "json" };
+import fillerZh from "../../rules/filler-zh.json" with { type: "json" };
+import infra from "../../rules/infra.json" with { type: "json" };
+import loops from "../../rules/loops.json" with { type: "json" };
 import safety from "../../rules/safety.json" with { type: "json" };
+import secrets from "../../rules/secrets.json" with { type: "json" };
 import styleEnStrict from "../../rules/style-en-strict.json" with { type: "json" };
 import styleEn from "../../rules/style-en.json" with { type: "json" };
 import styleZhStrict from "../../rules/style-zh-strict.json" with { type: "json" };
@@ -16,12 +21,17 @@ const PRESETS = {
   "style-zh": styleZh,
   "style-en-strict": styleEnStrict,
   "style-zh-strict": styleZhStrict,
+  "filler-en": fillerEn,
+  "filler-zh": fillerZh,
   safety,
+  secrets,
+  loops,
+  infra,
   workflow,
 } as Readonly<Record<string, { readonly terms?: Terms; readonly rules: readonly RawRule[] }>>;
 
 export const PRESET_NAMES: readonly string[] = Object.keys(PRESETS);
-export const DEFAULT_PRESETS: readonly string[] = ["style-en", "style-zh", "safety"];
+export const DEFAULT_PRESETS: readonly string[] = ["style-en", "style-zh", "safety", "secrets", "loops"];
 
 export function isStylePreset(name: string): boolean {
   return name.startsWith("style-");

@@ -12,6 +12,9 @@ import { isOnArguments } from "./open_reply.ts";
 /** A stream rule must give one verdict however the reply is cut. */
 const CHUNK_SIZES = [Infinity, 1, 2, 3, 4, 5, 7, 11, 16, 33, 64];
 
+/** A later word starts as a flag, a path or an operator does. */
+const PLAINLY_SHELL = /\s[-~./<>|&$]/;
+
 const isOnCode = ({ field }: Test): boolean => field === "added" || field === "removed";
 
 function replyEvents(
@@ -102,6 +105,7 @@ export function playsOf(original: Rule, example: Example, isMatch: boolean): { r
     if (isOnCode(main)) rule = { ...rule, condition: without(rule.condition, ({ field }) => field === "path")! };
     // For a file rule, a string with a space in it may be a shell line as well as a path.
     else if (main.traits.about === "file" && /\s/.test(example) && isAmong(rule.tools, "bash")) {
+      if (!isMatch && PLAINLY_SHELL.test(example)) calls.pop();
       calls.push({ tool: "bash", input: { command: example }, result: "" });
     } else if (main.name === "deletes") {
       calls[0] = { tool: "bash", input: { command: `rm -r ./${example}` }, result: "" };

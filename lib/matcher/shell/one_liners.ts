@@ -21,7 +21,7 @@ const LONGEST_CODE = 100_000;
 const STRING = /"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|(["'`])(?:\\[^]|(?!\1)[^\\])*\1?/.source;
 const TOKENS = { hash: new RegExp(`${STRING}|(?<!\\S)#.*`, "g"), slash: new RegExp(`${STRING}|(?<!\\S)//.*`, "g") };
 /** Once each literal has become a number in quotes: a call, its first arguments, and a method called on it. */
-const CALL = /(?<![\w.])((?:\w+(?:\("\d+"\))?\.){0,3}|\.)(\w+)(?:\(\s*| +(?="))([^()\n]{0,300})(?:\)\.(\w+))?/g;
+const CALL = /(?<![\w.])((?:(?:require\("\d+"\)|\w+)\.){0,3}|\.)(\w+)(?:\(\s*| +(?="))([^()\n]{0,300})(?:\)\.(\w+))?/g;
 const ASSIGNMENT = /(?<![\w.])(\w+) *= *(?:(?:pathlib\.)?Path\(("\d+")\)|("\d+"))(?= *(?:[;\n]|$))/g;
 
 const CALLS: readonly (readonly [RegExp, keyof OneLiner])[] = [

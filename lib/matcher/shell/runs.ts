@@ -11,6 +11,9 @@ export interface RunsMatch {
 /** Build tools take several goals in any order, as in `make ENV=prod build deploy`. */
 const TAKES_GOALS = new Set(["make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "rake", "ninja"]);
 
+/** A wildcard may take an option's value for a subcommand, as in `aws --profile prod ec2`, so later words get a try. */
+const MOST_TRIES = 4;
+
 /** `-X POST`, `-XPOST` and `--request=POST` are read into options. An unknown option's value is the next word. */
 function hasValue(command: Command, flag: string, value: string): boolean {
   const { words } = command;
@@ -52,22 +55,33 @@ export class CommandName {
   match(command: Command): RunsMatch | undefined {
     if (!matchesWildcard(this.program, command.program)) return undefined;
     const { operands, options } = command.arguments;
-    const named = [command.words[0]];
-    let next = 0;
-    for (; named.length <= this.#subcommands.length; next++) {
-      const operand = operands[next];
-      if (!operand) return undefined;
-      const { word, mayBeValue } = operand;
-      if (matchesWildcard(this.#subcommands[named.length - 1], word.value)) named.push(word);
-      // `+nightly` selects a toolchain.
-      else if (!mayBeValue && !word.value.startsWith("+") && !TAKES_GOALS.has(command.program)) return undefined;
-    }
+    const places = this.#placesOfSubcommands(command, 0, 0);
+    if (!places) return undefined;
     const isGiven = (wanted: string): boolean =>
       wanted.includes("*")
         ? options.some(({ flag, value }) => matchesWildcard(wanted, wanted.includes("=") ? `${flag}=${value}` : flag))
         : hasArgument(command, wanted);
-    return this.#required.every(isGiven)
-      ? { named, operands: operands.slice(next).map(({ word }) => word) }
-      : undefined;
+    if (!this.#required.every(isGiven)) return undefined;
+    return {
+      named: [command.words[0], ...places.map((place) => operands[place].word)],
+      operands: operands.slice((places.at(-1) ?? -1) + 1).map(({ word }) => word),
+    };
+  }
+
+  /** Among the operands from `from` on, for the subcommands from `done` on. */
+  #placesOfSubcommands(command: Command, done: number, from: number): number[] | undefined {
+    const wanted = this.#subcommands[done];
+    if (wanted === undefined) return [];
+    const { operands } = command.arguments;
+    for (let place = from, tries = 0; place < operands.length && tries < MOST_TRIES; place++) {
+      const { word, mayBeValue } = operands[place];
+      if (matchesWildcard(wanted, word.value)) {
+        const rest = this.#placesOfSubcommands(command, done + 1, place + 1);
+        if (rest) return [place, ...rest];
+        tries++;
+      }
+      // `+nightly` selects a toolchain.
+      if (!mayBeValue && !word.value.startsWith("+") && !TAKES_GOALS.has(command.program)) return undefined;
+    }
   }
 }
