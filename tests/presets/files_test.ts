@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { compile } from "@earendil-works/pi-schema";
-import { PRESET_NAMES } from "../lib/config/presets.ts";
-import { runExamples } from "../lib/lifecycle/examples.ts";
-import { lintText, parseConfig } from "../mod.ts";
-import { GENERATED } from "./generate.ts";
-import { PLACE } from "./lifecycle/session.ts";
+import { PRESET_NAMES } from "../../lib/config/presets.ts";
+import { runExamples } from "../../lib/lifecycle/examples.ts";
+import { lintText, parseConfig } from "../../mod.ts";
+import { GENERATED } from "../generate.ts";
+import { PLACE } from "../lifecycle/session.ts";
 
-const folder = new URL("../rules/", import.meta.url);
+const folder = new URL("../../rules/", import.meta.url);
 const read = (name) => readFileSync(new URL(`${name}.json`, folder), "utf8");
 const using = (...presets) => parseConfig(JSON.stringify({ presets })).config;
 

@@ -1,10 +1,16 @@
 /** Presets skip the guard against runaway regexes. These tests show from the syntax alone that they may. */
 import assert from "node:assert/strict";
-import { PRESET_NAMES, presetRules } from "../lib/config/presets.ts";
-import { allTestsIn } from "../lib/language/tree.ts";
-import { stepsPerStart } from "../lib/matcher/regex/cost.ts";
-import { Pattern } from "../lib/matcher/regex/pattern.ts";
-import { childrenOf, descendants, isLookaround, matchesEmptyInput, parseRegex } from "../lib/matcher/regex/syntax.ts";
+import { PRESET_NAMES, presetRules } from "../../lib/config/presets.ts";
+import { allTestsIn } from "../../lib/language/tree.ts";
+import { stepsPerStart } from "../../lib/matcher/regex/cost.ts";
+import { Pattern } from "../../lib/matcher/regex/pattern.ts";
+import {
+  childrenOf,
+  descendants,
+  isLookaround,
+  matchesEmptyInput,
+  parseRegex,
+} from "../../lib/matcher/regex/syntax.ts";
 
 /** Longer than any string can be, so that a bound that grows with the text passes no ceiling. */
 const ANY_LENGTH = 2 ** 32;
