@@ -40,6 +40,9 @@ function bundleExtension(): void {
   const externals = Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name));
   const flags = externals.map((name) => `--external=${name}`);
   deno("bundle", "--code-splitting", ...flags, "--outdir", folder, "lib/pi/register.ts");
+  // Pi lists a root `index.js` by its package's name. A copy spares the second file that a re-export would load.
+  const entry = readFileSync(join(folder, "extension.js"), "utf8");
+  writeFileSync(join(PACKAGE, "index.js"), entry.replace('"./register.js"', '"./lib/pi/register.js"'));
   writeFileSync(join(folder, "THIRD_PARTY_NOTICES"), BUNDLED.map(noticesOf).join("\n\n"));
 }
 
@@ -51,13 +54,20 @@ function noticesOf(dependency: string): string {
   return [`== ${dependency} ${version} (${license})`, ...texts].join("\n\n");
 }
 
+/** npm checks a release's provenance against this. The publish workflow knows it, and a local build needs none. */
+function repository(): object | undefined {
+  const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: name } = process.env;
+  return server && name ? { type: "git", url: `git+${server}/${name}.git` } : undefined;
+}
+
 /** The checkout's manifest serves git installs, so its paths lead into `npm/package`, and Pi is given the source. */
 function packageManifest(): object {
   const { private: _private, files: _files, scripts: _scripts, devDependencies: _dev, ...shared } = manifest;
   return {
     ...JSON.parse(JSON.stringify(shared).replaceAll("npm/package/", "")),
     // Pi lends its modules only to a compiled file that imports them statically, which `mod.js` does not.
-    pi: { extensions: ["./lib/pi/extension.js"] },
+    pi: { extensions: ["./index.js"] },
+    repository: repository(),
   };
 }
 

@@ -1,4 +1,4 @@
-# Both registries must first be told to trust this workflow. Neither then needs a token.
+# CONTRIBUTING.md has the steps for the first release, which alone needs a token.
 name: Publish
 
 on:
@@ -32,4 +32,13 @@ jobs:
       - run: deno task build
       # JSR skips a version that it has, so the job can be run again if npm fails.
       - run: deno publish
-      - run: npm publish "./npm/pi-collie-${GITHUB_REF_NAME#v}.tgz"
+      # Trusted publishing cannot create a package, so the token is used while there is one.
+      - name: Publish to npm
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          if [ -n "$NPM_TOKEN" ]; then
+            registry=$(npm config get registry)
+            npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
+          fi
+          npm publish --provenance --access public "./npm/pi-collie-${GITHUB_REF_NAME#v}.tgz"

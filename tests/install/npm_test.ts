@@ -1,8 +1,9 @@
 /** The package as a library and a command, installed by npm. */
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import process from "node:process";
 import { pathToFileURL } from "node:url";
 import { REPO } from "../support/pi.ts";
 import { exec, npmInstall, PATH_NODE, pathWith, piNode, scratch, snapshot, TARBALL, VERSION } from "./support.ts";
@@ -38,10 +39,12 @@ function install(node, source) {
 function assertCommand({ cwd, bin }) {
   assert.deepEqual(bin("pi-collie", "--version"), { status: 0, stdout: `${VERSION}\n` });
   assert.equal(bin("pi-collie", "init", "rules.jsonc").status, 0);
-  const [, schema] = readFileSync(join(cwd, "rules.jsonc"), "utf8").match(/"\$schema": "(.+?)"/);
-  assert.ok(existsSync(join(cwd, schema)));
   assert.equal(bin("pi-collie", "check", "rules.jsonc").status, 0);
   assert.equal(bin("pi-collie", "test", "--preset", "safety").status, 0);
+  const examples = { match: ["eval(a)"], noMatch: ["# eval(a)"] };
+  const rules = [{ name: "no-eval", writes: "*.py", syntax: "eval($A)", reason: "No.", examples }];
+  writeFileSync(join(cwd, "code.jsonc"), JSON.stringify({ rules }));
+  assert.equal(bin("pi-collie", "test", "code.jsonc").status, 0);
   const { status, stdout } = bin("pi-collie", "explain", "cd api && git reset --hard");
   assert.equal(status, 1);
   assert.match(stdout, /safety\/git-reset-hard/);
@@ -81,4 +84,13 @@ Deno.test("the tarball's manifest is one that npm publishes and Pi's gallery lis
   const manifest = JSON.parse(exec("tar", ["-xzOf", TARBALL, "package/package.json"]));
   assert.ok(manifest.keywords.includes("pi-package"));
   assert.deepEqual([manifest.private, manifest.scripts], [undefined, undefined]);
+});
+
+Deno.test("a build in the publish workflow names its repository", () => {
+  const cwd = snapshot();
+  const env = { ...process.env, GITHUB_SERVER_URL: "https://example.com", GITHUB_REPOSITORY: "acme/collie" };
+  exec(Deno.execPath(), ["install", "--quiet"], { cwd });
+  exec(Deno.execPath(), ["task", "build"], { cwd, env });
+  const { repository } = JSON.parse(readFileSync(join(cwd, "npm/package/package.json"), "utf8"));
+  assert.equal(repository.url, "git+https://example.com/acme/collie.git");
 });

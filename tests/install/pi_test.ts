@@ -8,10 +8,18 @@ import { bareSandbox, exec, installPi, npmInstall, piNode, snapshot, TARBALL } f
 const NEW_RULE = { name: "keep-env", writes: "**/.env", reason: "Holds secrets." };
 /** The rule file, the shell calls and the edit each make Pi load another part of the package. */
 const JOB = {
-  config: { ruleEdits: "allow", rules: [{ name: "no-touch", runs: "touch", reason: "Leave the files alone." }] },
+  config: {
+    ruleEdits: "allow",
+    rules: [{ name: "no-touch", runs: "touch", reason: "Leave the files alone." }, {
+      name: "no-eval",
+      syntax: "eval($A)",
+      writes: "*.py",
+      reason: "Parse it.",
+    }],
+  },
   script: [
     { text: "It's not a bug, it's a profound property of how computers think about numbers.", until: "hangup" },
-    { calls: [bash("cd . && env A=1 touch made"), bash("echo 'touch made' > quoted")] },
+    { calls: [bash("cd . && env A=1 touch made"), bash("echo 'touch made' > quoted"), bash("echo 'eval(a)' > a.py")] },
     { calls: [["shepherd_rules", { action: "add", rule: NEW_RULE }]] },
     "Floats are binary.",
   ],
@@ -20,12 +28,12 @@ const JOB = {
 async function assertMainJob(box, ...args) {
   const { code, stdout, stderr } = await box.print(...args, "Why?");
   assert.deepEqual([code, stdout], [0, "Floats are binary.\n"], stderr);
-  assert.match(stderr, /^.*phantom-contrasts.*\n.*no-touch.*\n$/);
+  assert.match(stderr, /^.*phantom-contrasts.*\n.*no-touch.*\n.*no-eval.*\n$/);
   const [interrupted, corrected, guarded] = box.requests;
   assert.ok(interrupted.wasHungUp);
   assert.match(corrected.last, /not a bug/);
   assert.match(guarded.last, /Leave the files alone/);
-  assert.deepEqual([box.exists("made"), box.exists("quoted")], [false, true]);
+  assert.deepEqual(["made", "quoted", "a.py"].map(box.exists), [false, true, false]);
   assert.match(box.read("~/.pi/agent/collie.jsonc"), /keep-env/);
 }
 
