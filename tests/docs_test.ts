@@ -24,7 +24,11 @@ Deno.test("every rule example in the docs passes the checker and its own example
   );
   assert.ok(blocks.length > 10);
   for (const [page, text] of blocks) {
-    const layer = parseLayer(text.includes('"rules"') ? text : `{ "rules": [${text}] }`, page, "collie");
+    const layer = parseLayer(
+      /"(?:rules|overrides|extends)"/.test(text) ? text : `{ "rules": [${text}] }`,
+      page,
+      "collie",
+    );
     const { config, diagnostics } = merge([layer]);
     const run = ({ rule }) => rule ? runExamples(rule, config, PLACE, (need) => answerLocally(need, PLACE.cwd)) : [];
     const results = (await Promise.all(layer.entries.map(run))).flat();

@@ -14,6 +14,9 @@ import { loadRules, reportSkipped } from "./rules.ts";
 
 type Failure = ExampleResult & SpannedDiagnostic;
 
+/** The presets' examples speak of a project below the home, which the working directory may not be. */
+const PRESETS_PLACE = { cwd: "/home/you/project", home: "/home/you" };
+
 function placed(result: ExampleResult, rule: Rule, layers: readonly Layer[]): Failure {
   const { expected, index, example, failure } = result;
   const shown = isScenario(example) ? "this scenario" : oneLine(JSON.stringify(example), 60);
@@ -39,11 +42,11 @@ export async function testRules(invocation: Invocation): Promise<ExitCode> {
 
   const own = config.rules.filter(({ source }) => layers.some(({ file }) => file === source));
   const rules = flags.preset || own.length === 0 ? config.rules : own;
-  const facts = { cwd: io.cwd, home: io.home };
   const results: { rule: Rule; result: ExampleResult }[] = [];
   for (const rule of rules) {
-    const own = await runExamples(rule, config, facts, (need) => answerLocally(need, io.cwd));
-    results.push(...own.map((result) => ({ rule, result })));
+    const place = own.includes(rule) ? { cwd: io.cwd, home: io.home } : PRESETS_PLACE;
+    const ofRule = await runExamples(rule, config, place, (need) => answerLocally(need, io.cwd));
+    results.push(...ofRule.map((result) => ({ rule, result })));
   }
   const failures = results.flatMap(({ rule, result }) => result.failure ? [placed(result, rule, layers)] : []);
   const [passed, failed] = [results.length - failures.length, failures.length];

@@ -22,7 +22,7 @@ Deno.test("rules that cannot act as meant", async (t) => {
     [{ runs: "npm" }, rewrite("npm install", "pnpm add")],
     [rewrite("npm", "pnpm"), rewrite("npm install", "pnpm add")],
     [{ runs: "sudo" }, { runs: "sudo" }],
-    [{ conditions: [{ runs: "git push" }, { runs: "git", negate: true }] }],
+    [{ conditions: [{ pattern: "push" }, { pattern: "push", negate: true }] }],
     [{ hook: "agent_end", conditions: [{ builtin: "git_dirty" }, { builtin: "git_uncommitted", negate: true }] }],
     [{ hook: "agent_end", builtin: "always", negate: true }],
     [{ runs: "git push -f", without: ["-f"] }],

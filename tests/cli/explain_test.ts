@@ -41,3 +41,15 @@ Deno.test("explain allows other calls, and does not run them", async () => {
   assert.deepEqual([code, existsSync(`${space.cwd}/made`)], [0, false]);
   assert.match(stdout, /^allow: /m);
 });
+
+Deno.test("explain shows a near miss with the condition that decided, and the rest on request", async () => {
+  using space = workspace({
+    [PROJECT]: only({ name: "asked", runs: "git commit", not: { prompt: "commit" } }, { name: "far", runs: "sudo" }),
+  });
+  const shown = async (...flags) => (await space.cli(["explain", "git commit", ...flags])).stdout;
+  assert.match(await shown(), /^Fired: asked/m);
+  const near = await shown("--prompt", "Please commit.");
+  assert.match(near, /^Nearly fired:\n +asked +.*prompt/m);
+  assert.doesNotMatch(near, /far/);
+  assert.match(await shown("--all"), /^ +far +not met: runs sudo/m);
+});

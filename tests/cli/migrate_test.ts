@@ -44,7 +44,8 @@ async function behaviour({ cwd, agentDir }) {
   const { config } = await new ConfigLoader().load({ cwd, agentDir, trust: "trusted" });
   const engine = new Engine(config, (...parts) => new Call(...parts));
   return {
-    rules: rulesInForce(config).map(({ name }) => name).sort(),
+    // pi-whoasked's switch stops all re-answering. Migrated, it stops only what pi-whoasked did.
+    rules: rulesInForce(config).map(({ name }) => name).filter((name) => name !== "loops/reply").sort(),
     verdicts: EVENTS.map((event) => engine.handle(event, { cwd })).map(({ action, firings }) => [action, firings]),
   };
 }

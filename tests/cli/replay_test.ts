@@ -126,3 +126,24 @@ Deno.test("a terminal sees progress, which is wiped at the end", async () => {
   const { stderr } = await space.cli(["replay", "s.jsonl"], { isTerminal: true });
   assert.ok(stderr.endsWith("Replaying 1 session: 100%\r\x1b[K"));
 });
+
+Deno.test("with --alone, no rule hides another", async () => {
+  using space = workspace({
+    [PROJECT]: only({ name: "first", runs: "make" }, { name: "after", hook: "tool_result", runs: "make" }),
+    "project/s.jsonl": recording([user, ...bash("a", "make")]),
+  });
+  assert.deepEqual(hits(await space.json("replay", "s.jsonl")), { first: 1, after: 0 });
+  assert.deepEqual(hits(await space.json("replay", "s.jsonl", "--alone")), { first: 1, after: 1 });
+});
+
+Deno.test("replay looks in the sessionDir of Pi's settings", async () => {
+  using space = workspace({ [PROJECT]: only(sorry), [`${AGENT}/settings.json`]: { sessionDir: "~/kept" } });
+  space.write("home/kept/s.jsonl", recording([user, says("sorry there")], { version: 3, cwd: space.cwd }));
+  assert.deepEqual(hits(await space.json("replay")), { sorry: 1 });
+});
+
+Deno.test("a sample for the end of a run shows why the rule fired", async () => {
+  const rule = { name: "retest", hook: "agent_end", earlier: { writes: "src/**" }, since: { runs: "npm test" } };
+  const { rules } = await replayed([rule], recording([user, ...bash("a", "touch src/a.ts"), says("Done.")]));
+  assert.match(rules[0].samples[0].context, /src\/a\.ts/);
+});

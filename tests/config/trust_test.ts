@@ -220,7 +220,7 @@ Deno.test("a project's list of presets that leaves out guards is a warning, and 
   const [warning, notice] = await said({ presets: ["workflow"] });
   assert.match(
     warning,
-    /^work.*:2:14: warning: this list leaves out `safety`, so its guards are off: `safety\/[^;]*; add it[^;]*$/,
+    /^work.*:2:14: warning: this list leaves out `safety`, so those guards are off; add what is missing/,
   );
   assert.equal(notice, "");
   assert.deepEqual(await said({ presets: ["safety"], disable: ["hint"], overrides: { mine: { reason: "Hm." } } }), [
