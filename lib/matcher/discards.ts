@@ -34,8 +34,6 @@ export interface GitDiscard {
   readonly scope: "unstaged" | "tracked" | "untracked" | "loose" | "all";
   /** Empty for everything. */
   readonly pathspecs: readonly string[];
-  /** It is about a work tree in a temporary folder. */
-  readonly isTemporary: boolean;
 }
 
 export type Discard = Removal | GitDiscard;
@@ -177,10 +175,10 @@ function gitDiscards(command: Command, earlier: readonly Command[], paths: Paths
     const folder = [gitDirectory(command), isWorktree ? command.operands[2]?.value : ""]
       .reduce((base, next) => next ? joinDirectory(base, next) : base, from);
     const directory = isUnforeseen || paths.isUnknown(folder) ? undefined : paths.real(paths.fromShell(".", folder));
-    const isTemporary = directory !== undefined && places.isTemporary(directory);
-    // A work tree belongs to the project wherever it lies.
-    if (isTemporary && !isWorktree) return [];
-    return { kind: "git", command, directory, scope, pathspecs, isTemporary };
+    // A work tree beside the project is part of it, even where both lie in a temporary folder.
+    const isBeside = isWorktree && folder.startsWith("..");
+    if (directory !== undefined && !isBeside && places.isTemporary(directory)) return [];
+    return { kind: "git", command, directory, scope, pathspecs };
   });
 }
 

@@ -137,7 +137,8 @@ Deno.test("with --alone, no rule hides another", async () => {
 });
 
 Deno.test("replay looks in the sessionDir of Pi's settings", async () => {
-  using space = workspace({ [PROJECT]: only(sorry), [`${AGENT}/settings.json`]: { sessionDir: "~/kept" } });
+  using space = workspace({ [PROJECT]: only(sorry) });
+  space.write(`${AGENT}/settings.json`, { sessionDir: `${space.home}/kept` });
   space.write("home/kept/s.jsonl", recording([user, says("sorry there")], { version: 3, cwd: space.cwd }));
   assert.deepEqual(hits(await space.json("replay")), { sorry: 1 });
 });

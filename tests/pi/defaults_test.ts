@@ -103,3 +103,15 @@ Deno.test("branch is the repository's own, and follows a switch", async () => {
   assert.deepEqual(resultsOf(await box.json("hi")).map((text) => text.includes("not-on-main")), [true, false, false]);
   assert.equal(box.git("rev-list", "--count", "main..fix"), "2\n");
 });
+
+Deno.test("a work tree can be removed by force while it is clean", async () => {
+  await using box = sandbox({
+    git: true,
+    files: FILES,
+    script: oneByOne(bash("git worktree remove -f ../clean"), bash("git worktree remove -f ../busy")),
+  });
+  for (const name of ["clean", "busy"]) box.git("worktree", "add", `../${name}`);
+  box.write("~/busy/a.txt", "mine\n");
+  assert.match(resultsOf(await box.json("hi"))[1], /At stake: \S+busy\/a\.txt/);
+  assert.deepEqual(["~/clean", "~/busy"].map(box.exists), [false, true]);
+});

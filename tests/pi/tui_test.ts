@@ -14,7 +14,7 @@ for (const columns of [80, 40]) {
       ],
     });
     await using tui = await openTui(box, { columns });
-    tui.submit("这是缺陷吗？");
+    tui.submit("为什么会这样？");
     const screen = (await tui.see(/这是设计如此/)).replace(/\s+/g, " ");
     assert.match(
       screen,

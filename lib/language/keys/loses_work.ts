@@ -99,7 +99,7 @@ export const losesWork: Key = {
       if (own.length === 0) return false;
       const isNamed = namedIn(past.prompts);
       const discards = own.filter((each) =>
-        each.kind === "git" ? !each.isTemporary : call!.paths.within(each.path, each.project) || !isNamed(each.path)
+        each.kind === "git" || call!.paths.within(each.path, each.project) || !isNamed(each.path)
       );
       if (discards.length === 0) return false;
       const open = discards.filter((each) => !isSure(each));
