@@ -19,7 +19,8 @@ const PAGES = ["", "docs/"].flatMap((folder) =>
 );
 
 Deno.test("every rule example in the docs passes the checker and its own examples", async () => {
-  const blocks = PAGES.flatMap((page) =>
+  // The walk-through has a test of its own, and an example that is meant to fail.
+  const blocks = PAGES.filter((page) => page !== "docs/walk-through.md").flatMap((page) =>
     [...read(page).matchAll(/^```jsonc?\n([^]*?)^```/gm)].map(([, text]) => [page, text])
   );
   assert.ok(blocks.length > 10);
