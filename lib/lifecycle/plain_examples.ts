@@ -3,7 +3,7 @@ import type { Test } from "../language/condition.ts";
 import type { Event } from "../language/events.ts";
 import { HOOKS } from "../language/hooks.ts";
 import { listed } from "../language/key.ts";
-import type { Example } from "../language/raw.ts";
+import { type Example, isObject } from "../language/raw.ts";
 import { inIsolation, type Rule } from "../language/rule.ts";
 import { requires, testsIn, without } from "../language/tree.ts";
 import { BUILT_IN_TOOLS, globInputOf, type Input, isAmong, isShellTool } from "../matcher/tools.ts";
@@ -66,6 +66,10 @@ function callFor(
   const isOnFile = main?.traits.about === "file";
   const fileTools = !isOnFile ? [] : main.name === "reads" ? ["read", "grep"] : ["write", "edit"];
   if (typeof example !== "string") {
+    const { tool: named, input, result = "" } = example;
+    if (typeof named === "string" && isObject(input) && isAmong(rule.tools, named)) {
+      return { tool: named, input, result: String(result) };
+    }
     const tool = toolAmong(rule, [...Object.keys(example).join() === "path" ? fileTools : [], ...toolsTaking(example)]);
     return { tool, input: example, result: typeof example.result === "string" ? example.result : "" };
   }

@@ -29,7 +29,8 @@ async function answering(pi, ...values) {
 function heldCall(...more) {
   const { promise, resolve: release } = Promise.withResolvers();
   const script = [{ text: "Thinking", calls: [bash("touch a")], until: () => promise }, ...more];
-  return { release, setup: { rules: [ASK], script } };
+  // Pi sends what the user types meanwhile straight after the tool's result.
+  return { release, setup: { rules: [ASK], script, piBreaksOrder: true } };
 }
 
 tuiTest("typing as the call arrives answers nothing, and the message is sent whole", async () => {

@@ -88,7 +88,7 @@ Deno.test("the argument is a file as users save one, or a sentence, and a missin
   for (const name of ["my notes.md", '"my notes.md"', '@"my notes.md"', "@my notes.md"]) {
     assert.deepEqual(texts(name), ["Four"]);
   }
-  assert.deepEqual(texts("wide.md"), ["五"]);
+  assert.throws(() => texts("wide.md"), /not text in UTF-8/);
   for (const sentence of ["never edit dist/a.js", "不要修改package.json", "stop."]) {
     assert.equal(findSource(sentence, box.cwd).sentence, sentence);
   }

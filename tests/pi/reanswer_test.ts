@@ -6,11 +6,11 @@ Deno.test("with no configuration, pi -p hangs up on a padded reply and prints on
   await using box = sandbox({
     script: [{ text: `It's not a bug, it's a feature.${FILLER}`, until: "hangup" }, "It works as designed."],
   });
-  const { code, stdout, stderr } = await box.print("Is this a bug?");
+  const { code, stdout, stderr } = await box.print("Why is it so?");
   assert.deepEqual({ code, stdout }, { code: 0, stdout: "It works as designed.\n" });
   assert.match(stderr, /Interrupted by "style-en\/phantom-contrasts"/);
   assert.deepEqual(box.requests.map(({ wasHungUp }) => wasHungUp), [true, false]);
-  assert.match(box.requests[1].text, /^Is this a bug\?\n.*“It's not a bug, it's”/);
+  assert.match(box.requests[1].text, /^Why is it so\?\n.*“It's not a bug, it's”/);
   assert.doesNotMatch(box.requests[1].text, /a feature/);
 });
 
@@ -18,7 +18,7 @@ Deno.test("in JSON mode a Chinese reply is interrupted, and a reader can tell th
   await using box = sandbox({
     script: [{ text: `这不是缺陷，而是特性。${"后面还有很多话要说。".repeat(9)}`, until: "hangup" }, "这是设计如此。"],
   });
-  const { code, events } = await box.json("这是缺陷吗？");
+  const { code, events } = await box.json("为什么会这样？");
   const [interrupted, answer] = messagesOf(events, "assistant");
   const [correction] = messagesOf(events, "collie-correction");
   assert.equal(code, 0);

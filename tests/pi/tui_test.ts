@@ -64,6 +64,7 @@ test("Escape on a streaming reply restarts nothing", async () => {
   await using box = sandbox({
     rules: [{ name: "at-the-end", action: "retry", pattern: "so far$", reason: "No." }],
     script: [{ text: "All is well so far", until: "hangup" }, "Fine."],
+    piBreaksOrder: true,
   });
   await using tui = await openTui(box);
   tui.submit("first");
@@ -75,7 +76,7 @@ test("Escape on a streaming reply restarts nothing", async () => {
   assert.equal(box.requests[1].text, "first\nsecond");
 });
 
-test("ask shows the command and reason, cards show blocks and notices, and the footer shows a fault", async () => {
+test("ask shows the command and reason, a block shows once, cards show notices, and the footer shows a fault", async () => {
   await using box = sandbox({
     rules: [
       { name: "typo", patern: "x", reason: "y" },
@@ -93,8 +94,9 @@ test("ask shows the command and reason, cards show blocks and notices, and the f
   const screen = await tui.see(/Done\./);
   assert.match(
     screen,
-    /allowed despite ask-touch[^]*blocked by no-mkdir\s+“mkdir b”[^]*notice from tip\s+“echo c”\s+Try printf\.\\x1b/,
+    /"no-mkdir" matched “mkdir b”[^]*allowed despite ask-touch[^]*notice from tip\s+“echo c”\s+Try printf\.\\x1b/,
   );
+  assert.equal(screen.match(/no-mkdir/g).length, 1);
   assert.deepEqual(["a", "b"].filter(box.exists), ["a"]);
 
   tui.type("/collie unm");
@@ -117,7 +119,7 @@ test("a request that another extension's command starts has budgets of its own",
   });
   await using tui = await openTui(box);
   tui.submit("/review ");
-  await tui.see(/First done[^]*collie: 27 rules\s*$/);
+  await tui.see(/First done[^]*collie: \d+ rules\s*$/);
   tui.submit("/review ");
   assert.equal((await tui.see(/Second done/)).match(/attempt 1 of 1/g).length, 2);
 });

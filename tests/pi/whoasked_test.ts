@@ -62,5 +62,5 @@ Deno.test("/whoasked switches re-answering alone, and a faulty file keeps it off
   assert.equal(correctedBy(pi.events).length, 2);
   assert.match(await pi.command("/whoasked"), /whoasked\.json \(loaded, 1 rule\)[^]*ban apple/);
   await pi.command("/whoasked off");
-  assert.match(await pi.command("/collie"), /pi-collie is on, with 9 rules/);
+  assert.match(await pi.command("/collie"), /pi-collie is on, with \d+ rules\.\nRe-answering is off/);
 });

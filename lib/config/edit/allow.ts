@@ -15,8 +15,9 @@ import { readRuleFile } from "../load/read.ts";
 import { placeToAddTo } from "./catalog.ts";
 import { type EditHost, refuse } from "./request.ts";
 import { save, whileLocked } from "./save.ts";
+import { escaped } from "../../matcher/regex/escape.ts";
 
-const exactly = (text: string): string => `^${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
+const exactly = (text: string): string => `^${escaped(text)}$`;
 const asGlob = (path: string): string => path.replace(/[()[\]!]/g, "\\$&").replace(/[*?{}]/g, "[$&]");
 
 /** The condition that holds for this call alone. Undefined where none could be tied to this project. */

@@ -1,7 +1,7 @@
 /** Claude Code's patterns for commands, paths and hosts, in the rule language. */
 import type { RawCondition } from "../../language/raw.ts";
+import { escaped } from "../../matcher/regex/escape.ts";
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 /** `words` sees a command without these, so a pattern that has them is put to the line as it is written. */
 const SHELL_SYNTAX = /[<>|&;"'`\\$()]|^\w+=/;
 

@@ -1,8 +1,7 @@
 /** Finds the instructions that `/collie learn` is to work from. */
 import { readFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { resolveFrom } from "../../config/load/places.ts";
-import { repositoryRoot } from "../../facts/repository.ts";
+import { join } from "node:path";
+import { projectFolders, resolveFrom } from "../../config/load/places.ts";
 import { clip } from "../../language/phrases.ts";
 import { textOf } from "../../lifecycle/recording.ts";
 import { localDisk } from "../../matcher/disk.ts";
@@ -21,9 +20,8 @@ const PATH_LIKE = /^(?=.*(?:[\\/]|\.\w+$))[!-~]+$/;
 const EXCHANGE = { mostSteps: 30, longestStep: 1500 };
 
 function decode(bytes: Uint8Array): string | undefined {
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()] ?? "utf-8";
   try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     return text.includes("\0") ? undefined : text.replace(/\r\n?/g, "\n");
   } catch {
     return undefined;
@@ -45,12 +43,8 @@ function read(path: string): Source["files"][number] {
   return { path, text };
 }
 
-/** From the repository's root down to the working directory. Outside a repository, that folder alone. */
 function usualFiles(cwd: string): string[] {
-  const root = repositoryRoot(cwd) ?? cwd;
-  const folders = [cwd];
-  while (folders[0] !== root) folders.unshift(dirname(folders[0]));
-  return folders.flatMap((folder) =>
+  return projectFolders(cwd).flatMap((folder) =>
     USUAL_NAMES.map((name) => join(folder, name)).find((path) => localDisk.kind(path) === "file") ?? []
   );
 }
