@@ -19,6 +19,7 @@ export interface Field {
   readonly maxLength?: number;
   readonly minItems?: number;
   readonly maxItems?: number;
+  readonly minProperties?: number;
   readonly examples?: readonly unknown[];
   /** What the value is, for the checks that are the same for every key. It is not in the published schema. */
   readonly holds?: "regex" | "glob" | "conditions";

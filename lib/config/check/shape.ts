@@ -121,7 +121,7 @@ function* faultsIn(value: unknown, given: Field, path: JsonPath, depth: number):
   const inner = form.$ref ? depth + 1 : depth;
   const fault = inner > LIMITS.conditionDepth
     ? `conditions are nested more than ${LIMITS.conditionDepth} deep, which is the limit; flatten them`
-    : form.$ref && isObject(value) && Object.keys(value).length === 0
+    : isObject(value) && Object.keys(value).length < (field.minProperties ?? 0)
     ? TESTS_NOTHING
     : faultOf(value, field, path);
   if (fault) yield error(path, fault);
