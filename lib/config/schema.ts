@@ -173,7 +173,10 @@ const SETTING_FIELDS: Fields = {
 };
 
 export const SETTINGS_SCHEMA: Field = object(SETTING_FIELDS);
-export const DEFINITIONS: Fields = { condition: { ...object(CONDITION_FIELDS), minProperties: 1 }, scenario: SCENARIO_SCHEMA };
+export const DEFINITIONS: Fields = {
+  condition: { ...object(CONDITION_FIELDS), minProperties: 1 },
+  scenario: SCENARIO_SCHEMA,
+};
 export const RULE_KEYS: readonly string[] = Object.keys(RULE_SCHEMA.properties!);
 export const SETTING_KEYS: readonly string[] = Object.keys(SETTING_FIELDS);
 export const CONDITION_KEYS: readonly string[] = Object.keys(CONDITION_FIELDS);

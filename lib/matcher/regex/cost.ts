@@ -37,6 +37,8 @@ function costOf(node: RegexNode, length: number, usesFirstCharacters: boolean): 
   const children = childrenOf(node);
   const isBackward = node.type === "Assertion" && node.kind === "lookbehind";
   const parts = children.map((child) => costOf(child, length, usesFirstCharacters && !isBackward));
+  // A term is put into a pattern as a group of its own.
+  if (parts.length === 1 && node.type !== "Assertion") return parts[0];
   if (node.type === "Alternative") return costOfSequence(children, parts);
   const steps = parts.reduce((sum, part) => sum + part.steps, 1);
   if (node.type === "Assertion") return { steps: isLookaround(node) ? 2 * steps : steps, exits: 1 };

@@ -39,7 +39,7 @@ export class Pattern extends SafeRegex {
   }
 
   get plan(): StreamPlan {
-    return this.#plan ??= planStream(this.tree, this.#globalFlags, this.quickLength);
+    return this.#plan ??= planStream(this.tree, this.#globalFlags, this.quickLength, this.opening);
   }
 
   override get opening(): RegExp | undefined {

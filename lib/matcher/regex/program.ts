@@ -6,7 +6,10 @@ import { atomSource, descendants, holdsStrings, isAtom, isLookaround, minLength,
 export const ATOM = 0;
 /** Tries `next`, and then `other`. */
 export const FORK = 1;
-/** Paths meet here, so its outcome at each position is remembered. `slot` holds where an optional round began. */
+/**
+ * Paths meet here, so its outcome at each position is remembered. `other` is its number among the joins, and `slot`
+ * holds where an optional round began.
+ */
 export const JOIN = 2;
 export const ANCHOR = 3;
 /** Stores the position in `slot`. */
@@ -49,6 +52,7 @@ export interface Program {
   /** The groups' names, in order. Each has two slots, after the two of the whole match. */
   readonly groups: readonly (string | null)[];
   readonly slots: number;
+  readonly joins: number;
   readonly minLength: number;
 }
 
@@ -71,6 +75,7 @@ class Compiler implements Program {
   readonly groups: (string | null)[];
   readonly minLength: number;
   slots: number;
+  joins = 0;
   readonly #groups: AST.CapturingGroup[];
   readonly #marks = new Map<AST.Node, number>();
   readonly #tests = new Map<string, Pick<Step, "regex" | "known">>();
@@ -117,7 +122,7 @@ class Compiler implements Program {
 
   #join(node: AST.Node, next: number, { round, keepsSuccess }: Mode): number {
     const isUnmemorable = this.#unmemorable.some(({ start, end }) => node.start >= start && node.start < end);
-    return isUnmemorable ? next : this.#add(JOIN, next, { slot: round, keepsSuccess });
+    return isUnmemorable ? next : this.#add(JOIN, next, { other: this.joins++, slot: round, keepsSuccess });
   }
 
   /** Returns the first step of the node, whose last leads to `next`. */

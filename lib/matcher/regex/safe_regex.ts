@@ -12,16 +12,18 @@ export class SafeRegex {
   readonly source: string;
   readonly flags: string;
   readonly #native: RegExp;
+  readonly #opening: RegExp | undefined;
   #withIndices: RegExp | undefined;
   #quickLength: number | undefined;
   #program: Program | undefined;
 
   /** @throws {SyntaxError} when the source or the flags are invalid. */
-  constructor(source: string, flags: string, knownQuickLength?: number) {
+  constructor(source: string, flags: string, knownQuickLength?: number, opening?: RegExp) {
     this.source = source;
     this.flags = flags;
     this.#native = new RegExp(source, flags.includes("g") ? flags : flags + "g");
     this.#quickLength = knownQuickLength;
+    this.#opening = opening;
   }
 
   /** Parsed afresh each time, since a tree takes hundreds of times the memory of its source. */
@@ -36,7 +38,7 @@ export class SafeRegex {
 
   /** Matches wherever a match starts, and is always quick. */
   get opening(): RegExp | undefined {
-    return undefined;
+    return this.#opening;
   }
 
   find(text: string, from = 0, budget?: StepBudget): RegExpExecArray | null {

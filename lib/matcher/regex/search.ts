@@ -6,7 +6,8 @@ import { TOO_SLOW } from "../failure.ts";
 import * as Op from "./program.ts";
 
 const STEPS = { always: 20_000_000, perCharacter: 200 };
-const PAGE_BITS = 10;
+const PAGE_BITS = 6;
+const PAGE = 1 << PAGE_BITS;
 const [FAILED, SUCCEEDED] = [1, 2];
 /** A stack entry is two numbers: a kind with a step or slot, and then a position or the slot's old value. */
 const [RETRY, REMEMBER, RESTORE] = [0, 1, 2];
@@ -34,8 +35,11 @@ export class Search {
   readonly #isSticky: boolean;
   readonly #budget: StepBudget;
   readonly #slots: Int32Array;
-  /** By join, in pages of positions. */
-  readonly #outcomes: Uint8Array[][] = [];
+  /** By join, where each page of positions starts in `#outcomes`. One array holds all, since making one is slow. */
+  readonly #pages: number[][];
+  #outcomes = new Uint8Array(PAGE);
+  /** The first page stays empty, and stands for every missing one. */
+  #used = PAGE;
 
   constructor(program: Op.Program, flags: string, text: string, budget: StepBudget) {
     this.#program = program;
@@ -44,6 +48,7 @@ export class Search {
     this.#isSticky = flags.includes("y");
     this.#budget = budget;
     this.#slots = new Int32Array(program.slots);
+    this.#pages = new Array(program.joins);
   }
 
   /** @param opening Matches wherever a match starts. */
@@ -88,7 +93,7 @@ export class Search {
         case Op.JOIN: {
           // A round that has matched nothing yet may fail for that alone.
           if (step.slot >= 0 && slots[step.slot] === at) break;
-          const outcome = this.#outcomes[index]?.[at >> PAGE_BITS]?.[at % (1 << PAGE_BITS)];
+          const outcome = this.#outcomes[(this.#pages[step.other]?.[at >> PAGE_BITS] ?? 0) + at % PAGE];
           if (outcome === SUCCEEDED) return at;
           if (outcome === FAILED) at = -1;
           else stack.push(index << 2 | REMEMBER, at);
@@ -133,7 +138,7 @@ export class Search {
         index = entry >> 2;
         if ((entry & 3) === RETRY) at = value;
         else if ((entry & 3) === RESTORE) slots[index] = value;
-        else this.#remember(index, value, FAILED);
+        else this.#remember(steps[index], value, FAILED);
       }
     }
   }
@@ -143,15 +148,20 @@ export class Search {
     this.#slots[slot] = value;
   }
 
-  #remember(join: number, at: number, outcome: number): void {
-    const pages = this.#outcomes[join] ??= [];
-    let page = pages[at >> PAGE_BITS];
-    if (!page) {
-      page = pages[at >> PAGE_BITS] = new Uint8Array(Math.min(1 << PAGE_BITS, this.#text.length + 1));
-      // So that the budget bounds the memory too.
-      this.#budget.left -= page.length;
+  #remember({ other: join }: Op.Step, at: number, outcome: number): void {
+    const page = (this.#pages[join] ??= [])[at >> PAGE_BITS] ??= this.#newPage();
+    this.#outcomes[page + at % PAGE] = outcome;
+  }
+
+  #newPage(): number {
+    if (this.#used === this.#outcomes.length) {
+      const larger = new Uint8Array(Math.max(2 * this.#used, 32 * PAGE));
+      larger.set(this.#outcomes);
+      this.#outcomes = larger;
     }
-    page[at % (1 << PAGE_BITS)] = outcome;
+    // So that the budget bounds the memory too.
+    this.#budget.left -= PAGE;
+    return (this.#used += PAGE) - PAGE;
   }
 
   #atom({ regex, known, isBackward }: Op.Step, at: number): number {
@@ -177,7 +187,7 @@ export class Search {
         stack[kept++] = entry;
         stack[kept++] = value;
       } else if ((entry & 3) === REMEMBER && this.#program.steps[entry >> 2].keepsSuccess) {
-        this.#remember(entry >> 2, value, SUCCEEDED);
+        this.#remember(this.#program.steps[entry >> 2], value, SUCCEEDED);
       }
     }
     stack.length = kept;

@@ -3,6 +3,7 @@
  * every match; these only say which text may be dropped and whether more text could undo a match.
  */
 import type { AST } from "@eslint-community/regexpp";
+import { OPENING_REACH } from "./opening.ts";
 import { SafeRegex } from "./safe_regex.ts";
 import {
   type Atom,
@@ -159,22 +160,24 @@ function endings(node: RegexNode): string[] {
   return [""];
 }
 
-/** The flags, `g` included, and the quick length are those of the pattern itself. */
-export function planStream(tree: AST.Pattern, flags: string, quickLength: number): StreamPlan {
+/** The flags, `g` included, the quick length and the opening are those of the pattern itself. */
+export function planStream(tree: AST.Pattern, flags: string, quickLength: number, opening?: RegExp): StreamPlan {
   const deriver = new Deriver(tree, flags);
   let rescans: string | undefined;
-  const compile = (derive: () => string): SafeRegex | undefined => {
+  const compile = (derive: () => string, opening?: RegExp): SafeRegex | undefined => {
     try {
-      return new SafeRegex(derive(), flags, quickLength);
+      return new SafeRegex(derive(), flags, quickLength, opening);
     } catch (error) {
       rescans ??= error instanceof Underivable ? error.message : "its size";
     }
   };
 
   if (flags.includes("y")) rescans = "the sticky flag";
-  const frontier = rescans ? undefined : compile(() => deriver.reachesEnd(tree));
+  // Near the end, an opening may be unfinished.
+  const mayOpen = opening && new RegExp(`${opening.source}|(?![^]{${OPENING_REACH + 1}})`, flags);
+  const frontier = rescans ? undefined : compile(() => deriver.reachesEnd(tree), mayOpen);
   // Where an empty match may be preferred, a possible longer one proves nothing.
-  const certain = minLength(tree) > 0 ? compile(() => deriver.certain(tree)) : undefined;
+  const certain = minLength(tree) > 0 ? compile(() => deriver.certain(tree), opening) : undefined;
   const hasEnding = !has(tree, (node) => isLookahead(node) || hasModifiers(node));
   const ending = hasEnding ? new RegExp(endings(tree).join("|"), flags.replace(/[gy]/g, "")) : undefined;
 

@@ -100,6 +100,6 @@ export class FieldScanner {
       this.#kept = this.#kept.slice(cut);
       this.#keptStart = needed;
     }
-    this.#nextPruneAt = 2 * this.#kept.length + PRUNE_EVERY;
+    this.#nextPruneAt = 1.1 * this.#kept.length + PRUNE_EVERY;
   }
 }
