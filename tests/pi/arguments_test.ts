@@ -1,13 +1,13 @@
 /** `retry` with `added`, on arguments as they stream. */
 import assert from "node:assert/strict";
-import { messagesOf, sandbox } from "../support/pi.ts";
+import { messagesOf, PROVIDERS, sandbox } from "../support/pi.ts";
 import { CODEMODE, edit, write } from "./fixtures.ts";
 
 const NO_ANY = { name: "no-any", action: "retry", writes: "*.ts", added: ": any\\b", reason: "Name the type." };
 const lines = (length) => Array.from({ length }, (_, n) => `const line${n} = ${n};\n`).join("");
 const BAD = `${lines(3)}let bad: any;\n${lines(400)}`;
 
-for (const provider of ["scripted", "scripted-anthropic"]) {
+for (const provider of PROVIDERS) {
   const args = ["--model", `${provider}/model`];
 
   Deno.test(`${provider}: a long write is hung up within a few lines of the offence, and nothing is written`, async () => {

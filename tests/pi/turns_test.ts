@@ -1,6 +1,6 @@
 /** The order of roles. The scripted model refuses any request that breaks it, so these tests look at what goes where. */
 import assert from "node:assert/strict";
-import { bash, messagesOf, sandbox } from "../support/pi.ts";
+import { bash, messagesOf, PROVIDERS, sandbox } from "../support/pi.ts";
 import { HAS_TMUX, openTui } from "../support/tmux.ts";
 import { count, EAGER_COMPACTION, extension, isClosing, NO_SORRY, rolesOf, SLOW_CLOSER, SORRY } from "./fixtures.ts";
 
@@ -14,7 +14,7 @@ const blocksOf = ({ body }) =>
     )
   );
 
-for (const provider of ["scripted", "scripted-anthropic"]) {
+for (const provider of PROVIDERS) {
   Deno.test(`${provider}: advice travels in its own call's result, and each request starts with the one before`, async () => {
     await using box = sandbox({
       rules: [NO_SORRY, tip("one"), tip("three", { action: "steer" }), {

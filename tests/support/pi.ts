@@ -29,6 +29,9 @@ function piCommand(node = process.env.COLLIE_TEST_NODE, folder = process.env.COL
   return [Deno.execPath(), "run", "-A", "--quiet", "--no-config", "--node-modules-dir=manual", join(pi, "dist/cli.js")];
 }
 
+/** Under Deno, Pi's Anthropic client ends the process when any extension aborts a stalled stream. */
+export const PROVIDERS = ["scripted", ...process.env.COLLIE_TEST_NODE ? ["scripted-anthropic"] : []];
+
 export interface Setup {
   script?: Script;
   /** Pi itself sends roles out of turn here, as after Escape. Any other test fails on such a request. */
@@ -141,7 +144,7 @@ export function sandbox(setup: Setup = {}) {
     function send(command) {
       const id = `command${ids++}`;
       post({ ...command, id });
-      return next((event) => event.id === id);
+      return next((event) => event.type === "response" && event.id === id);
     }
     /** A settled run proves nothing, as a correction may follow it. Two idle answers with nothing between them do. */
     async function idle() {
