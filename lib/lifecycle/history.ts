@@ -4,6 +4,8 @@ import type { Call } from "../matcher/call.ts";
 import type { Input } from "../matcher/tools.ts";
 
 /** Older calls give up their parses, which are made again if a rule asks. */
+const PARSED = 8;
+/** Older calls give up their results, and the texts of the files that they changed. */
 const RECENT = 256;
 
 export interface PastCall {
@@ -126,7 +128,9 @@ export class History implements Past {
   }
 
   #add(entry: Entry): Entry {
-    const old = this.entries[this.entries.push(entry) - RECENT - 1];
+    const length = this.entries.push(entry);
+    const [parsed, old] = [this.entries[length - PARSED - 1], this.entries[length - RECENT - 1]];
+    if (parsed?.parsed && parsed.status !== "pending" && !parsed.parsed[0].holdsChanges) parsed.parsed = undefined;
     if (old?.call && old.status !== "pending") {
       if (!this.keepsResults) old.text = undefined;
       if (old.parsed?.[0].holdsChanges) old.parsed.forEach((version) => version.forgetTexts());

@@ -25,6 +25,11 @@ function patternsToWatch({ condition }: Rule): Test[] {
   return wanted.length === testsIn(condition).filter(isAdded).length ? wanted : [];
 }
 
+/** Most rules are one search of the text, and so are open whenever a reply starts. */
+function mayBeClosed({ condition, requiresTools }: Rule): boolean {
+  return requiresTools.length > 0 || condition.op !== "key" || !condition.seeks;
+}
+
 export interface ReplySetting {
   readonly state: RuleState;
   readonly facts: EventFacts;
@@ -54,21 +59,22 @@ export class OpenReply {
   /** Judges what does not depend on the reply, and keeps the rules that it leaves open. */
   *start(onText: readonly Rule[], onArguments: readonly Rule[], verdict: VerdictBuilder): Asking<void> {
     const { state, facts, at, answers } = this.#setting;
-    const open: Rule[] = [];
     const rules = state.applicable(onText, facts, verdict);
-    for (const judgement of yield* inquire(rules, [beforeTheText(at)], answers)) {
+    const closed = new Set<Rule>();
+    for (const judgement of yield* inquire(rules.filter(mayBeClosed), [beforeTheText(at)], answers)) {
       const { rule, truth } = judgement;
       const lacksTools = rule.requiresTools.length > 0 && !facts.tools;
       if (truth instanceof Failure || truth.holds === false || lacksTools) {
         state.hits([lacksTools ? { ...judgement, truth: { holds: true, matches: [] } } : judgement], facts, verdict);
+        closed.add(rule);
         continue;
       }
       const unknowns = truth.holds ? [] : truth.unknowns.filter((each) => each !== NOT_YET);
       if (unknowns.length > 0) {
         state.noteUnknown(rule, { holds: undefined, by: rule.condition, unknowns }, at, facts, verdict);
       }
-      open.push(rule);
     }
+    const open = rules.filter((rule) => !closed.has(rule));
     if (open.length > 0) this.#text = new StreamRules(open, at);
 
     // No fact can be fetched between two deltas, so those that the rules may need are fetched now.

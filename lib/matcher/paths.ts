@@ -109,6 +109,7 @@ export class Paths {
   /** A word with the folder that it starts with spelled out, where that is known. */
   expand(word: string): string {
     if (word[0] !== "~" && word[0] !== "$") return word;
+    if (word.startsWith("~/")) return this.home + word.slice(1);
     return word.replace(/^(?:~|\$(\w+)|\$\{(\w+)\}|\$\((pwd)\))(?=$|\/)/, (written, plain, braced, pwd) => {
       const name = plain ?? braced ?? (pwd ? "PWD" : "HOME");
       if (name === "HOME" || name === "PWD") return name === "HOME" ? this.home : ".";
