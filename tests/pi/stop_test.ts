@@ -18,7 +18,9 @@ Deno.test("stop on a call runs no sibling, makes no further request, and fails p
   assert.deepEqual([json.code, box.requests.length], [1, 2]);
   assert.match(messagesOf(json.events, "assistant").at(-1).errorMessage, /^Stopped by pi-collie \(rule "halt"\)/);
   const results = messagesOf(json.events, "toolResult").map(({ content }) => content[0].text);
-  assert.deepEqual(results.map((text) => text.startsWith("pi-collie blocked this call.")), [true, true, true]);
+  // Pi 1.4.0 records no result for the calls that follow an abort.
+  assert.ok(results.length >= 2);
+  for (const text of results) assert.match(text, /^pi-collie blocked this call\./);
 });
 
 Deno.test("after a stop the next prompt works, and the model learns why", async () => {
