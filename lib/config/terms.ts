@@ -1,7 +1,7 @@
 /** `terms`: named pieces of regex, which `{{name}}` stands for in the regexes of their file. */
 import { listed } from "../language/key.ts";
 import { KEYS } from "../language/keys/mod.ts";
-import { quoted } from "../language/phrases.ts";
+import { figure, quoted } from "../language/phrases.ts";
 import { error, type Problem } from "../language/problems.ts";
 import { isObject, type Terms } from "../language/raw.ts";
 import { LIMITS } from "../matcher/limits.ts";
@@ -91,7 +91,7 @@ export function* checkTerms(terms: Terms): Generator<Problem> {
     if (expanded(`{{${name}}}`, terms).length > LIMITS.patternLength) {
       yield error(
         [name],
-        `with its terms put in, this is longer than ${LIMITS.patternLength.toLocaleString("en")} characters; split it`,
+        `with its terms put in, this is longer than ${figure(LIMITS.patternLength)} characters; split it`,
       );
     }
   }

@@ -48,6 +48,11 @@ export function listOf(words: readonly string[], conjunction = "or"): string {
   return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}` : shown.join("");
 }
 
+/** A whole number with commas. `toLocaleString` would load locale data at every start, which takes milliseconds. */
+export function figure(amount: number): string {
+  return String(amount).replace(/\B(?=(?:\d{3})+$)/g, ",");
+}
+
 export function counted(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString("en")} ${amount === 1 ? noun : plural}`;
+  return `${figure(amount)} ${amount === 1 ? noun : plural}`;
 }

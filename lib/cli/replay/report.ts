@@ -1,4 +1,4 @@
-import { counted, oneLine } from "../../language/phrases.ts";
+import { counted, figure, oneLine } from "../../language/phrases.ts";
 import type { Hook } from "../../language/events.ts";
 import { type Invocation, shownPath } from "../invocation.ts";
 import { type Part, styled } from "../output/printer.ts";
@@ -30,7 +30,7 @@ export function reportJson(tally: Tally): object {
 function rowFor({ rule, hits }: Score, tally: Tally): Part[] {
   const percent = 100 * hits / tally.occasionsFor(rule);
   const rate = percent < 0.1 ? "<0.1%" : `${percent.toFixed(1)}%`;
-  return [hits.toLocaleString("en"), rate, `of ${OCCASIONS[rule.hook]}`, rule.action, oneLine(rule.name)];
+  return [figure(hits), rate, `of ${OCCASIONS[rule.hook]}`, rule.action, oneLine(rule.name)];
 }
 
 /** A preset's silent rules are rarely news, so each preset gets one line. */

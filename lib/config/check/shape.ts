@@ -1,6 +1,6 @@
 /** Checks a value against a schema, and words each fault for the person who wrote the file. */
 import type { Field } from "../../language/fields.ts";
-import { closest, listOf, quoted, suggest } from "../../language/phrases.ts";
+import { closest, figure, listOf, quoted, suggest } from "../../language/phrases.ts";
 import { error, type JsonPath, type Problem } from "../../language/problems.ts";
 import { isObject, type JsonObject } from "../../language/raw.ts";
 import { LIMITS } from "../../matcher/limits.ts";
@@ -62,7 +62,6 @@ function wrongType(key: string, value: unknown, field: Field): string {
 export const TESTS_NOTHING =
   "this condition tests nothing; add a key such as `runs`, `writes`, `reads`, `pattern` or `builtin`";
 const EMPTY = "is empty; fill it in or remove it";
-const figure = (limit: number): string => limit.toLocaleString("en");
 
 /** The end of a sentence that starts with the value's name. */
 function outOfBounds(value: unknown, field: Field): string | undefined {

@@ -1,4 +1,5 @@
 import { LIMITS } from "../../matcher/limits.ts";
+import { figure } from "../../language/phrases.ts";
 import { type JsonPath, type Problem, warning } from "../../language/problems.ts";
 import { isObject } from "../../language/raw.ts";
 import { SETTING_KEYS } from "../schema.ts";
@@ -24,7 +25,7 @@ export function ruleList(
   }
   if (!Array.isArray(value)) throw new UnusableFile(path, "a list of rules is expected here; write `[ { … }, { … } ]`");
   if (value.length > LIMITS.rules) {
-    const [count, limit] = [value.length, LIMITS.rules].map((each) => each.toLocaleString("en"));
+    const [count, limit] = [value.length, LIMITS.rules].map(figure);
     throw new UnusableFile(path, `${count} rules are more than the limit of ${limit}; remove some`);
   }
   return value.map((written, index) => ({ path: [...path, index], written }));

@@ -1,6 +1,6 @@
 /** From layers to the configuration that runs. */
 import { type Change, compileRule } from "../../language/compile.ts";
-import { closest, quoted } from "../../language/phrases.ts";
+import { closest, figure, quoted } from "../../language/phrases.ts";
 import { error, type JsonPath, type Problem, warning } from "../../language/problems.ts";
 import type { Config, Rule } from "../../language/rule.ts";
 import { LIMITS } from "../../matcher/limits.ts";
@@ -83,9 +83,7 @@ export function merge(layers: readonly Layer[], options: MergeOptions = {}): Mer
 
   const listed = [...allPresetRules(), ...layers.flatMap(({ entries }) => entries), ...rules];
   const names = new Set([...PRESET_NAMES, ...listed.flatMap(({ name }) => name ?? [])]);
-  const tooMany = `with this file there are more than ${
-    LIMITS.rules.toLocaleString("en")
-  } rules, which is the limit; remove some`;
+  const tooMany = `with this file there are more than ${figure(LIMITS.rules)} rules, which is the limit; remove some`;
   const ofMerging = layers.flatMap((layer) =>
     layer.place([
       ...firstProblems(unreadBases(layer)),
