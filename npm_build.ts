@@ -10,8 +10,15 @@ const ROOT = import.meta.dirname!;
 const OUT = join(ROOT, "npm");
 const PACKAGE = join(OUT, "package");
 const TARBALL = `${manifest.name}-${manifest.version}.tgz`;
-/** The dependencies that are needed before the first reply. */
-const BUNDLED = ["@earendil-works/pi-schema", "@eslint-community/regexpp", "fastest-levenshtein", "jsonc-parser"];
+/** The dependencies that are needed before the first reply or call. */
+const BUNDLED = [
+  "@earendil-works/pi-schema",
+  "@eslint-community/regexpp",
+  "fastest-levenshtein",
+  "jsonc-parser",
+  "picomatch",
+  "unbash",
+];
 
 function filesIn(folder: string): string[] {
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
@@ -33,13 +40,13 @@ function compile(): void {
   tar("-xzf", TARBALL);
 }
 
-/** Pi pays at every start for each file that it loads, so all that `extension.js` imports is joined into a few. */
+/** Pi pays at every start for each file and byte that it loads, so what `extension.js` imports is joined and minified. */
 function bundleExtension(): void {
   const folder = join(PACKAGE, "lib/pi");
   for (const name of readdirSync(folder)) if (name !== "extension.js") rmSync(join(folder, name), { recursive: true });
   const externals = Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name));
   const flags = externals.map((name) => `--external=${name}`);
-  deno("bundle", "--code-splitting", ...flags, "--outdir", folder, "lib/pi/register.ts");
+  deno("bundle", "--code-splitting", "--minify", ...flags, "--outdir", folder, "lib/pi/register.ts");
   // Pi lists a root `index.js` by its package's name. A copy spares the second file that a re-export would load.
   const entry = readFileSync(join(folder, "extension.js"), "utf8");
   writeFileSync(join(PACKAGE, "index.js"), entry.replace('"./register.js"', '"./lib/pi/register.js"'));
