@@ -7,8 +7,9 @@ import { replay } from "./replay.ts";
 import { cold, idle, memory, own, presets, replyRules, text } from "./streaming.ts";
 
 const ROWS = {
-  // First, since a process that has grown takes longer to spawn from.
+  // First, since a process that has grown takes longer to spawn from, and its children inherit its peak memory.
   shell: [shell],
+  replay: [replay],
   own: [own],
   presets: [presets],
   cold: [cold],
@@ -19,7 +20,6 @@ const ROWS = {
   redaction: [redaction],
   arguments: [streamedArguments],
   syntax: [syntax],
-  replay: [replay],
   idle: [idle],
 };
 
