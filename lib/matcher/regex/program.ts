@@ -1,6 +1,7 @@
 /** Turns a regex into the steps that `search.ts` follows. What one character matches is still left to RegExp. */
 import type { AST } from "@eslint-community/regexpp";
 import { Failure } from "../failure.ts";
+import { areExclusive } from "./first_characters.ts";
 import { atomSource, descendants, holdsStrings, isAtom, isLookaround, minLength, type RegexNode } from "./syntax.ts";
 
 export const ATOM = 0;
@@ -40,8 +41,8 @@ export interface Step {
   /** For a join in a lookaround that sets no group: a success here can be remembered too. */
   readonly keepsSuccess: boolean;
   readonly regex: RegExp | undefined;
-  /** What `regex` has said of each ASCII character: 1 for no, 2 for yes. */
-  readonly known: Uint8Array | undefined;
+  /** What `regex` has said of each ASCII character: 1 for no, 2 for yes. For a fork, what `waysFrom` has. */
+  known: Uint8Array | undefined;
   /** The slots of the groups that a backreference may mean. */
   readonly groups: readonly number[] | undefined;
 }
@@ -168,7 +169,10 @@ class Compiler implements Program {
   }
 
   #choice(node: AST.Node & { alternatives: AST.Alternative[] }, next: number, mode: Mode): number {
-    const exit = node.alternatives.length > 1 ? this.#join(node, next, mode) : next;
+    const [one, other, ...more] = node.alternatives;
+    // Such a choice makes no second path, and a join in each round of a counted repeat is dear.
+    const hasOneWay = !other || (more.length === 0 && !mode.isBackward && areExclusive(one, other));
+    const exit = hasOneWay ? next : this.#join(node, next, mode);
     return node.alternatives.map((each) => this.#emit(each, exit, mode))
       .reduceRight((other, first) => this.#add(FORK, first, { other }));
   }

@@ -1,8 +1,9 @@
 /**
- * Backtracks as RegExp does, but never tries one step twice at one position, so that the work is linear in the text.
+ * Backtracks as RegExp does, but remembers each outcome where paths meet, so that the work is linear in the text.
  * Only a backreference escapes that. Steps are counted and not timed, so no runtime or load changes the answer.
  */
 import { TOO_SLOW } from "../failure.ts";
+import { BOTH, OTHER, waysFrom } from "./forks.ts";
 import * as Op from "./program.ts";
 
 const STEPS = { always: 20_000_000, perCharacter: 200 };
@@ -87,9 +88,15 @@ export class Search {
         case Op.ATOM:
           at = this.#atom(step, at);
           break;
-        case Op.FORK:
-          stack.push(step.other << 2 | RETRY, at);
+        case Op.FORK: {
+          const ways = waysFrom(steps, step, this.#text.charCodeAt(at));
+          if (ways === OTHER) {
+            index = step.other;
+            continue;
+          }
+          if (ways === BOTH) stack.push(step.other << 2 | RETRY, at);
           break;
+        }
         case Op.JOIN: {
           // A round that has matched nothing yet may fail for that alone.
           if (step.slot >= 0 && slots[step.slot] === at) break;

@@ -98,7 +98,12 @@ class Deriver {
         const { element, min, max } = node;
         if (element.type === "Backreference") return anyTextOfGroup(element);
         if (max > 1 && has(element, isBackreference)) throw new Underivable("a backreference in a repeated group");
-        if (!isAtom(element) || holdsStrings(element)) return `(?:${this.#partial(element)})${bounds(min, max)}`;
+        if (!isAtom(element) || holdsStrings(element)) {
+          const partial = `(?:${this.#partial(element)})`;
+          if (min > 0 || max <= 1) return partial + bounds(min, max);
+          // Only the last round can meet the end, and whole rounds are much cheaper to search.
+          return `(?:${this.#withoutCaptures(element)})${bounds(0, max - 1)}${partial}?`;
+        }
         const atom = atomSource(element);
         return min === 0
           ? atom + bounds(0, max)
