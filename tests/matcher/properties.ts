@@ -12,11 +12,20 @@ import { Watcher } from "../../lib/matcher/stream/watcher.ts";
 import * as any from "./arbitraries.ts";
 import { cut, holds, matches, patternOf, replyRule, rewritten, runs, shellCall, stream, toolCall } from "./helpers.ts";
 
-/** The matches by plain RegExp. A case in which the regex runs away is discarded. */
+/** The matches by plain RegExp. A case in which it runs away, or splits a surrogate pair, is discarded. */
 function expectedMatches({ source, flags }, text) {
   let found;
   fc.pre(finishesWithin(10, () => found = [...text.matchAll(new RegExp(source, flags.replace("g", "") + "dg"))]));
+  // V8 departs from the standard here.
+  fc.pre(!/u/.test(flags) || found.every(({ index }) => !(text.codePointAt(index - 1) > 0xffff)));
   return found;
+}
+
+/** RegExp has shortcuts that the counted search lacks, so a backreference may spend the budget. That is no verdict. */
+function withinBudget(search) {
+  const result = attempt(search);
+  fc.pre(!(result instanceof Failure) || !result.cause.includes("too long"));
+  return result;
 }
 
 function expectedSpans(regex, text) {
@@ -69,18 +78,18 @@ const forcePush = runs("git push", { with: ["-f"] });
 export const PROPERTIES = {
   "the counted search agrees with RegExp, group for group": fc.property(any.regex, any.plainText(24), (regex, text) => {
     const expected = expectedMatches(regex, text);
-    // V8 departs from the standard twice: a modifier can leak out of its group, and a match can split a pair.
+    // In V8 a modifier can leak out of its group.
     fc.pre(!regex.source.includes("(?i:"));
-    fc.pre(!regex.unicode || expected.every(({ index }) => !(text.codePointAt(index - 1) > 0xffff)));
     const places = (matches) => matches.map(({ indices }) => [...indices]);
-    assert.deepEqual(places(new SafeRegex(regex.source, regex.flags, -1).findAll(text)), places(expected));
+    assert.deepEqual(
+      places(withinBudget(() => new SafeRegex(regex.source, regex.flags, -1).findAll(text))),
+      places(expected),
+    );
   }),
 
   "a watcher agrees with RegExp": fc.property(any.regex, any.plainText(24), any.chunkSizes, tuning, (...args) => {
     const [expected] = expectedSpans(...args);
-    const sightings = attempt(() => watch(...args));
-    fc.pre(!(sightings instanceof Failure) || !sightings.cause.includes("too long"));
-    for (const sighting of sightings) assertAgrees(sighting, expected);
+    for (const sighting of withinBudget(() => watch(...args))) assertAgrees(sighting, expected);
   }),
 
   "a scanner agrees with RegExp": fc.property(any.regex, any.plainText(160), any.chunkSizes, (regex, text, sizes) => {
@@ -102,7 +111,8 @@ export const PROPERTIES = {
 
   "a finished text agrees with RegExp": fc.property(any.regex, any.plainText(40), (regex, text) => {
     const expected = expectedSpans(regex, text);
-    assert.deepEqual(new FinishedText(text).find({ pattern: patternOf(regex), view: "all" }, Infinity), expected);
+    const found = withinBudget(() => new FinishedText(text).find({ pattern: patternOf(regex), view: "all" }, Infinity));
+    assert.deepEqual(found, expected);
   }),
 
   "streamed prose agrees with finished prose": fc.property(
