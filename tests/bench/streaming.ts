@@ -79,7 +79,8 @@ export function memory() {
   for (const name of Object.keys(LANGUAGES)) {
     const [short, long] = inChild("memory", name, String(REPLY), String(96 * REPLY)).map((bytes) => bytes / 1024);
     const detail = `${figure(short)} KB to ${figure(long)} KB`;
-    report(`Scanner growth from 32 KB to 3 MB, ${name}`, long - short, { unit: " KB", most: 32, detail });
+    // The window in which loops are sought fills and is cut back, so a reading can fall anywhere in its range.
+    report(`Scanner growth from 32 KB to 3 MB, ${name}`, long - short, { unit: " KB", most: 64, detail });
   }
 }
 
