@@ -41,6 +41,11 @@ table("a build tool takes goals in any order", runs("make deploy"), {
   no: ["make -C deploy", "make GOAL=deploy", "make predeploy"],
 });
 
+table("a short flag's value may follow an equals sign", runs("*", { with: ["-n prod", "-d ="] }), {
+  yes: ["kubectl apply -n=prod", "kubectl -nprod apply", "cut -d= -f2"],
+  no: ["kubectl apply -n=production", "cut -d, -f2"],
+});
+
 table("with takes a flag and its value", runs("curl", { with: ["-X DELETE", "--retry=9"] }), {
   yes: ["curl -X DELETE a", "curl -sXDELETE a", "curl a -sX DELETE", "curl --retry 9 a", "curl --retry=9 a"],
   no: ["curl -X GET DELETE", "curl -d '-X DELETE' a", "curl --retry 1 9"],

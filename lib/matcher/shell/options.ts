@@ -195,7 +195,9 @@ export function readOption(program: string, word: string, table = program): Opti
     flags.push(`-${word[at]}`);
     const needsValue = valued.has(`-${word[at]}`);
     if (needsValue || valued.has(`-${word[at]}?`)) {
-      return { flags, value: word.slice(at + 1) || undefined, takesNextWord: needsValue && at === word.length - 1 };
+      // `-n=prod` gives `prod`, and `cut -d=` gives `=`.
+      const value = word.slice(at + 1).replace(/^=(?=.)/, "") || undefined;
+      return { flags, value, takesNextWord: needsValue && at === word.length - 1 };
     }
   }
   return { flags, takesNextWord: false };
