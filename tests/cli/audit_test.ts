@@ -40,6 +40,8 @@ Deno.test("rules that cannot act as meant", async (t) => {
     [{ conditions: [{ runs: "git" }, { runs: "git push", negate: true }] }],
     [{ tool: "write", field: "text", pattern: "debugger;$" }],
     [{ pattern: "^rm ", flags: "i" }],
+    [{ runs: "git add", any: [{ with: ["-A"] }, { operand: "^\\.$" }] }],
+    [{ writes: "src/**", all: [{ added: "a" }, { removed: "b" }] }],
   ];
   const found = cases.map((rules) => findings(...rules));
   assert.deepEqual(found.filter(({ length }) => length !== 1), []);
@@ -66,6 +68,8 @@ Deno.test("rules that only look alike are left alone", () => {
       [{ runs: "git", with: ["-f"] }, { action: "ask", all: [{ runs: "git" }, { with: ["-f"] }] }],
       [{ runs: "git commit", not: { runs: "npm test" } }],
       [{ writes: "a", not: { reads: "b" } }],
+      [{ runs: "git add", any: [{ runs: "git add", with: ["-A"] }, { branch: "main" }] }],
+      [{ tool: "write|edit", writes: "src/**", any: [{ added: "a" }, { removed: "b" }] }],
       [{ tool: "write|edit", writes: "src/**", not: { writes: "**/*.md" } }],
       [{ hook: "agent_end", builtin: "git_dirty", examples: { match: [{ steps: [{ reply: "a" }] }] } }],
       [{ field: "text", pattern: "debugger;$", flags: "m" }, { added: "^a$" }, { field: "path", pattern: "^a$" }],

@@ -118,6 +118,19 @@ Deno.test("rules that could never fire, or not as meant", async (t) => {
   ]));
 });
 
+Deno.test("a list or a regex where one name belongs", async (t) => {
+  await t.assertSnapshot(collie([
+    '"runs": "npm, yarn"',
+    '"runs": "^npm"',
+    '"runs": "git\\\\s+push"',
+    '"runs": "git", "branch": "main|master"',
+    '"runs": "git", "branch": "main, master"',
+    '"runs": "git", "branch": ["dev", "^release/.*$"]',
+    '"runs": "git", "branch": "!main"',
+    '"runs": "cut -d,", "branch": ["{main,master}", "release/*", "fix/#12"]',
+  ]));
+});
+
 Deno.test("rules that test something other than their author thinks", async (t) => {
   await t.assertSnapshot(collie([
     '"action": "retry", "pattern": "\\\\p{Emoji}", "flags": "i"',

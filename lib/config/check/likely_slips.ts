@@ -56,6 +56,26 @@ function* meantAsExcept(root: Part): Generator<Problem> {
   }
 }
 
+/** The keys that pick the command or the file of which an object's other keys speak. */
+const PICKERS: Readonly<Record<string, readonly string[]>> = { command: ["runs"], file: ["writes", "reads"] };
+
+function* meantToInherit(root: Part): Generator<Problem> {
+  for (const part of wantedIn(root)) {
+    for (const [kind, pickers] of Object.entries(PICKERS)) {
+      const pickerOf = (each: Part): string | undefined => pickers.find((name) => hasKey(each, name));
+      const picker = pickerOf(part);
+      const loose = picker &&
+        part.children.find((each) => ["all", "any"].includes(each.via!) && speaksOf(each, kind) && !pickerOf(each));
+      if (!loose) continue;
+      yield warning(
+        loose.path,
+        `a nested object inherits nothing, so any other ${kind} on a shell line can meet this one; ` +
+          `repeat \`${picker}\` in it`,
+      );
+    }
+  }
+}
+
 /** The anchor that every match of one of the alternatives needs at its edge. */
 function edgeAnchor(alternatives: readonly { elements: readonly RegexNode[] }[]): string | undefined {
   for (const { elements } of alternatives) {
@@ -92,6 +112,9 @@ export function* likelySlips(raw: RawRule): Generator<Problem> {
   const root = rootOf(raw);
   // Only a shell line has several commands or files.
   const isOnShell = toolsOf(raw).some((tool) => isShellTool(tool) || isAmong([tool], "bash"));
-  if (isOnShell && HOOKS[root.setting.hook].subject === "call") yield* meantAsExcept(root);
+  if (isOnShell && HOOKS[root.setting.hook].subject === "call") {
+    yield* meantAsExcept(root);
+    yield* meantToInherit(root);
+  }
   yield* lineAnchors(raw, root);
 }

@@ -9,6 +9,8 @@ import { names } from "../fields.ts";
 import { HOOK_NAMES } from "../hooks.ts";
 import { orderOf } from "../items.ts";
 import { type Key, listed } from "../key.ts";
+import { quoted } from "../phrases.ts";
+import { warning } from "../problems.ts";
 
 /** Empty for no branch, and null for one that the line does not name. */
 type Branch = string | null;
@@ -49,6 +51,13 @@ export const branch: Key<{ branch: string | readonly string[] }> = {
   hooks: HOOK_NAMES,
   inHistory: "never",
   isPositional: true,
+  *check(raw) {
+    for (const given of listed(raw.branch)) {
+      if (!expandBraces(given).some((glob) => /[|,\s^\\?[]|^!|\$$/.test(glob))) continue;
+      const remedy = given.startsWith("!") ? "to leave a branch out, use `not`" : "give several branches as a list";
+      yield warning(["branch"], `${quoted(given)} is taken as one name, with * as the only wildcard; ${remedy}`);
+    }
+  },
   compile(raw, { isNegated }) {
     const globs = listed(raw.branch).flatMap(expandBraces);
     // Where the branch is in doubt, the answer is the one that lets the rule fire.

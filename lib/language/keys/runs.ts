@@ -29,6 +29,8 @@ export function* checkCommandName(path: JsonPath, name: string): Generator<Probl
   if (/[|&;<>"']|^\s*-/.test(name)) {
     const remedy = "give several as a list, and test arguments with `with` or `args`";
     yield error(path, `\`${key}\` names one program and its subcommands in plain words; ${remedy}`);
+  } else if (/,|^\^|\\s[+*]|\$$/.test(name.split(/\s-/)[0])) {
+    yield warning(path, `${quoted(name)} is taken as plain words, with * as the only wildcard; give several as a list`);
   }
   if (/^\s*\w+=/.test(name)) {
     yield error(path, `\`${key}\` starts with the program and sees past variables; remove the variable`);
