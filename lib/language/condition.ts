@@ -80,7 +80,7 @@ export interface Match extends Item {
 /** A question that only the host can answer. */
 export interface Need<Input = unknown> {
   readonly kind: string;
-  /** The same for the same question, within one event. */
+  /** Small, and the same for the same question within one event, even after another extension changes the call. */
   readonly id: string;
   /** The cheapest open question is asked first. From `COSTLY` on, none is asked about a call that is blocked anyway. */
   readonly cost: number;

@@ -36,8 +36,6 @@ const SUBAGENT_VARIABLES = ["PI_SUBAGENT_AGENT", "PI_SUBAGENT_SESSION", "PI_SUBA
 /** The facts that were fetched for a call, and that still hold if its input changes. */
 export type KnownAnswers = Map<string, unknown>;
 
-const keyOf = ({ id, input }: Need): string => JSON.stringify([id, input]);
-
 /** One Pi session's engine, with the facts that it needs and the record of what it did. */
 export class Session {
   readonly pi: ExtensionAPI;
@@ -120,7 +118,7 @@ export class Session {
         showWait: (label) => this.#showWait(event, label, ctx),
       });
       // A check is handed the call, so its result may be about this very input.
-      if (need.kind !== "fails" || (answer as { ignoredInput?: boolean }).ignoredInput) known?.set(keyOf(need), answer);
+      if (need.kind !== "fails" || (answer as { ignoredInput?: boolean }).ignoredInput) known?.set(need.id, answer);
       return answer;
     });
     return this.warned(verdict, ctx);
@@ -129,9 +127,7 @@ export class Session {
   /** Judges the guards on a call that has changed. Nothing can be waited for by now. */
   rejudge(event: Extract<Event, { type: "tool_call" }>, ctx: ExtensionContext, known: KnownAnswers): Verdict {
     const answer = (need: Need): unknown =>
-      known.has(keyOf(need))
-        ? known.get(keyOf(need))
-        : new Failure("another extension changed the call too late for that");
+      known.has(need.id) ? known.get(need.id) : new Failure("another extension changed the call too late for that");
     return this.warned(answered(this.engine.recheck(event, this.factsFor(ctx)), answer), ctx);
   }
 

@@ -23,6 +23,18 @@ for (const command of ["git checkout a.txt", "git restore .", "git reset --hard"
   });
 }
 
+Deno.test("a discard that is piped gets the verdict that it gets alone", async () => {
+  await using box = sandbox({
+    git: true,
+    files: FILES,
+    script: oneByOne(bash("rm -v b.txt | head"), bash("git reset --hard 2>&1 | tail")),
+  });
+  box.write("a.txt", "mine\n");
+  const [removed, reset] = resultsOf(await box.json("hi"));
+  assert.match(removed, /^removed 'b\.txt'/);
+  assert.match(reset, /safety\/git-reset-hard[^]*At stake: a\.txt\./);
+});
+
 Deno.test("the agent's edit on top of the user's does not make the file its own", async () => {
   await using box = sandbox({
     git: true,

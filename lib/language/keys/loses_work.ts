@@ -105,7 +105,7 @@ export const losesWork: Key = {
       const open = discards.filter((each) => !isSure(each));
       const need: Need<LossQuery> = {
         kind: "losses",
-        id: `losses ${command!.around.order} ${command!.text}`,
+        id: JSON.stringify(["losses", ...open.map(({ command: _, ...what }) => what)]),
         cost: 10,
         input: {
           discards: open,
