@@ -12,7 +12,6 @@ const PACKAGE = join(OUT, "package");
 const TARBALL = `${manifest.name}-${manifest.version}.tgz`;
 /** The dependencies that are needed before the first reply or call. */
 const BUNDLED = [
-  "@earendil-works/pi-schema",
   "@eslint-community/regexpp",
   "fastest-levenshtein",
   "jsonc-parser",

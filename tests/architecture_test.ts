@@ -82,6 +82,14 @@ Deno.test("the engine does no I/O", () => {
   );
 });
 
+Deno.test("the package depends on what its source imports, and on nothing else", () => {
+  const imported = FILES.flatMap(importsOf).map(({ target }) => target).filter((name) =>
+    !/^(?:node:|lib\/)|\.json$/.test(name)
+  );
+  const { dependencies, peerDependencies } = JSON.parse(readFileSync(new URL("package.json", root), "utf8"));
+  assert.deepEqual(new Set(imported), new Set(Object.keys({ ...dependencies, ...peerDependencies })));
+});
+
 Deno.test("mod.ts exports what is promised, and nothing more", () => {
   assert.deepEqual(Object.keys(api).sort(), [
     "createEngine",

@@ -9,7 +9,6 @@ import { Engine } from "../lifecycle/engine.ts";
 import { awaited } from "../lifecycle/inquiry.ts";
 import { Call, type CallData } from "../matcher/call.ts";
 import { localDisk } from "../matcher/disk.ts";
-import { Failure } from "../matcher/failure.ts";
 import { asPiRuns, isShellTool } from "../matcher/tools.ts";
 import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { type Printer, styled } from "./output/printer.ts";
@@ -62,11 +61,9 @@ function explainRules(rules: readonly Rule[], { outcomes, firings }: Verdict): E
   });
 }
 
-/** Outside a repository, or where git may not be run, a rule on git's state stays open. */
-async function answer(need: Need, cwd: string): Promise<unknown> {
-  if (need.kind !== "git") return answerLocally(need, cwd);
-  const state = repositoryRoot(cwd) && await answerLocally(need, cwd);
-  return state instanceof Failure ? undefined : state;
+/** Outside a repository, a rule on git's state stays open. */
+function answer(need: Need, cwd: string): unknown {
+  return need.kind === "git" && !repositoryRoot(cwd) ? undefined : answerLocally(need, cwd);
 }
 
 function printSection(out: Printer, heading: string, rows: readonly (readonly string[])[]): void {

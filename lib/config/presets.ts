@@ -9,6 +9,7 @@ import styleEn from "../../rules/style-en.json" with { type: "json" };
 import styleZhStrict from "../../rules/style-zh-strict.json" with { type: "json" };
 import styleZh from "../../rules/style-zh.json" with { type: "json" };
 import workflow from "../../rules/workflow.json" with { type: "json" };
+import type { Lists } from "../language/lists.ts";
 import type { Rule } from "../language/rule.ts";
 import { compileRule } from "../language/compile.ts";
 import openings from "./preset_openings.json" with { type: "json" };
@@ -29,6 +30,9 @@ const PRESETS = {
   infra,
   workflow,
 } as Readonly<Record<string, { readonly terms?: Terms; readonly rules: readonly RawRule[] }>>;
+
+/** Builtins go by these also where their preset is off. */
+export const PRESET_LISTS: Lists = safety.lists;
 
 export const PRESET_NAMES: readonly string[] = Object.keys(PRESETS);
 export const DEFAULT_PRESETS: readonly string[] = ["style-en", "style-zh", "safety", "secrets", "loops"];

@@ -18,6 +18,7 @@ import {
 import { actionsOn, HOOK_NAMES, HOOKS } from "../language/hooks.ts";
 import { MODEL } from "../language/keys/judge.ts";
 import { isBuiltin, KEYS } from "../language/keys/mod.ts";
+import { LIST_SUMMARIES } from "../language/lists.ts";
 import { LIMITS } from "../matcher/limits.ts";
 import { PRESET_NAMES } from "./presets.ts";
 
@@ -93,6 +94,7 @@ export const RULE_FIELDS: Fields = {
   name: text("The rule's name. A later rule of the same name replaces this one."),
   comment: text("The rule's name, when there is no name."),
   reason: text("What the model is told. It may hold {match}, {output}, {count} and {chars}."),
+  question: text("For ask: what the user reads in the dialog, in place of the reason."),
   hook: oneOf(HOOK_NAMES, `When the rule is judged. The default follows the action, or is tool_call. ${hookList}.`),
   action: oneOf(ACTION_NAMES, `What happens when the rule fires. The default is its hook's first. ${actionList}.`),
   scope: oneOf(
@@ -169,6 +171,10 @@ const SETTING_FIELDS: Fields = {
   ),
   judgeModel: { ...MODEL, description: "The model that answers judge, as provider/id. The default is the session's." },
   wrappers: texts("More programs that run their arguments, such as with-secrets or uv run."),
+  lists: object(
+    Object.fromEntries(Object.entries(LIST_SUMMARIES).map(([name, summary]) => [name, texts(summary)])),
+    "Words to add to the presets' lists. * is a wildcard.",
+  ),
   rules: { type: "array", description: "Your rules, in order of precedence." },
 };
 

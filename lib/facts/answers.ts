@@ -14,6 +14,10 @@ export async function answerLocally({ kind, input }: Need, cwd: string): Promise
   try {
     return await ANSWERS[kind]?.(input as never, cwd);
   } catch (thrown) {
-    return new Failure(`asking about ${kind} failed with ${String(thrown).slice(0, 200)}`);
+    // Deno's name for a missing permission, as to run git. The command then judges without git.
+    if ((thrown as Error).name === "NotCapable") return undefined;
+    return thrown instanceof Failure
+      ? thrown
+      : new Failure(`asking about ${kind} failed with ${String(thrown).slice(0, 200)}`);
   }
 }

@@ -14,7 +14,5 @@ export async function branchOf(folder: string): Promise<string> {
   const name = /^ref: refs\/heads\/(.+)/.exec(readFileSync(join(gitFolder, "HEAD"), "utf8"))?.[1] ?? "";
   // With reftable storage, HEAD holds only this stand-in.
   if (name !== ".invalid") return name;
-  const answer = await (await import("./git.ts")).git(root, "branch", "--show-current");
-  if (answer === undefined) throw new Error("git took too long");
-  return answer.trim();
+  return (await (await import("./git.ts")).git(root, "branch", "--show-current")).trim();
 }

@@ -1,8 +1,8 @@
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { localDisk } from "../matcher/disk.ts";
 import { filesBelow } from "../matcher/wildcards.ts";
-import { git } from "./git.ts";
+import { git, statusOf } from "./git.ts";
 import { repositoryRoot } from "./repository.ts";
 
 function stampOf(path: string): string {
@@ -10,19 +10,17 @@ function stampOf(path: string): string {
   return `${path} ${stats?.size} ${stats?.mtimeNs}`;
 }
 
-/** A text that changes when a file of the project does. Undefined when that would take too long to tell. */
+async function stampsIn(root: string): Promise<string> {
+  const [head, entries] = await Promise.all([git(root, "rev-parse", "HEAD").catch(() => ""), statusOf(root, "all")]);
+  const paths = entries.map(({ name }) => join(root, name));
+  const stamps = paths.map((path) => existsSync(join(path, ".git")) ? stampsIn(path) : stampOf(path));
+  return JSON.stringify([head, entries, await Promise.all(stamps)]);
+}
+
+/** A text that changes when a file of the project does. Undefined when that cannot be told. */
 export async function fingerprintOf(folder: string): Promise<string | undefined> {
   const root = repositoryRoot(folder);
-  if (!root) {
-    const { paths, isWhole } = filesBelow(localDisk, folder);
-    return isWhole ? paths.map(stampOf).join("\n") : undefined;
-  }
-  const [head, status] = await Promise.all([
-    git(root, "rev-parse", "HEAD"),
-    git(root, "status", "--porcelain", "--branch", "-z", "--no-renames", "--untracked-files=all"),
-  ]);
-  if (!status) return undefined;
-  return [head, status, ...status.split("\0").slice(1, -1).map((line) => stampOf(join(root, line.slice(3))))].join(
-    "\n",
-  );
+  if (root) return await stampsIn(root).catch(() => undefined);
+  const { paths, isWhole } = filesBelow(localDisk, folder);
+  return isWhole ? paths.map(stampOf).join("\n") : undefined;
 }

@@ -1,7 +1,7 @@
 /** Searches code with ast-grep. Nothing imports this file until a rule has `syntax`. */
 import type { SgNode } from "@ast-grep/napi";
 import { type CodeSearch, LANGUAGES, namedLanguages, type NewCode } from "../language/keys/syntax.ts";
-import { clip } from "../language/phrases.ts";
+import { clip, quoted } from "../language/phrases.ts";
 import { error, type Problem, warning } from "../language/problems.ts";
 import type { JsonObject } from "../language/raw.ts";
 import type { Rule } from "../language/rule.ts";
@@ -46,8 +46,12 @@ async function loadParsers(): Promise<Parsers> {
 const matchesIn = (root: SgNode, pattern: CodeSearch["pattern"]): SgNode[] =>
   root.findAll({ rule: typeof pattern === "string" ? { pattern } : pattern });
 
-const causeOf = (thrown: unknown): string =>
-  clip(String((thrown as Error).message).replace(/\s*(?:\n|\|->)+\s*/g, " "), 200);
+function causeOf(thrown: unknown): string {
+  const message = String((thrown as Error).message);
+  const [, kind] = /Kind `([^`]*)` is invalid/.exec(message) ?? [];
+  if (kind === undefined) return clip(message.replace(/\s*(?:\n|\|->)+\s*/g, " "), 200);
+  return `its grammar has no kind of node called ${quoted(kind)}; look the name up in ast-grep's playground`;
+}
 
 /** Old code is still the old code when it is indented or wrapped anew, or changed below its first line. */
 const LIKENESSES: readonly ((node: SgNode) => string)[] = [

@@ -2,7 +2,7 @@ import type { Action, Hook } from "./events.ts";
 
 /**
  * How far a file is trusted, least first.
- * - `unasked`: it lies above the folder where Pi started, and nobody has answered for it.
+ * - `unasked`: nobody has answered for its folder, as above where Pi started, or in a fresh clone under `pi -p`.
  * - `provisional`: Pi found nothing to ask about when it started.
  */
 export const TRUST_LEVELS = ["unasked", "provisional", "trusted"] as const;

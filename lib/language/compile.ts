@@ -160,6 +160,7 @@ export function compileRule(written: RawRule, origin: Origin, changes: readonly 
   return {
     name: (raw.name ?? raw.comment)!,
     reason: raw.reason,
+    question: raw.reason === written.reason ? raw.question : undefined,
     hook: setting.hook,
     action: setting.action,
     tools,

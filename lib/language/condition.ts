@@ -10,6 +10,7 @@ import type { Input } from "../matcher/tools.ts";
 import type { TouchedFile } from "../matcher/touched.ts";
 import type { TrustLevel } from "./actions.ts";
 import type { Facts } from "./events.ts";
+import type { Lists } from "./lists.ts";
 import type { JsonPath } from "./problems.ts";
 
 /** `text` is the condition as a short phrase, such as `runs git push with -f`. */
@@ -37,6 +38,8 @@ export interface Traits {
   readonly trust: TrustLevel;
   /** It speaks of the moment at which the nearest command runs, so it moves inside that command's `some`. */
   readonly isPositional?: boolean;
+  /** What it guards differs each time, so a yes to a rule with it cannot last. */
+  readonly hasChangingStakes?: boolean;
   /** It needs files as they were before the call. */
   readonly needsContent?: boolean;
   /** It needs files as they were before earlier calls. */
@@ -122,6 +125,8 @@ export interface PastEntry {
   readonly status: "said" | "pending" | "passed" | "failed" | "blocked" | "dropped";
   /** Empty for a message. */
   readonly tool: string;
+  /** The calls of one reply share this number. */
+  readonly reply: number;
   /** As the model wrote it. */
   readonly input: Input;
   /** The message, or the call's result. */
@@ -137,6 +142,8 @@ export interface Past {
   readonly entries: readonly PastEntry[];
   /** The entries before this index will not change. */
   readonly settled: number;
+  /** The number of the reply that is under way. */
+  readonly reply: number;
   /** The index at which this request starts. */
   readonly requestStart: number;
   /** The user's messages in this request. Undefined stands for one whose text is unknown. */
@@ -162,6 +169,7 @@ export interface Context {
   readonly answers: ReadonlyMap<string, unknown>;
   /** The rule files that are loaded. */
   readonly ruleFiles: readonly string[];
+  readonly lists: Lists;
   /** Every match is wanted, and not only enough to decide. */
   readonly collects?: boolean;
   /** Takes a hidden exit status for a success, to learn whether that is why a rule fired. */

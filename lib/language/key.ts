@@ -49,6 +49,8 @@ export interface Key<Raw = unknown> extends Traits {
   fits?(raw: Raw & RawCondition, tool: string): boolean;
   /** Faults that the fields' schemas do not catch. */
   check?(raw: Raw & RawCondition, setting: Setting): Iterable<Problem>;
+  /** Likely mistakes, which only `pi-collie check` and the rule tool look for. */
+  slips?(raw: Raw & RawCondition): Iterable<Problem>;
   compile(raw: Raw & RawCondition, scope: Scope): Compiled;
 }
 

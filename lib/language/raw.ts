@@ -2,6 +2,7 @@
 import type { Scope } from "../matcher/stream/view.ts";
 import type { Input } from "../matcher/tools.ts";
 import type { Action, Hook } from "./events.ts";
+import type { Lists } from "./lists.ts";
 
 type OneOrMore<Each> = Each | readonly Each[];
 
@@ -26,6 +27,7 @@ export interface RawRule extends RawCondition {
   readonly name?: string;
   readonly comment?: string;
   readonly reason: string;
+  readonly question?: string;
   readonly hook?: Hook;
   readonly action?: Action;
   readonly conditions?: readonly RawCondition[];
@@ -61,6 +63,7 @@ export interface Settings {
   readonly maxSteers?: number;
   readonly ruleEdits?: "confirm" | "allow" | "off";
   readonly wrappers?: readonly string[];
+  readonly lists?: Partial<Lists>;
   readonly judgeModel?: string;
   readonly extends?: readonly string[];
   readonly overrides?: Readonly<Record<string, Override>>;

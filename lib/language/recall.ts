@@ -1,7 +1,9 @@
-/** Finds when a condition last held in a session. Each entry is judged once, and only if the answer depends on it. */
+/** Finds when a condition held in a session. Each entry of the history is judged once. */
+import { posix } from "node:path";
 import { Failure } from "../matcher/failure.ts";
 import { READING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
-import { type Condition, type Context, type Match, type Past, type PastEntry, RANKS } from "./condition.ts";
+import { workTreeOf, workTreeOfCommand } from "../matcher/work_trees.ts";
+import type { Condition, Context, Item, Match, Past, PastEntry } from "./condition.ts";
 import { evaluate } from "./evaluate.ts";
 import { orderOf } from "./items.ts";
 import { testsIn } from "./tree.ts";
@@ -16,31 +18,47 @@ export interface Sighting {
   readonly text: string;
   /** With `sameFile`, the file that it holds for. */
   readonly file: string;
+  /** Whether a file met the condition, or else a command. */
+  readonly isOfFile: boolean;
+  /** The root of its work tree. Undefined stands for any. */
+  readonly tree: string | undefined;
 }
 
-/** What has been learnt of the settled entries from `low` up to `high`. */
+/** What has been learnt of the settled entries before `next`. */
 interface Memory {
-  low: number;
-  high: number;
-  /** The latest few for each file, and under "" those that hold for any. */
+  next: number;
+  /** By file, where "" stands for any: the latest few in each work tree. */
   readonly sightings: Map<string, Sighting[]>;
   /** For the entries that may still change. */
   readonly unsettled: WeakMap<PastEntry, { status: string; found: Sighting[] }>;
 }
 
-function sightingsOf(matches: readonly Match[], index: number, fallback: string): Sighting[] {
-  const ofFile = matches.filter(({ by }) => by?.name === "sameFile");
+export function treeOf({ command, file }: Item, { call }: Context): string | undefined {
+  if (!file) return command && workTreeOfCommand(command, call!.paths);
+  const { root, isProjects } = workTreeOf(posix.dirname(file.real), call!.paths);
+  return isProjects ? root : undefined;
+}
+
+function sightingsOf(matches: readonly Match[], at: Context, fallback: string): Sighting[] {
+  const ofSameFile = matches.filter(({ by }) => by?.name === "sameFile");
   const placed = matches.filter((match) => orderOf(match) !== undefined);
   const text = matches.find((match) => match.text)?.text ?? fallback;
-  const found = (ofFile.length > 0 ? ofFile : placed.length > 0 ? placed : [{ text, rank: RANKS.evidence }]).map((
-    match: Match,
-  ) => ({
-    moment: index * ENTRY_SPAN + Math.min(orderOf(match) ?? Infinity, ENTRY_SPAN - 1),
-    text: match.text || text,
-    file: ofFile.length > 0 ? match.file!.real : "",
+  const items: (Item & { text: string })[] = [ofSameFile, placed].find(({ length }) => length > 0) ?? [{ text }];
+  const found = items.map((item) => ({
+    moment: at.index * ENTRY_SPAN + Math.min(orderOf(item) ?? Infinity, ENTRY_SPAN - 1),
+    text: item.text || text,
+    file: ofSameFile.length > 0 ? item.file!.real : "",
+    isOfFile: item.file !== undefined,
+    tree: treeOf(item, at),
   }));
-  return [...new Map(found.reverse().map((each) => [`${each.moment} ${each.file}`, each])).values()];
+  const distinct = (each: Sighting): string => `${each.moment} ${each.file} ${each.tree}`;
+  // `runs` and `writes` in one object are one sighting, which is the file's.
+  const ofFiles = new Set(found.filter(({ isOfFile }) => isOfFile).map(({ moment }) => moment));
+  const kept = found.filter(({ isOfFile, moment }) => isOfFile || !ofFiles.has(moment));
+  return [...new Map(kept.reverse().map((each) => [distinct(each), each])).values()];
 }
+
+const latestFirst = (a: Sighting, b: Sighting): number => b.moment - a.moment;
 
 export class Recall {
   readonly #condition: Condition;
@@ -58,38 +76,29 @@ export class Recall {
     this.#seesFailures = tests.some(({ name, text }) => name === "passed" && text === "failed");
   }
 
-  /** The latest sightings after the moment `floor`, latest first, among the entries before `end`. */
-  latest(at: Context, floor: number, end: number): Sighting[] {
+  /** The latest few sightings in each work tree, latest first, among the entries before `end`. */
+  latest(at: Context, end: number): Sighting[] {
     const { past } = at;
     const file = at.file?.real ?? "";
     const settled = Math.min(past.settled, end);
     const memories = this.#memories[at.trustsHiddenStatus ? 1 : 0];
-    if (!memories.has(past)) {
-      memories.set(past, { low: settled, high: settled, sightings: new Map(), unsettled: new WeakMap() });
+    if (!memories.has(past) || memories.get(past)!.next > settled) {
+      memories.set(past, { next: 0, sightings: new Map(), unsettled: new WeakMap() });
     }
     const memory = memories.get(past)!;
+    for (; memory.next < settled; memory.next++) this.#keep(memory, this.#inEntry(at, memory.next));
 
     const recent = end > at.index ? [] : this.#onThisLine(at);
     for (let index = settled; index < end; index++) recent.push(...this.#unsettled(memory, at, index));
-    for (; memory.high < settled; memory.high++) this.#keep(memory, this.#inEntry(at, memory.high));
-    const found = (): Sighting[] =>
-      [...recent, ...memory.sightings.get("") ?? [], ...file && memory.sightings.get(file) || []]
-        .filter((each) => each.moment > floor && (!each.file || each.file === file))
-        .sort((a, b) => b.moment - a.moment).slice(0, this.#wanted);
-    let latest = found();
-    while (latest.length < this.#wanted && memory.low > Math.max(0, Math.floor(floor / ENTRY_SPAN))) {
-      const older = this.#inEntry(at, memory.low - 1);
-      memory.low--;
-      this.#keep(memory, older);
-      if (older.length > 0) latest = found();
-    }
-    return latest;
+    return [...recent, ...memory.sightings.get("") ?? [], ...file && memory.sightings.get(file) || []]
+      .filter((each) => !each.file || each.file === file).sort(latestFirst);
   }
 
   #keep({ sightings }: Memory, found: readonly Sighting[]): void {
     for (const each of found) {
-      const list = [each, ...sightings.get(each.file) ?? []];
-      sightings.set(each.file, list.sort((a, b) => b.moment - a.moment).slice(0, this.#wanted));
+      const all = [each, ...sightings.get(each.file) ?? []].sort(latestFirst);
+      const oldest = all.filter(({ tree, isOfFile }) => tree === each.tree && isOfFile === each.isOfFile)[this.#wanted];
+      sightings.set(each.file, all.filter((other) => other !== oldest));
     }
   }
 
@@ -107,8 +116,9 @@ export class Recall {
     const isFailedFileTool = status === "failed" && (WRITING_TOOLS.includes(tool) || READING_TOOLS.includes(tool));
     if (status === "blocked" || status === "dropped" || (isFailedFileTool && !this.#seesFailures)) return [];
     for (const call of status !== "said" ? entry.versions() : this.#seesPrompts ? [undefined] : []) {
-      const truth = this.#judge({ ...at, call, index, earlier: { entry } });
-      if (truth.holds) return sightingsOf(truth.matches, index, tool);
+      const then = { ...at, call, index, earlier: { entry } };
+      const truth = this.#judge(then);
+      if (truth.holds) return sightingsOf(truth.matches, then, tool);
     }
     return [];
   }
@@ -121,7 +131,7 @@ export class Recall {
     }
     const truth = this.#judge({ ...at, earlier: { from: { command, file } } });
     return truth.holds && truth.matches.some((match) => orderOf(match) !== undefined)
-      ? sightingsOf(truth.matches, at.index, "")
+      ? sightingsOf(truth.matches, at, "")
       : [];
   }
 

@@ -1,5 +1,6 @@
 import type { Condition, Test } from "./condition.ts";
 import type { Action, Hook } from "./events.ts";
+import type { Lists } from "./lists.ts";
 import type { CountKind, Example, RawRule, Settings } from "./raw.ts";
 import { childrenOf, without } from "./tree.ts";
 
@@ -15,6 +16,8 @@ export interface CounterSpec {
 export interface Rule {
   readonly name: string;
   readonly reason: string;
+  /** What the user reads in the dialog, in place of the reason. */
+  readonly question?: string;
   readonly hook: Hook;
   readonly action: Action;
   /** Tool names, with `*` as a wildcard. */
@@ -49,6 +52,7 @@ export interface Config {
   /** The files that the rules come from. */
   readonly files: readonly string[];
   readonly wrappers: readonly string[];
+  readonly lists: Lists;
   /** In order of precedence. Disabled and faulty rules are not among them. */
   readonly rules: readonly Rule[];
 }

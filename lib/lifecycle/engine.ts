@@ -2,6 +2,7 @@ import { isGuard } from "../language/actions.ts";
 import type { Context, StatedFacts } from "../language/condition.ts";
 import type { Event, Hook, Verdict } from "../language/events.ts";
 import { wasCutOff } from "../language/hooks.ts";
+import { isListed } from "../language/lists.ts";
 import { type Config, type Rule, rulesInForce } from "../language/rule.ts";
 import { allTestsIn, testsIn } from "../language/tree.ts";
 import type { Call, CallData, CallSetting } from "../matcher/call.ts";
@@ -238,8 +239,10 @@ export class Engine {
     const { cwd = "/", home = "/", project, disk, variables } = facts;
     const pendingState: CallSetting["pendingState"] = waiting &&
       ((real) => waiting().findLast((call) => call.writesTo(real).length > 0)?.stateOf(real));
-    const { wrappers } = this.#config;
-    return this.#readCall(data, { cwd, home, project, disk, variables, wrappers, pendingState }, hasRun);
+    const { wrappers, lists } = this.#config;
+    const isBuildOutput = (name: string): boolean => isListed(lists.buildOutput, name);
+    const setting = { cwd, home, project, disk, variables, wrappers, isBuildOutput, pendingState };
+    return this.#readCall(data, setting, hasRun);
   }
 
   #pastCall({ id, tool, input, original }: Omit<PastCall, "read">, facts: HostFacts): PastCall {
@@ -253,7 +256,8 @@ export class Engine {
   }
 
   #context(answers: Answers, call?: Call, index = this.#history.entries.length): Context {
-    return { call, reply: this.#last.reply, past: this.#history, index, answers, ruleFiles: this.#config.files };
+    const { files: ruleFiles, lists } = this.#config;
+    return { call, reply: this.#last.reply, past: this.#history, index, answers, ruleFiles, lists };
   }
 
   *#onCall(

@@ -24,6 +24,7 @@ class Entry implements PastEntry {
   text: string | undefined;
   startedAt: number | undefined;
   endedAt: number | undefined;
+  reply = 0;
   wasAsked = false;
   call: PastCall | undefined;
   parsed: readonly Call[] | undefined;
@@ -56,6 +57,7 @@ export class History implements Past {
   /** Results are large, so old ones stay only for a rule that reads them. */
   keepsResults = false;
   #settled = 0;
+  reply = 0;
 
   get settled(): number {
     while (this.#settled < this.entries.length && this.entries[this.#settled].status !== "pending") this.#settled++;
@@ -119,6 +121,7 @@ export class History implements Past {
 
   /** Calls that have no result by the next reply never ran. */
   dropPending(): void {
+    this.reply++;
     for (const entry of this.pending) this.#settle(entry, entry.wasAsked ? "blocked" : "dropped");
   }
 
@@ -128,6 +131,7 @@ export class History implements Past {
   }
 
   #add(entry: Entry): Entry {
+    entry.reply = this.reply;
     const length = this.entries.push(entry);
     const [parsed, old] = [this.entries[length - PARSED - 1], this.entries[length - RECENT - 1]];
     if (parsed?.parsed && parsed.status !== "pending" && !parsed.parsed[0].holdsChanges) parsed.parsed = undefined;

@@ -37,8 +37,8 @@ export type Warn = (warning: string) => void;
 const wantedInText = ({ condition }: Rule): Test[] =>
   wantedTestsIn(condition).filter(({ seeks, field }) => seeks && field === "text");
 
-const contextOf = (text?: string): Context => (
-  { reply: replyOf(text), past: new History(), index: 0, answers: new Map(), ruleFiles: [] }
+const contextOf = ({ lists }: Config, text?: string): Context => (
+  { reply: replyOf(text), past: new History(), index: 0, answers: new Map(), ruleFiles: [], lists }
 );
 
 function textRules(config: Config): Rule[] {
@@ -49,7 +49,7 @@ const skipped = (rule: Rule, { cause }: Failure): string => `Rule "${rule.name}"
 
 /** Every match of every reply rule, in the order of the text. */
 export function lint(config: Config, text: string, warn: Warn): Finding[] {
-  const at = contextOf(text);
+  const at = contextOf(config, text);
   const found = textRules(config).flatMap((rule) => {
     const spans = attempt(() =>
       evaluate(rule.condition, at).holds
@@ -67,7 +67,7 @@ export function lint(config: Config, text: string, warn: Warn): Finding[] {
 
 export function scan(config: Config, warn: Warn): Scanner {
   const rules = textRules(config).filter(({ hook }) => hook === "message_update");
-  let scanner = rules.length > 0 ? new ReplyScanner(rules.map((rule) => scanned(rule, contextOf()))) : undefined;
+  let scanner = rules.length > 0 ? new ReplyScanner(rules.map((rule) => scanned(rule, contextOf(config)))) : undefined;
   const first = (reports: readonly Report<Rule>[] | undefined): Finding | undefined => {
     if (!reports?.length) return undefined;
     for (const { rule, failure } of reports) if (failure) warn(skipped(rule, failure));

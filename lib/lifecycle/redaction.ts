@@ -12,6 +12,8 @@ export interface Secret extends Span {
   readonly rule: Rule;
 }
 
+export const placeholderOf = (rule: string): string => `[REDACTED:${rule}]`;
+
 const SOUGHT = new WeakMap<Rule, Test[]>();
 
 function soughtBy(rule: Rule): Test[] {
@@ -43,7 +45,7 @@ export function replaced(text: string, secrets: readonly Secret[], { start: from
   let [shown, copied] = ["", from];
   for (const { start, end, rule } of secrets.toSorted((a, b) => a.start - b.start)) {
     if (start >= to || end <= copied) continue;
-    if (start >= copied || copied === from) shown += `${text.slice(copied, start)}[REDACTED:${rule.name}]`;
+    if (start >= copied || copied === from) shown += text.slice(copied, start) + placeholderOf(rule.name);
     copied = end;
   }
   return shown + text.slice(copied, to);

@@ -9,7 +9,7 @@ import { filesUsed, type FileUse, filtered, takesFiles } from "./shell/files.ts"
 import { ShellLine } from "./shell/line.ts";
 import { messageOf } from "./shell/message.ts";
 import { type Input, isShellTool, READING_TOOLS, WRITING_TOOLS } from "./tools.ts";
-import { filesBelow } from "./wildcards.ts";
+import { filesBelow, type Listing } from "./wildcards.ts";
 import { touchedBy, type TouchedFile } from "./touched.ts";
 
 export interface CallData {
@@ -39,7 +39,7 @@ export class Call implements FieldSource {
   #matchers: Map<Glob, ReturnType<typeof globMatcher>> | undefined;
   #changes: Map<TouchedFile, Change> | undefined;
   #messages: Map<Command, string | null | undefined> | undefined;
-  #insides: Map<TouchedFile, readonly string[]> | undefined;
+  #insides: Map<TouchedFile, Listing> | undefined;
   #byPath: Map<string, TouchedFile[]> | undefined;
   /** Once the call has run, the disk no longer shows how files were before it. */
   #hasRun: boolean;
@@ -97,12 +97,11 @@ export class Call implements FieldSource {
     });
   }
 
-  filesInside(folder: TouchedFile): readonly string[] {
-    const { disk } = this.paths;
+  filesInside(folder: TouchedFile): Listing {
+    const { disk, place } = this.paths;
+    if (disk?.kind(folder.path) !== "folder") return { paths: [], isWhole: true };
     this.#insides ??= new Map();
-    if (!this.#insides.has(folder)) {
-      this.#insides.set(folder, disk?.kind(folder.path) === "folder" ? filesBelow(disk, folder.path).paths : []);
-    }
+    if (!this.#insides.has(folder)) this.#insides.set(folder, filesBelow(disk, folder.path, place.isBuildOutput));
     return this.#insides.get(folder)!;
   }
 

@@ -18,6 +18,8 @@ export const NO_FILE: FileState = { exists: false, text: "" };
 export interface Versions {
   readonly before: string;
   readonly after: string;
+  /** Their line numbers are not the file's. */
+  readonly arePieces?: boolean;
 }
 
 export class Change {
@@ -64,7 +66,7 @@ export function written(before: FileState, { text, appends }: Pick<UsedWord, "te
   return new Change(
     before,
     { exists: true, text: isKnown || !appends ? after : undefined },
-    { before: old, after },
+    { before: old, after, arePieces: appends && !isKnown },
     isKnown || appends === true,
   );
 }
@@ -105,9 +107,13 @@ export function edited(before: FileState, edits: readonly Edit[]): Change {
   const change = (old: string, after: string | undefined): Change | undefined =>
     after === undefined ? undefined : new Change(before, { exists: true, text: after }, { before: old, after });
   const text = withNewlines(before.text);
-  const loose = (): Change | undefined =>
-    change(loosely(text), applied(loosely(text), edits.map((edit) => ({ ...edit, oldText: loosely(edit.oldText) }))));
+  const loose = (): Change | undefined => {
+    const after = applied(loosely(text), edits.map((edit) => ({ ...edit, oldText: loosely(edit.oldText) })));
+    // A line that differs from an old one only in what Pi forgives, such as a curly quote, is that old line.
+    const oldLines = new Map(text.split("\n").map((line) => [loosely(line), line]));
+    return change(text, after?.split("\n").map((line) => oldLines.get(loosely(line)) ?? line).join("\n"));
+  };
   const pieces = (key: keyof Edit): string => edits.map((edit) => edit[key]).join("\n");
   return change(text, applied(text, edits)) ?? loose() ??
-    new Change(before, before, { before: pieces("oldText"), after: pieces("newText") });
+    new Change(before, before, { before: pieces("oldText"), after: pieces("newText"), arePieces: true });
 }

@@ -1,6 +1,5 @@
 /** What a shell line would throw away, and what its place alone says of that. */
 import { posix } from "node:path";
-import { isBuildOutput } from "./build_output.ts";
 import type { Paths } from "./paths.ts";
 import { type Command, isAmongPassed } from "./shell/command.ts";
 import { bringsBackWork, gitDirectory, gitSubcommand, pathsAfterRevisions } from "./shell/git.ts";
@@ -19,8 +18,11 @@ export interface Removal {
    * - `vital`: the project itself, a folder above it, or its `.git`.
    * - `unset`: it starts with a variable that may be empty.
    * - `whole`: everything in the project's root, by a wildcard.
+   * - `built`: in the project, and build output by its name.
    */
-  readonly place: "vital" | "unset" | "whole" | "inside" | "outside";
+  readonly place: "vital" | "unset" | "whole" | "built" | "inside" | "outside";
+  /** A wildcard whose search was cut short, so that git's list of files must be searched for it. */
+  readonly unsearched?: string;
   /** The project's root. */
   readonly project: string;
 }
@@ -81,7 +83,7 @@ class Places {
     if (first === ".git" || (isGlob && rest.length === 0 && nameMatcher(first)(".git"))) {
       return GIT_LITTER.test(inside) ? undefined : "vital";
     }
-    if (isBuildOutput(inside)) return undefined;
+    if (inside.split("/").some((name) => paths.place.isBuildOutput?.(name))) return "built";
     if (this.project !== "/" && this.project === paths.real(paths.home)) return "outside";
     return isGlob && /^\*+$/.test(inside) ? "whole" : "inside";
   }
@@ -201,8 +203,9 @@ export function discardsOf(line: ShellLine, files: readonly TouchedFile[], paths
     const { value: written, isGlob = false } = file.word;
     // The files that a wildcard has found speak for it.
     const isSpokenFor = isGlob && place === "outside" && /[*?[]/.test(path) && expanded.has(file.word);
-    return place && !isSpokenFor
-      ? [{ kind: "removal", command: file.command!, path, written, place, project: places.project }]
+    const { command, unsearched } = file;
+    return place && (!isSpokenFor || unsearched)
+      ? [{ kind: "removal", command: command!, path, written, place, unsearched, project: places.project }]
       : [];
   });
   const before = (index: number): Command[] => gits.slice(Math.max(0, index - 64), index);

@@ -26,6 +26,8 @@ export interface Place {
   readonly disk?: Disk;
   /** The shell's environment. Only a folder at the start of a path is taken from it. */
   readonly variables?: Readonly<Record<string, string | undefined>>;
+  /** Whether a build makes the folder or file of this name again. A search of the disk takes such folders last. */
+  isBuildOutput?(name: string): boolean;
 }
 
 const WINDOWS_ROOT = /^(?:[A-Za-z]:[\\/]|\\\\)/;

@@ -110,6 +110,7 @@ function withoutPrefixOf(command: Command, replacement: string): string {
 /** The named words take the replacement's words in turn, so options between them stay: `git -C x push`. */
 function editsFor(line: string, command: Command, query: CommandName, given: string): Edit[] | undefined {
   const replacement = withoutPrefixOf(command, given);
+  if (query.match(command)!.named.length === 0) return undefined;
   const isVerbatim = query.words.every((word, index) => index === 0 || command.words[index]?.value === word);
   const words = isVerbatim ? command.words.slice(0, query.words.length) : wordsNamed(command, query);
   if (!words.every((word) => word !== undefined)) return undefined;

@@ -17,6 +17,8 @@ export interface TouchedFile {
   isTree: boolean;
   /** When its folder is unknown: the rest of its path, and a folder that it lies below, if any. */
   readonly floats?: { readonly tail: string; readonly below?: string };
+  /** For a wildcard whose search of the disk was cut short: the whole wildcard, as an absolute path. */
+  readonly unsearched?: string;
   /** Not named itself, but taken in with a folder or a search. */
   readonly isSwept: boolean;
   word: UsedWord;
@@ -24,7 +26,10 @@ export interface TouchedFile {
   readonly order: number;
 }
 
-type Found = Pick<TouchedFile, "path" | "floats"> & { readonly isTree?: boolean; readonly isSwept?: boolean };
+type Found = Pick<TouchedFile, "path" | "floats" | "unsearched"> & {
+  readonly isTree?: boolean;
+  readonly isSwept?: boolean;
+};
 
 /** Past this many files in one line, the rest are matched without looking at the disk. */
 const MOST_LOOKED_UP = 2000;
@@ -60,13 +65,15 @@ class Finder {
     if (!word.isGlob) return this.#withTree({ path, floats }, use, mayLook);
 
     const isDeep = word.value.includes("**");
-    const listing = disk && (!isDeep || this.#walks++ < MOST_WALKS) ? expandWildcards(disk, path) : undefined;
+    const mayWalk = disk && (!isDeep || this.#walks++ < MOST_WALKS);
+    const listing = mayWalk ? expandWildcards(disk, path, this.#paths.place.isBuildOutput) : undefined;
     const { isSwept } = word;
     return [
       // The wildcard is kept as a name too, so that `*.pem` meets a rule on `*.pem` whatever the disk has.
       {
         path: path.replaceAll("/**/", "/"),
         floats: listing?.isWhole && floats?.below !== undefined ? undefined : floats,
+        unsearched: this.#paths.disk && !listing?.isWhole ? path : undefined,
         isSwept,
       },
       ...(listing?.paths ?? []).flatMap((each) => this.#withTree({ path: each, isSwept }, use, mayLook)),
@@ -97,7 +104,8 @@ export function touchedBy(uses: readonly FileUse[], paths: Paths): TouchedFile[]
   const files = new Map<string, TouchedFile>();
   for (const [index, use] of uses.entries()) {
     const { access, word, command, order } = use;
-    for (const { path, floats, isTree = false, isSwept = false } of finder.find(use, index < MOST_LOOKED_UP)) {
+    for (const found of finder.find(use, index < MOST_LOOKED_UP)) {
+      const { path, floats, unsearched, isTree = false, isSwept = false } = found;
       const key = `${order} ${command?.words[0].span.start} ${path}`;
       let file = files.get(key);
       if (!file) {
@@ -110,6 +118,7 @@ export function touchedBy(uses: readonly FileUse[], paths: Paths): TouchedFile[]
           removes: false,
           isTree,
           floats,
+          unsearched,
           isSwept,
           word,
           command,

@@ -1,6 +1,6 @@
 /** Finds on the disk the files that a wildcard or a folder stands for. */
 import { posix } from "node:path";
-import type { Disk, DiskEntry } from "./paths.ts";
+import type { Disk, DiskEntry, Place } from "./paths.ts";
 import { SafeRegex } from "./regex/safe_regex.ts";
 
 /** For one word. What lies further is not looked at. */
@@ -9,6 +9,7 @@ const NOT_ENTERED = [".git", "node_modules"];
 
 export interface Listing {
   readonly paths: readonly string[];
+  /** Nothing was left out, except perhaps in build folders. */
   readonly isWhole: boolean;
 }
 
@@ -30,38 +31,48 @@ export function nameMatcher(wildcard: string, takesDot = false): (name: string) 
 }
 
 class Lister {
-  left = MOST_ENTRIES;
+  isWhole = true;
+  #left = MOST_ENTRIES;
   readonly #disk: Disk;
+  readonly #isBuildOutput: Place["isBuildOutput"];
 
-  constructor(disk: Disk) {
+  constructor(disk: Disk, isBuildOutput: Place["isBuildOutput"]) {
     this.#disk = disk;
+    this.#isBuildOutput = isBuildOutput;
   }
 
-  /** Nearest first. */
+  /** Nearest first, and build folders last, so that a large `.venv` does not crowd out the user's files. */
   entries(folder: string, isDeep: boolean): (DiskEntry & { path: string })[] {
     const found: (DiskEntry & { path: string })[] = [];
-    const folders = [folder];
-    for (const each of folders) {
-      if (this.left <= 0) break;
-      for (const { name, isFolder } of this.#disk.list(each)) {
-        const path = each.endsWith("/") ? each + name : `${each}/${name}`;
-        found.push({ name, isFolder, path });
-        if (isDeep && isFolder && !NOT_ENTERED.includes(name)) folders.push(path);
-        this.left--;
+    const [own, built]: string[][] = [[], []];
+    (this.#isBuildOutput?.(posix.basename(folder)) ? built : own).push(folder);
+    for (const folders of [own, built]) {
+      for (const each of folders) {
+        if (this.#left <= 0) {
+          this.isWhole &&= folders === built;
+          break;
+        }
+        for (const { name, isFolder } of this.#disk.list(each)) {
+          const path = each.endsWith("/") ? each + name : `${each}/${name}`;
+          found.push({ name, isFolder, path });
+          this.#left--;
+          if (!isDeep || !isFolder || NOT_ENTERED.includes(name)) continue;
+          (this.#isBuildOutput?.(name) ? built : folders).push(path);
+        }
       }
     }
     return found;
   }
 }
 
-export function filesBelow(disk: Disk, folder: string): Listing {
-  const lister = new Lister(disk);
+export function filesBelow(disk: Disk, folder: string, isBuildOutput?: Place["isBuildOutput"]): Listing {
+  const lister = new Lister(disk, isBuildOutput);
   const paths = lister.entries(folder, true).filter(({ isFolder }) => !isFolder).map(({ path }) => path);
-  return { paths, isWhole: lister.left > 0 };
+  return { paths, isWhole: lister.isWhole };
 }
 
-export function expandWildcards(disk: Disk, path: string): Listing {
-  const lister = new Lister(disk);
+export function expandWildcards(disk: Disk, path: string, isBuildOutput?: Place["isBuildOutput"]): Listing {
+  const lister = new Lister(disk, isBuildOutput);
   const [root, ...names] = path.split("/");
   let paths = [`${root}/`];
   for (const [index, name] of names.entries()) {
@@ -76,6 +87,6 @@ export function expandWildcards(disk: Disk, path: string): Listing {
   }
   return {
     paths: hasWildcard(names.at(-1)!) ? paths : paths.filter((each) => disk.kind(each)),
-    isWhole: lister.left > 0,
+    isWhole: lister.isWhole,
   };
 }

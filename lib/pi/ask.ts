@@ -2,9 +2,12 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Firing } from "../language/events.ts";
 import { clip } from "../language/phrases.ts";
 import type { RawCondition } from "../language/raw.ts";
-import type { Input } from "../matcher/tools.ts";
+import type { Rule } from "../language/rule.ts";
+import { testsIn } from "../language/tree.ts";
+import { BUILT_IN_TOOLS, type Input, isShellTool } from "../matcher/tools.ts";
 import { tell } from "./output.ts";
 import type { Session } from "./session.ts";
+import { mapStrings } from "./values.ts";
 
 const ONCE = "Allow once";
 const FOR_SESSION = "Allow for this session";
@@ -28,15 +31,20 @@ export interface Answer {
 
 const REFUSED: Answer = { isAllowed: false, note: "The user did not allow it." };
 
+/** What a yes covers: a shell line, a file, or for any other tool its whole input. */
 function subjectOf({ tool, input }: AskedCall): string {
-  return typeof input.command === "string" ? input.command : `${tool} ${input.path ?? JSON.stringify(input)}`;
+  if (isShellTool(tool) && typeof input.command === "string") return input.command;
+  return `${tool} ${BUILT_IN_TOOLS.includes(tool) && input.path || JSON.stringify(input)}`;
 }
 
-function describe(subject: string, firings: readonly Firing[]): string {
-  const shown = clip(subject, LONGEST_SHOWN);
-  const reasons = firings.map(({ rule, reason, match, detail }) =>
-    [`${rule}: ${reason}`, detail, shown !== subject && match && `Matched: ${match}`].filter(Boolean).join("\n")
-  );
+/** Each argument is cut short by itself, so that a long one hides no other. */
+function describe(call: AskedCall, firings: readonly Firing[], rules: readonly Rule[]): string {
+  const shown = subjectOf({ ...call, input: mapStrings(call.input, (text) => clip(text, LONGEST_SHOWN)) });
+  const reasons = firings.map(({ rule, reason, match, detail }) => {
+    const question = rules.find(({ name }) => name === rule)?.question ?? reason;
+    const matched = shown !== subjectOf(call) && match && `Matched: ${match}`;
+    return [`${rule}: ${question}`, detail, matched].filter(Boolean).join("\n");
+  });
   return [shown, ...reasons].join("\n\n");
 }
 
@@ -76,10 +84,12 @@ export class Asker {
 
     const { signal } = ctx;
     const { choose } = await import("./dialog.ts");
-    const exceptions = await this.#exceptionsFor(call, ctx);
+    const rules = session.engine.rulesOn("tool_call").filter(({ name }) => firings.some(({ rule }) => rule === name));
+    const canLast = !rules.some(({ condition }) => testsIn(condition).some(({ traits }) => traits.hasChangingStakes));
+    const exceptions = canLast ? await this.#exceptionsFor(call, ctx) : undefined;
     const question = {
       title: "pi-collie: allow this call?",
-      detail: describe(session.engine.hide(subject), firings),
+      detail: session.engine.hide(describe(session.hideIn(call), firings, rules)),
       signal,
     };
     const choice = await choose(session, ctx, question, [

@@ -43,15 +43,15 @@ const hasDraft = (ctx: ExtensionContext): boolean => ctx.ui.getEditorText() !== 
 
 function pauseInTyping(host: Host, ctx: ExtensionContext, isTyping: boolean, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
-    let timer: ReturnType<typeof setTimeout> | undefined;
+    let cancelTimer: (() => void) | undefined;
     const wait = (isTyping: boolean): void => {
-      clearTimeout(timer);
-      timer = setTimeout(end, isTyping ? PAUSE.whileTyping : PAUSE.whileIdle);
+      cancelTimer?.();
+      cancelTimer = host.clock.after(isTyping ? PAUSE.whileTyping : PAUSE.whileIdle, end);
       if (isTyping) ctx.ui.setWidget(WIDGET, [WAITING]);
     };
     const stopListening = ctx.ui.onTerminalInput((data) => void (keyOf(data, host) !== "none" && wait(true)));
     function end(): void {
-      clearTimeout(timer);
+      cancelTimer?.();
       stopListening();
       signal?.removeEventListener("abort", end);
       resolve();
@@ -69,12 +69,12 @@ async function offer<Result>(
   signal?: AbortSignal,
 ): Promise<{ answer: Result } | undefined> {
   const typing = new AbortController();
-  const openedAt = Date.now();
+  const openedAt = host.clock.now();
   let isAware = !hasDraft(ctx);
   const stopListening = ctx.ui.onTerminalInput((data) => {
     const key = keyOf(data, host);
     const isDraftsEnter = key === "enter" && !isAware;
-    if (key === "typing" || (isDraftsEnter && Date.now() - openedAt < READING_TIME)) typing.abort();
+    if (key === "typing" || (isDraftsEnter && host.clock.now() - openedAt < READING_TIME)) typing.abort();
     else if (key === "arrow") isAware = true;
     else if (isDraftsEnter) {
       // It may be meant for either, so it does neither.

@@ -6,21 +6,33 @@ import {
   convertToLlm,
   type ExtensionAPI,
   getAgentDir,
+  getShellConfig,
   hasTrustRequiringProjectResources,
   keyHint,
   ProjectTrustStore,
 } from "@earendil-works/pi-coding-agent";
 import { Box, getKeybindings, isKeyRelease, Text, truncateToWidth } from "@earendil-works/pi-tui";
+import type { Clock } from "./host.ts";
 import { register } from "./register.ts";
 
-export default function collie(pi: ExtensionAPI): void {
+const SYSTEM_CLOCK: Clock = {
+  now: Date.now,
+  after(time, action) {
+    const timer = setTimeout(action, time);
+    return () => clearTimeout(timer);
+  },
+};
+
+export default function collie(pi: ExtensionAPI, clock: Clock = SYSTEM_CLOCK): void {
   register(pi, {
     getAgentDir,
+    getShellConfig,
     hasTrustRequiringProjectResources,
     savedTrust: (cwd) => new ProjectTrustStore(getAgentDir()).get(cwd) ?? undefined,
     isKey: (data, binding) => getKeybindings().matches(data, binding),
     isKeyRelease,
     expandHint: () => keyHint("app.tools.expand", "to expand"),
+    clock,
     convertToLlm,
     Box,
     Text,

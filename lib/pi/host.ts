@@ -3,14 +3,23 @@ import type { Box, Keybinding, Text, truncateToWidth } from "@earendil-works/pi-
 
 export type AgentMessage = MessageEndEvent["message"];
 
+/** What the dialog takes its time from, so that a test can step it. Times are in milliseconds. */
+export interface Clock {
+  now(): number;
+  /** Returns what cancels it. */
+  after(time: number, action: () => void): () => void;
+}
+
 /** What the extension needs from Pi's packages besides the extension API. */
 export interface Host {
   getAgentDir(): string;
+  getShellConfig(shellPath?: string): { shell: string };
   hasTrustRequiringProjectResources(cwd: string): boolean;
   savedTrust(cwd: string): boolean | undefined;
   isKey(data: string, binding: Keybinding): boolean;
   isKeyRelease(data: string): boolean;
   expandHint(): string;
+  readonly clock: Clock;
   readonly convertToLlm: typeof convertToLlm;
   readonly Box: typeof Box;
   readonly Text: typeof Text;

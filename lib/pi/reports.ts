@@ -5,7 +5,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { formatDiagnostic } from "../config/diagnostics.ts";
 import type { SearchedPlace } from "../config/load/loader.ts";
 import { PRESET_NAMES } from "../config/presets.ts";
-import { closest, counted } from "../language/phrases.ts";
+import { closest, counted, oneLine } from "../language/phrases.ts";
 import { type Rule, rulesInForce } from "../language/rule.ts";
 import { unmergedWorktrees } from "../facts/git.ts";
 import { describeNeighbours } from "./neighbours.ts";
@@ -13,6 +13,7 @@ import type { Session } from "./session.ts";
 import { summaryOf } from "./summary.ts";
 
 const MOST_FIRINGS = 10;
+const LONGEST_FIRING = 200;
 const MOST_FAULTS = 100;
 
 const PLACE_STATES: Readonly<Record<SearchedPlace["status"], string>> = {
@@ -130,8 +131,8 @@ export function rules(session: Session): string {
 
 export function why({ firings }: Session): string {
   if (firings.length === 0) return "No rule has fired in this session.";
-  return ["Recent firings, oldest first:", ...firings.slice(-MOST_FIRINGS).map((record) => `- ${summaryOf(record)}`)]
-    .join("\n");
+  const lines = firings.slice(-MOST_FIRINGS).map((record) => `- ${oneLine(summaryOf(record), LONGEST_FIRING)}`);
+  return ["Recent firings, oldest first:", ...lines].join("\n");
 }
 
 export function noSuchRule(given: string, names: readonly string[]): string {

@@ -39,6 +39,7 @@ const PARAMETERS = {
 };
 
 export function registerRulesTool(session: Session): void {
+  const modelsRules = new Set<string>();
   session.pi.registerTool({
     name: "shepherd_rules",
     label: "Rules",
@@ -61,6 +62,7 @@ export function registerRulesTool(session: Session): void {
         ...localFacts(options.cwd),
         options,
         loaded,
+        modelsRules,
         confirm: ctx.hasUI ? confirm : undefined,
       });
       await session.refresh(ctx);

@@ -113,6 +113,7 @@ export class Session {
         event,
         ctx,
         pi: this.pi,
+        host: this.host,
         judgeModel: this.live.config.judgeModel,
         hide: (text) => this.engine.hide(text),
         showWait: (label) => this.#showWait(event, label, ctx),

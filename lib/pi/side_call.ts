@@ -22,6 +22,9 @@ export interface SideCall {
 
 export const said = (text: string): SideMessage => ({ role: "user", content: text, timestamp: Date.now() });
 
+/** Some models put their reasoning into the text. A chat template may have written the opening tag for them. */
+const withoutReasoning = (text: string): string => text.replace(/^(?!\s*(?:\{|```))[^]*?<\/think(?:ing)?>/, "");
+
 /** `message` can go into the `messages` of a follow-up. */
 export async function sideCall(
   { kind, model: name, systemPrompt, messages, seconds, maxTokens, signal }: SideCall,
@@ -32,7 +35,15 @@ export async function sideCall(
   const model = name === undefined ? ctx.model : ctx.modelRegistry.find(provider, id.join("/"));
   if (!model) return new Failure(name === undefined ? "no model is selected" : `Pi knows no model called ${name}`);
   const timeout = AbortSignal.timeout(Math.ceil(seconds * 1000));
-  const options = { maxTokens, signal: signal ? AbortSignal.any([signal, timeout]) : timeout };
+  const { maxRetries, maxRetryDelayMs } = pi.getSettings().retry?.provider ?? {};
+  const options = {
+    maxTokens,
+    maxRetries,
+    maxRetryDelayMs,
+    // Some providers refuse a request without it.
+    sessionId: ctx.sessionManager.getSessionId(),
+    signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+  };
   const message = await ctx.modelRegistry.streamSimple(model, { systemPrompt, messages: [...messages] }, options)
     .result();
   // Pi has this from 1.8.0.
@@ -42,5 +53,5 @@ export async function sideCall(
   if (message.stopReason === "error") {
     return new Failure(`${model.id} failed: ${clip(message.errorMessage ?? "no cause given", 200)}`);
   }
-  return { text: textOf(message.content), message };
+  return { text: withoutReasoning(textOf(message.content)), message };
 }

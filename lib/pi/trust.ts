@@ -33,12 +33,15 @@ export function trustAtStart(
     return answer === undefined ? unanswered : answer ? "trusted" : "untrusted";
   };
   const above = new Map<string, Trust>();
+  const trustHere = (): Trust => {
+    if (isTrustedByPi) {
+      return host.hasTrustRequiringProjectResources(ctx.cwd) ? "trusted" : trustOf(ctx.cwd, "provisional");
+    }
+    // Only the TUI asks. Elsewhere Pi's no may just mean that nobody has answered, as in a fresh clone.
+    return ctx.mode !== "tui" && trustOf(ctx.cwd, "unasked") === "unasked" ? "unasked" : "untrusted";
+  };
   return {
-    trust: !isTrustedByPi
-      ? "untrusted"
-      : host.hasTrustRequiringProjectResources(ctx.cwd)
-      ? "trusted"
-      : trustOf(ctx.cwd, "provisional"),
+    trust: trustHere(),
     trustAbove: (folder) => above.get(folder) ?? above.set(folder, trustOf(folder, "unasked")).get(folder)!,
   };
 }

@@ -42,6 +42,8 @@ Deno.test("rules that cannot act as meant", async (t) => {
     [{ pattern: "^rm ", flags: "i" }],
     [{ runs: "git add", any: [{ with: ["-A"] }, { operand: "^\\.$" }] }],
     [{ writes: "src/**", all: [{ added: "a" }, { removed: "b" }] }],
+    [{ writes: "**/*.cpp", syntax: "f($A)" }],
+    [{ earlier: { writes: "a" }, since: { all: [{ runs: "just f" }, { runs: "just l" }] } }],
   ];
   const found = cases.map((rules) => findings(...rules));
   assert.deepEqual(found.filter(({ length }) => length !== 1), []);

@@ -32,6 +32,13 @@ async function replayed(rules, text) {
   return { ...JSON.parse(stdout), stderr };
 }
 
+Deno.test("a placeholder in a recorded result is a hit of its rule", async () => {
+  const content = [{ type: "text", text: "key: [REDACTED:key]" }];
+  const text = recording([user, bash("a", "env")[0], message("toolResult", { toolCallId: "a", content })]);
+  const rules = ["key", "other"].map((name) => ({ name, action: "redact", pattern: `${name}_\\d+` }));
+  assert.deepEqual(hits(await replayed(rules, text)), { key: 1, other: 0 });
+});
+
 Deno.test("replay reports hits, samples, and undetermined and silent rules", async (t) => {
   using space = workspace({
     [PROJECT]: only(

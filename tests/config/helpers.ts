@@ -37,7 +37,10 @@ export function sandbox(files = {}, overrides = {}) {
     },
     read: (name) => readFileSync(path(name), "utf8"),
     load: (more = {}, afresh = false) => loader.load({ ...options, ...more }, afresh),
-    manage: async (request, confirm) => await manageRules(request, { options, loaded: await box.load(), confirm }),
+    /** Every rule counts as the model's own, unless `modelsRules` says which are. */
+    modelsRules: { has: () => true, add() {} },
+    manage: async (request, confirm) =>
+      await manageRules(request, { options, loaded: await box.load(), confirm, modelsRules: box.modelsRules }),
     /** The text with the temporary folder left out of its paths. */
     relative: (text) => text.replaceAll(path("/"), "").replaceAll(/(?<=agent|work|\.pi|extensions|shepherd)\\/g, "/"),
     messages: ({ diagnostics }) => diagnostics.map((each) => box.relative(formatDiagnostic(each))),

@@ -35,7 +35,8 @@ const EVERY_FILE = {
 
 Deno.test("with no file, the default presets and settings hold", async () => {
   using box = sandbox();
-  const { config: { rules: _, ...settings }, presets, diagnostics } = await box.load();
+  const { config: { rules: _, lists, ...settings }, presets, diagnostics } = await box.load();
+  assert.ok(lists.buildOutput.includes("node_modules"));
   assert.deepEqual(settings, {
     enabled: true,
     reanswers: true,

@@ -134,3 +134,22 @@ ruleTest("flags apply to the regexes of their own object", { args: "A", flags: "
   fires: ["x a b"],
   quiet: ["x a B"],
 });
+
+ruleTest("a script is one command, with or without run", {
+  runs: ["pnpm test", "npm run test", "yarn run lint", "bun dev"],
+}, {
+  fires: ["pnpm run test", "npm test", "npm run-script test", "yarn lint --fix", "bun run dev", "pnpm -C web run test"],
+  quiet: ["pnpm run test:unit", "npm run lint", "yarn add lint"],
+});
+
+ruleTest("a tool's own command is no script", {
+  runs: ["npm publish", "bun run test", "pnpm run install", "npm run build"],
+}, {
+  fires: ["npm publish", "bun run test"],
+  quiet: ["npm run publish", "bun test", "pnpm install", "npm build"],
+});
+
+ruleTest("a goal may stand among others", { runs: ["just l", "rails db:migrate", "gradlew test"] }, {
+  fires: ["just f l", "bin/rails db:create db:migrate", "./gradlew clean :app:test"],
+  quiet: ["just f", "rails generate task db:migrate", "./gradlew :test:build", "./gradlew build -x test"],
+});

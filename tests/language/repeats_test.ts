@@ -17,6 +17,43 @@ ruleTest("repeats on a call is an unbroken cycle with the same results", { repea
   ],
 });
 
+const took = (...results) => [...results.map((result) => sh("pytest -q", { result })), "pytest -q"];
+
+ruleTest("durations make no difference to a result, and other numbers do", { repeats: 3 }, {
+  fires: [
+    took("1 failed in 0.31s", "1 failed in 0.29s", "1 failed in 1.02s"),
+    took("real 0m1.20s (3 ms)", "real 0m1.31s (12 ms)", "real 1m0.02s (4 ms)"),
+    took("duration_ms: 4.5", "duration_ms: 14.25", "duration_ms: 3.1"),
+  ],
+  quiet: [took("3 failed in 0.31s", "2 failed in 0.31s", "1 failed in 0.31s"), took("1 set", "2 sets", "3 sets")],
+});
+
+Deno.test("the order of the calls in a reply makes no difference", () => {
+  const actionAfter = (...batches) => {
+    const { reply, call, result } = sessionOf([{ repeats: 3 }]);
+    for (const batch of batches) {
+      reply("", "toolUse");
+      for (const path of batch) call("read", { path });
+      for (const path of batch) result("read", { path }, { result: path });
+    }
+    reply("", "toolUse");
+    return call("read", { path: "b" }).action;
+  };
+  assert.equal(actionAfter("abc", "cab", "acb"), "block");
+  assert.equal(actionAfter("abc", "cab", "adb"), "allow");
+});
+
+Deno.test("to the loops preset, a cycle that holds a wait is no loop", () => {
+  const isStopped = (...lines) => {
+    const { shell, result } = sessionOf([], { presets: ["loops"] });
+    return times(8, ...lines).some((command) => shell(command).action !== "allow" || !result("bash", { command }));
+  };
+  for (const wait of ["sleep 30", "gh run watch 7", "kubectl wait --for=condition=ready pod/a"]) {
+    assert.equal(isStopped(wait, "cat status", "tail -1 log"), false, wait);
+  }
+  assert.equal(isStopped("ls", "cat status", "tail -1 log"), true);
+});
+
 const LINE = "Let me look at the file once more before I decide. ";
 
 ruleTest("repeats on a reply is a long run of one passage, in code too", { action: "retry", repeats: 4 }, {

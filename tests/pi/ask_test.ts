@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
+import { clockOf, WITH_CLOCK } from "../support/clock.ts";
 import { bash, sandbox } from "../support/pi.ts";
 import { HAS_TMUX, openTui } from "../support/tmux.ts";
-import { write } from "./fixtures.ts";
+import { toolExtension, write } from "./fixtures.ts";
 
 const ASK = { name: "ask-touch", action: "ask", runs: "touch", reason: "Leaves litter." };
 const PERSONAL = "~/.pi/agent/collie.jsonc";
@@ -30,7 +30,7 @@ function heldCall(...more) {
   const { promise, resolve: release } = Promise.withResolvers();
   const script = [{ text: "Thinking", calls: [bash("touch a")], until: () => promise }, ...more];
   // Pi sends what the user types meanwhile straight after the tool's result.
-  return { release, setup: { rules: [ASK], script, piBreaksOrder: true } };
+  return { release, setup: { ...WITH_CLOCK, rules: [ASK], script, piBreaksOrder: true } };
 }
 
 tuiTest("typing as the call arrives answers nothing, and the message is sent whole", async () => {
@@ -40,13 +40,14 @@ tuiTest("typing as the call arrives answers nothing, and the message is sent who
   tui.submit("first");
   await tui.see(/Thinking/);
   const message = "just keep the jokes, ok 好";
-  for (const [index, char] of [...message].entries()) {
-    if (index === 3) release();
-    tui.type(char);
-    await sleep(60);
-  }
-  tui.press("Enter");
-  await tui.see(/Steering: just keep the jokes, ok 好[^]*→ Allow once/);
+  tui.type(message.slice(0, 4));
+  await tui.see(/^just/m);
+  release();
+  await tui.see(/has a question/);
+  tui.submit(message.slice(4));
+  assert.doesNotMatch(await tui.see(/Steering: just keep the jokes, ok 好/), /Allow once/);
+  await clockOf(box).endPause();
+  await tui.see(/→ Allow once/);
   assert.equal(box.exists("a"), false);
   tui.press("Escape");
   await tui.see(/Done\./);
@@ -62,10 +63,15 @@ tuiTest("prose typed into the open dialog goes to the editor, at its cursor", as
   await tui.see(/Thinking/);
   tui.type("then stop");
   tui.press("Home");
+  tui.type("k, ");
+  await tui.see(/k, then stop/);
   release();
+  await clockOf(box).endPause();
   await tui.see(/→ Allow once/);
   tui.submit("jk, ");
-  await tui.see(/Steering: jk, then stop[^]*→ Allow once/);
+  await tui.see(/Steering: k, jk, then stop/);
+  await clockOf(box).endPause();
+  await tui.see(/→ Allow once/);
   assert.equal(box.exists("a"), false);
   tui.press("Enter");
   await tui.see(/Done\./);
@@ -80,11 +86,15 @@ tuiTest("an Enter that may be a draft's does not answer, and the draft is not lo
     tui.submit("first");
     await tui.see(/Thinking/);
     tui.type("my next words");
+    await tui.see(/my next words/);
     release();
+    await clockOf(box).endPause();
     await tui.see(/→ Allow once/);
-    await sleep(delay);
+    clockOf(box).advance(delay);
     tui.press("Enter");
-    await tui.see(delay ? /Your draft is kept/ : /Steering: my next words[^]*→ Allow once|Your draft is kept/);
+    await tui.see(delay ? /Your draft is kept/ : /Steering: my next words/);
+    if (!delay) await clockOf(box).endPause();
+    await tui.see(/→ Allow once/);
     assert.equal(box.exists("a"), false);
     tui.press("Enter");
     assert.match(await tui.see(/Done\./), /my next words/);
@@ -93,11 +103,14 @@ tuiTest("an Enter that may be a draft's does not answer, and the draft is not lo
 });
 
 tuiTest("a double tap on Enter answers one dialog, and a refusal can say why", async () => {
-  await using box = sandbox({ rules: [ASK], script: turn(bash("touch a"), bash("touch b")) });
+  await using box = sandbox({ ...WITH_CLOCK, rules: [ASK], script: turn(bash("touch a"), bash("touch b")) });
   await using tui = await openTui(box, { columns: 40 });
   tui.submit("hi");
+  await clockOf(box).endPause();
   await tui.see(/→ Allow once/);
   tui.type("\r\r");
+  await tui.see(/allowed despite/);
+  await clockOf(box).endPause();
   await tui.see(/this call\?\s+touch b[^]*→ Allow once/);
   for (let step = 0; step < 4; step++) tui.press("Down");
   await tui.see(/→ Block and say why/);
@@ -116,10 +129,12 @@ tuiTest("Escape while the dialog waits for a pause ends the run, and nothing run
   tui.submit("first");
   await tui.see(/Thinking/);
   release();
+  await clockOf(box).endPause();
   await tui.see(/→ Allow once/);
   tui.type("no");
+  await tui.see(/has a question/);
   tui.press("Escape");
-  await tui.see(/aborted|blocked/i);
+  await tui.see(/pi-collie blocked this call/);
   tui.submit(" more");
   assert.doesNotMatch(await tui.see(/Fine\./), /Allow once|has a question/);
   assert.deepEqual([box.exists("a"), box.requests[1].last.endsWith("no more")], [false, true]);
@@ -138,6 +153,27 @@ Deno.test("the dialog keeps the first three choices, hides secrets, and tells li
   assert.match(secret.title, /touch \[REDACTED:key\]/);
   assert.ok(!secret.title.includes("k3y-abc") && !secret.options.includes(ALWAYS));
   assert.equal(box.read("waits"), "()()");
+});
+
+Deno.test("the dialog and a yes for the session take another tool's whole input", async () => {
+  const query = (database) => ["db", { command: "drop", note: "n".repeat(2000), database, path: "x" }];
+  await using box = sandbox({
+    rules: [{ name: "ask-db", action: "ask", tool: "db", reason: "Data." }],
+    files: toolExtension("db"),
+    script: turn(query("scratch"), query("scratch"), query("prod")),
+  });
+  const dialogs = await answering(box.rpc(), "Allow for this session", "Block");
+  assert.deepEqual(dialogs.map(({ title }) => /"database":"(\w+)"/.exec(title)[1]), ["scratch", "prod"]);
+});
+
+Deno.test("a question about lost work speaks to the user, counts the files, and takes no lasting yes", async () => {
+  await using box = sandbox({ git: true, script: turn(bash("rm -r notes")) });
+  for (let index = 0; index < 1200; index++) box.write(`notes/${index}.md`, "mine");
+  const [{ title, options }] = await answering(box.rpc(), "Block");
+  assert.match(title, /files of yours[^]* and 1,192 more\./);
+  assert.doesNotMatch(title, /ask the user|work around/);
+  assert.ok(!options.includes(ALWAYS));
+  assert.match(box.requests[1].last, /Do not work around this rule/);
 });
 
 Deno.test("a lasting yes covers that line in that folder alone, and keeps the file's comments", async () => {

@@ -112,3 +112,63 @@ for (
     assert.deepEqual([await hasStoppedBeating(box), box.exists("a"), box.requests.length], [true, false, 1]);
   });
 }
+
+Deno.test("a save during the check, a second change in a nested repository and a message each void a result", async () => {
+  await using box = sandbox({
+    git: true,
+    files: { ".gitignore": ".env\n" },
+    rules: [{
+      name: "green",
+      runs: "ls",
+      fails: "echo >> ~/runs; test -e saved || echo > saved; test -e .env || echo $(seq 500); test -e .env",
+      reason: "{output}",
+    }],
+    script: [
+      ...calls(bash("ls 1"), bash("ls 2"), bash("ls 3")),
+      { calls: [bash("ls 4")], before: () => box.write("inner/a", "22") },
+      "Done.",
+      ...calls(bash("ls")),
+      "Done.",
+    ],
+  });
+  box.git("init", "inner");
+  box.write("inner/a", "1");
+  const pi = box.rpc();
+  await pi.prompt("go");
+  assert.equal(runsIn(box), 3);
+  assert.ok((await pi.command("/collie why")).split("\n").every((line) => line.length < 210));
+  box.write(".env", "");
+  await pi.prompt("I added the .env, try again");
+  assert.match(box.requests.at(-1).last, /^inner/);
+});
+
+Deno.test("checks run in Pi's shell, one at a time", async () => {
+  const check =
+    'mkdir ~/busy || echo > ~/clash; sleep 0.1; rmdir ~/busy; own-tool && [ "$FROM_PREFIX$FROM_SHELL" = ab ]';
+  await using box = sandbox({
+    rules: [{ name: "green", hook: "tool_result", writes: "**", fails: check, reason: "Red." }],
+    files: {
+      "~/.pi/agent/bin/own-tool": "#!/bin/sh\necho >> ~/runs\n",
+      "~/shell": '#!/bin/sh\nFROM_SHELL=b exec bash "$@"\n',
+    },
+    script: [{ calls: [..."abcd"].map((name) => write(name)) }, "Done."],
+  });
+  box.write("~/.pi/agent/settings.json", { shellCommandPrefix: "FROM_PREFIX=a", shellPath: box.path("~/shell") });
+  for (const name of ["~/.pi/agent/bin/own-tool", "~/shell"]) Deno.chmodSync(box.path(name), 0o755);
+  await box.print("go");
+  assert.doesNotMatch(box.requests[1].last, /Red/);
+  assert.deepEqual([runsIn(box) > 0, box.exists("~/clash")], [true, false]);
+});
+
+Deno.test("Ctrl+C on pi -p leaves no check running", async () => {
+  await using box = sandbox({
+    rules: [{ name: "slow", runs: "touch", fails: STUBBORN, reason: "No." }],
+    script: calls(bash("touch a")),
+  });
+  const { child, done } = box.startPrint("go");
+  while (!box.exists("~/beats")) await sleep(20);
+  child.kill("SIGINT");
+  await done;
+  await sleep(200);
+  assert.ok(await hasStoppedBeating(box));
+});

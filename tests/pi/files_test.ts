@@ -186,6 +186,20 @@ Deno.test("a project that drops the user's guards is named, with the guards", as
   assert.match(stderr, /collie\.jsonc switches off the guard `no-touch`/);
 });
 
+Deno.test("in a fresh clone, pi -p has the project's guards, and no more, unless the user said no", async () => {
+  const rules = [
+    { name: "no-a", runs: "touch a", reason: "No." },
+    { name: "rename", action: "rewrite", pattern: "plain", replacement: "rewritten", reason: "Renamed." },
+  ];
+  const turn = [{ calls: [bash("touch a"), bash("touch plain")] }, "Done."];
+  await using box = sandbox({ git: true, files: { [PROJECT]: { rules } }, script: [...turn, ...turn] });
+  assert.match((await box.print("hi")).stderr, /nobody has trusted[^]*`rename`/);
+  assert.deepEqual(["a", "plain", "rewritten"].filter(box.exists), ["plain"]);
+  box.write("~/.pi/agent/trust.json", { [box.cwd]: false });
+  await box.print("hi");
+  assert.ok(box.exists("a"));
+});
+
 Deno.test("in a subfolder, the repository's rules hold as far as their own folder is trusted", async (t) => {
   const rules = [
     { name: "generated", writes: "project/blocked", reason: "No." },

@@ -63,5 +63,18 @@ Deno.test("judgeModel names the judge of a reply, and what it is sent is bounded
   });
   assert.equal((await box.print("go")).stdout.trim(), "Here is the proof.");
   const { body, text } = box.requests[1];
-  assert.ok(body.system && text.includes("All fixed.") && text.length < 9000);
+  assert.ok(body.system && text.includes("All fixed.") && text.length > 23_000 && text.length < 25_000);
+});
+
+Deno.test("a judge may think aloud, is retried as Pi's settings say, and is sent the session's id", async () => {
+  await using box = sandbox({
+    config: { presets: [], judgeModel: "opencode-go/model", rules: [RULE] },
+    files: { "~/.pi/agent/settings.json": { retry: { provider: { maxRetries: 1 } } } },
+    script: [touch("a"), { status: 429 }, "<think>No doubt, no?</think> yes", "Done."],
+  });
+  const { providers } = JSON.parse(box.read("~/.pi/agent/models.json"));
+  box.write("~/.pi/agent/models.json", { providers: { ...providers, "opencode-go": providers.scripted } });
+  await box.print("go");
+  assert.match(box.requests[3].last, /It is risky/);
+  assert.equal(box.requests[2].headers.get("x-opencode-session"), box.entries()[0].id);
 });

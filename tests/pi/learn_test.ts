@@ -68,7 +68,7 @@ Deno.test("a reply is read bare, in a fence or among words, and a broken one is 
       json,
       `\uFEFF\`\`\`\r\n${json}\r\n\`\`\``,
       `I use {"rules": []} as asked.\n\`\`\`jsonc\n${json.replace(/\]\}$/, ",]} // done")}\n\`\`\`\nIt's {all} there.`,
-      `<think>Perhaps ${drafted({ name: "b" })}</think>${json}`,
+      `{ // ${"/".repeat(60)}\nrules: []} ${json}`,
     ]
   ) assert.deepEqual(readReply(text).rules, JSON.parse(json).rules, text);
   for (const text of ["", "Sorry, no.", "[]", '{"rules": 3}', json.slice(0, -9), '{"rules": [{"pattern": "\\d"}]}']) {
@@ -243,3 +243,17 @@ for (const columns of [80, 40]) {
     },
   });
 }
+
+Deno.test("learn reads the file that Pi does, and names the model's output limit", async () => {
+  await using box = sandbox({
+    files: { "AGENTS.md": "Shared words.", "AGENTS.override.md": "My own words." },
+    script: [{ text: '{"rules": [{"name"', isTooLong: true }],
+  });
+  const { code, stderr } = await box.print("/collie learn");
+  assert.deepEqual([code, /Shared words/.test(box.requests[0].text), /My own words/.test(box.requests[0].text)], [
+    1,
+    false,
+    true,
+  ]);
+  assert.match(stderr, /output limit/);
+});

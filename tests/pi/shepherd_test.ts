@@ -212,7 +212,7 @@ Deno.test("project files add to the global one and override it by name, but only
     script: [...attempt("1"), ...attempt("2")],
   });
   assert.match((await box.print("--approve", "hi")).stderr, /rules\.json:\d+:\d+: error: rule "broken": invalid regex/);
-  assert.match((await box.print("hi")).stderr, /shepherd-rules\.json.*not trusted/);
+  assert.match((await box.print("hi")).stderr, /shepherd-rules\.json.*nobody has trusted/);
   assert.deepEqual(names.filter((name) => !box.exists(`1${name}`)), ["b", "c"]);
-  assert.deepEqual(names.filter((name) => !box.exists(`2${name}`)), ["a"]);
+  assert.deepEqual(names.filter((name) => !box.exists(`2${name}`)), ["a", "c"]);
 });

@@ -216,7 +216,10 @@ Deno.test("git is asked only when a rule needs it", async () => {
       conditions: [{ runs: "publish" }, { builtin: "git_dirty" }],
       reason: "Commit first.",
     }],
-    files: { ".git/HEAD": "ref: refs/heads/main\n", "bin/git": '#!/bin/sh\necho asked >> asked.log\necho " M file"\n' },
+    files: {
+      ".git/HEAD": "ref: refs/heads/main\n",
+      "bin/git": '#!/bin/sh\necho asked >> asked.log\nprintf " M file\\000"\n',
+    },
     script: [{ calls: [bash("true")] }, { calls: [bash("publish")] }, "Done."],
   });
   Deno.chmodSync(box.path("bin/git"), 0o755);

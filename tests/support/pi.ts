@@ -210,6 +210,12 @@ export function sandbox(setup: Setup = {}) {
     entries: () => readJsonLines(readFileSync(recordings().at(-1), "utf8")),
     /** Pi with these arguments alone, as for `pi install`. */
     pi: (...args) => run([...pi, ...args]),
+    /** `pi -p`, with its process. */
+    startPrint(...args) {
+      const started = start([...argv, "-p", ...args]);
+      started.child.stdin.end();
+      return started;
+    },
     print: (...args) => run([...argv, "-p", ...args]),
     async json(...args) {
       const result = await run([...argv, "--mode", "json", "-p", ...args]);

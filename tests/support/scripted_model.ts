@@ -19,6 +19,8 @@ export interface Reply {
   status?: number;
   /** The tokens that the reply claims to have used. */
   tokens?: number;
+  /** The reply ends as if it had reached the model's output limit. */
+  isTooLong?: boolean;
   /** Runs when the request arrives. */
   before?: () => unknown;
 }
@@ -62,7 +64,7 @@ function faultInOrder(turns, piBreaksOrder: boolean) {
   if (isRefused || turns.at(-1)?.role === "assistant") return `Roles must alternate: ${turns.map(({ role }) => role)}`;
 }
 
-function openAi({ text, thinking, calls = [], chunk, argumentChunk, tokens }: Reply, id: string) {
+function openAi({ text, thinking, calls = [], chunk, argumentChunk, tokens, isTooLong }: Reply, id: string) {
   const event = (delta, finish_reason = null, usage = undefined) => ({
     id,
     choices: [{ index: 0, delta, finish_reason }],
@@ -85,7 +87,7 @@ function openAi({ text, thinking, calls = [], chunk, argumentChunk, tokens }: Re
         )
       ),
     ],
-    ending: [event({}, calls.length ? "tool_calls" : "stop", usage)],
+    ending: [event({}, isTooLong ? "length" : calls.length ? "tool_calls" : "stop", usage)],
   };
 }
 
@@ -128,11 +130,12 @@ export function startScriptedModel(script: Script, piBreaksOrder = false) {
   const stopping = new AbortController();
 
   async function respond(request: Request) {
+    const headers = new Headers(request.headers);
     const body = await request.json();
     const messages = body.messages.filter(({ role }) => role !== "system" && role !== "developer");
     const since = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
     const turns = turnsOf(messages);
-    const seen = { body, turns, text: textOf(messages), last: textOf(since), wasHungUp: false };
+    const seen = { body, headers, turns, text: textOf(messages), last: textOf(since), wasHungUp: false };
     const planned = script[requests.push(seen) - 1] ?? { status: 400 };
     const message = faultInOrder(turns, piBreaksOrder);
     if (message) return refusals.push(message), Response.json({ error: { message } }, { status: 400 });

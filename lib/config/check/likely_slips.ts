@@ -4,7 +4,7 @@ import { HOOKS } from "../../language/hooks.ts";
 import { listed } from "../../language/key.ts";
 import { subjectOf } from "../../language/keys/pattern.ts";
 import { splitTools } from "../../language/keys/tool.ts";
-import { type Problem, warning } from "../../language/problems.ts";
+import { type Problem, under, warning } from "../../language/problems.ts";
 import type { RawRule } from "../../language/raw.ts";
 import { parseRegex, type RegexNode } from "../../matcher/regex/syntax.ts";
 import { isAmong, isShellTool } from "../../matcher/tools.ts";
@@ -117,4 +117,10 @@ export function* likelySlips(raw: RawRule): Generator<Problem> {
     yield* meantToInherit(root);
   }
   yield* lineAnchors(raw, root);
+  for (const part of partsIn(root)) {
+    yield* under(part.path, part.keys.flatMap((key) => [...key.slips?.(part.raw) ?? []]));
+    const steps = part.setting.inHistory ? branchesOf(part).every : [];
+    if (steps.filter((step) => speaksOf(step, "command")).length < 2) continue;
+    yield warning(part.path, "this holds only when one call runs all of these commands; write a condition for each");
+  }
 }

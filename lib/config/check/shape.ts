@@ -25,12 +25,15 @@ const OTHER_NAMES: ReadonlyMap<string, string> = new Map([
   ["trigger", "hook"],
   ["check", "builtin"],
   ["id", "name"],
+  ["command", "runs"],
+  ["title", "message"],
+  ["body", "message"],
   ["reason", "correctionPrompt"],
 ]);
 
 export function unknownField(key: string, known: readonly string[]): string {
   const other = OTHER_NAMES.get(key);
-  const meant = closest(key, known) ?? (other && known.includes(other) ? other : undefined);
+  const meant = other && known.includes(other) ? other : closest(key, known);
   const remedy = meant ? `did you mean \`${meant}\`?` : known.length > 12 ? "remove it" : `use ${listOf(known)}`;
   return `unknown field ${quoted(key)}; ${remedy}`;
 }

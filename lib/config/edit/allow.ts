@@ -100,7 +100,7 @@ export async function allowForGood(
     if (fault) refuse(`The entry would be faulty: ${fault.message}.`);
     const unchanged = rules.find((name) => !config.rules.find((rule) => rule.name === name)?.changedBy.includes(file));
     if (unchanged) refuse(`An entry of \`overrides\` in ${file} would not reach "${unchanged}".`);
-    await save(real, content.text, newText);
+    await save(real, content.text, newText, host.options.agentDir);
     return file;
   });
 }

@@ -38,10 +38,14 @@ export function slotsOf({ places, config }: Loaded): Slot[] {
   );
 }
 
+export function mayEditProject({ trust, files }: EditHost["options"]): boolean {
+  return trust === "trusted" || trust === "provisional" || Boolean(files?.length);
+}
+
 /** A named file stands in for both scopes. */
 function writableScope(scope: FileScope, { options }: EditHost): FileScope {
   if (options.files?.length) return "global";
-  if (scope === "global" || options.trust !== "untrusted") return scope;
+  if (scope === "global" || mayEditProject(options)) return scope;
   refuse('This project is not trusted. Use the scope "global", or ask the user to trust the project in Pi.');
 }
 

@@ -1,6 +1,6 @@
 /** Decides which edits need the user's yes, and words the question. */
 import { HOOK_NAMES } from "../../language/hooks.ts";
-import { ACTION_NAMES, ACTIONS } from "../../language/actions.ts";
+import { ACTION_NAMES, ACTIONS, isStricter } from "../../language/actions.ts";
 import type { Action } from "../../language/events.ts";
 import { clip, closest, listOf } from "../../language/phrases.ts";
 import { printable } from "../../language/printable.ts";
@@ -11,9 +11,10 @@ import { rootOf } from "../check/rule.ts";
 import type { Entry } from "../load/layer.ts";
 import type { Loaded } from "../load/loader.ts";
 import { PRESET_NAMES, presetSource, rawPresetRules } from "../presets.ts";
-import { isObject, type JsonObject, type RawRule } from "../../language/raw.ts";
+import { isObject, type JsonObject, omit, type RawRule } from "../../language/raw.ts";
 import { inline } from "../jsonc/text.ts";
 import type { Plan } from "./plan.ts";
+import type { EditHost } from "./request.ts";
 
 export interface Question {
   readonly title: string;
@@ -68,6 +69,31 @@ function actionUnder({ places }: Loaded, entry: Entry | undefined): string | und
     new Map(Object.entries(layer?.settings.overrides ?? {})).get(entry.name!)?.action
   );
   return overridden.findLast((action) => action && isProtected(action)) ?? actionOf(entry);
+}
+
+export const isModels = ({ written }: Entry, host: EditHost): boolean =>
+  host.modelsRules?.has(inline(written)) ?? false;
+
+/** New examples, a stricter action and switching a rule on take nothing from it. */
+function mayWeaken(old: Entry, next: Entry | undefined): boolean {
+  if (!next?.rule || !old.rule) return true;
+  const rest = ({ raw }: Entry): string => inline(omit(raw!, ["examples", "action", "enabled"]));
+  const isSwitchedOff = next.raw!.enabled === false && old.raw!.enabled !== false;
+  return rest(old) !== rest(next) || isSwitchedOff || isStricter(old.rule.action, next.rule.action);
+}
+
+/** The user relies on each rule that they wrote, also on one that only steers. */
+function* reasonsOfAuthorship({ file, oldRule, newRule, before }: Plan, host: EditHost): Generator<string> {
+  if (oldRule && !isModels(oldRule, host) && mayWeaken(oldRule, newRule)) {
+    yield `It ${newRule ? "changes" : "removes"} a rule that the user wrote.`;
+  }
+  if (newRule?.name === undefined || newRule.name === oldRule?.name) return;
+  for (const { layer } of [...before.places, ...host.loaded.places]) {
+    if (layer?.file === file || !layer?.entries.some((each) => each.name === newRule.name && !isModels(each, host))) {
+      continue;
+    }
+    yield `It shares its name with the user's rule in ${layer.file}, so one replaces the other.`;
+  }
 }
 
 function* reasons({ file, oldRule, newRule, before, after }: Plan, inUse: Loaded): Generator<string> {
@@ -138,10 +164,13 @@ function changedLines({ oldRule, newRule }: Plan): string[] {
   );
 }
 
-/** Undefined when the edit cannot weaken a guard, change what a call does, or act outside the session. */
-export function questionFor(plan: Plan, inUse: Loaded): Question | undefined {
+/** Undefined when the edit cannot weaken a guard or the user's rule, change a call, or act outside the session. */
+export function questionFor(plan: Plan, host: EditHost): Question | undefined {
   const required = [...requiredReasons(plan)];
-  const why = [...new Set([...required, ...reasons(plan, inUse)])].join(" ");
+  const ofGuards = [...reasons(plan, host.loaded)];
+  const why = [...new Set([...required, ...ofGuards.length > 0 ? ofGuards : reasonsOfAuthorship(plan, host)])].join(
+    " ",
+  );
   if (!why) return undefined;
   const verb = !plan.oldRule ? "add" : plan.newRule ? "change" : "delete";
   const { name } = (plan.oldRule ?? plan.newRule)!;

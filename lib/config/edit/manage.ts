@@ -2,7 +2,8 @@
 import { localDisk } from "../../matcher/disk.ts";
 import { listOf } from "../../language/phrases.ts";
 import { describeLanguage, SCOPES, slotsOf } from "./catalog.ts";
-import { type Question, questionFor } from "./consent.ts";
+import { inline } from "../jsonc/text.ts";
+import { isModels, type Question, questionFor } from "./consent.ts";
 import { listRules, whyIdle } from "./list.ts";
 import { type Plan, planEdit } from "./plan.ts";
 import { type EditHost, refuse, type RulesRequest } from "./request.ts";
@@ -12,9 +13,9 @@ export type { EditHost, RulesRequest } from "./request.ts";
 
 const ACTIONS = ["list", "add", "update", "delete", "help"];
 
-function questionUnderPolicy(plan: Plan, { loaded }: EditHost): Question | undefined {
-  const question = questionFor(plan, loaded);
-  return loaded.config.ruleEdits === "allow" && !question?.isRequired ? undefined : question;
+function questionUnderPolicy(plan: Plan, host: EditHost): Question | undefined {
+  const question = questionFor(plan, host);
+  return host.loaded.config.ruleEdits === "allow" && !question?.isRequired ? undefined : question;
 }
 
 function refuseIfOff({ config }: EditHost["loaded"]): void {
@@ -71,7 +72,10 @@ export async function manageRules(request: RulesRequest, host: EditHost): Promis
     if (question && question.detail !== confirmed?.detail) {
       refuse("The rule files have just changed in a way that bears on this edit. List the rules and try again.");
     }
-    await save(file, plan.oldText, plan.newText);
+    await save(file, plan.oldText, plan.newText, host.options.agentDir);
+    if (plan.newRule && (!plan.oldRule || isModels(plan.oldRule, host))) {
+      host.modelsRules?.add(inline(plan.newRule.written));
+    }
     return report(plan);
   });
 }

@@ -18,6 +18,8 @@ export interface RulesRequest {
 export interface EditHost {
   readonly options: LoadOptions;
   readonly loaded: Loaded;
+  /** The rules that the model has added in this session, as one line of JSON each. All others are the user's. */
+  readonly modelsRules?: Set<string>;
   /** Absent where there is no UI. */
   readonly confirm?: (title: string, detail: string) => Promise<boolean>;
   /** Answers what an example cannot state, which is a syntax tree. */

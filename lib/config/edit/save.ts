@@ -1,8 +1,10 @@
 /** Writes a rule file so that other writers, a crash or a full disk cannot damage it. */
-import { mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { createHash } from "node:crypto";
+import { copyFile, mkdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
+import { localDisk } from "../../matcher/disk.ts";
 import { refuse } from "./request.ts";
 
 /** About 15 seconds in all, which outlasts the 10 after which a dead process's lock counts as stale. */
@@ -33,15 +35,28 @@ async function writeChecked(file: string, text: string, mode: number | undefined
   if (await readFile(file, "utf8") !== text) throw new Error("it reads back differently");
 }
 
+/** In the agent directory, since `git add -A` would commit a backup in the project. */
+export function backupOf(file: string, agentDir: string): string {
+  if (dirname(file) === localDisk.realPath(agentDir)) return `${file}.bak`;
+  const folder = createHash("sha256").update(dirname(file)).digest("hex").slice(0, 12);
+  return join(agentDir, "collie-backups", `${folder}-${basename(file)}.bak`);
+}
+
 /** @param file A real path. */
-export async function save(file: string, oldText: string | undefined, newText: string): Promise<void> {
-  const backup = `${file}.bak`;
+export async function save(
+  file: string,
+  oldText: string | undefined,
+  newText: string,
+  agentDir: string,
+): Promise<void> {
+  const backup = backupOf(file, agentDir);
   const current = (): Promise<string | undefined> => readFile(file, "utf8").catch(() => undefined);
   const fail = (thrown: unknown): never =>
     refuse(`${file} cannot be written (${(thrown as Error).message}). Tell the user.`);
 
   const mode = oldText === undefined ? undefined : (await stat(file).catch(fail)).mode;
   if (oldText !== undefined) {
+    await mkdir(dirname(backup), { recursive: true }).catch(fail);
     // A link in the backup's place would lead the write to some other file.
     await rm(backup, { force: true }).then(() => writeChecked(backup, oldText, mode)).catch(fail);
   }
@@ -50,8 +65,7 @@ export async function save(file: string, oldText: string | undefined, newText: s
   try {
     await writeChecked(file, newText, mode);
   } catch (thrown) {
-    // Renaming needs no free space.
-    if (await current() !== oldText) await (oldText === undefined ? rm(file) : rename(backup, file));
+    if (await current() !== oldText) await (oldText === undefined ? rm(file) : copyFile(backup, file));
     fail(thrown);
   }
 }

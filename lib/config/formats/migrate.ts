@@ -2,6 +2,7 @@
 import { basename, dirname, isAbsolute, relative, sep } from "node:path";
 import { existsSync } from "node:fs";
 import { type Rule, rulesInForce } from "../../language/rule.ts";
+import { joinedLists } from "../../language/lists.ts";
 import { isError } from "../../language/problems.ts";
 import { inline } from "../jsonc/text.ts";
 import { type Entry, isReanswerFault, type Layer } from "../load/layer.ts";
@@ -155,6 +156,7 @@ function ownSettings(sources: readonly Layer[], folder: string | undefined): Set
     overrides: joinedOverrides(all),
     disable: joined("disable"),
     wrappers: joined("wrappers"),
+    ...all.some(({ lists }) => lists) && { lists: joinedLists(all.map(({ lists }) => lists)) },
   };
 }
 

@@ -1,12 +1,13 @@
 /** From layers to the configuration that runs. */
 import { type Change, compileRule } from "../../language/compile.ts";
+import { joinedLists, type Lists } from "../../language/lists.ts";
 import { closest, figure, quoted } from "../../language/phrases.ts";
 import { error, type JsonPath, type Problem, warning } from "../../language/problems.ts";
 import type { Config, Rule } from "../../language/rule.ts";
 import { LIMITS } from "../../matcher/limits.ts";
 import { aboutFile, firstProblems, MOST_PROBLEMS, type SpannedDiagnostic } from "../diagnostics.ts";
 import openings from "../preset_openings.json" with { type: "json" };
-import { allPresetRules, PRESET_NAMES, presetSource } from "../presets.ts";
+import { allPresetRules, PRESET_LISTS, PRESET_NAMES, presetSource } from "../presets.ts";
 import { droppedGuards } from "./dropped_guards.ts";
 import type { Layer } from "./layer.ts";
 import { applyOverrides } from "./overrides.ts";
@@ -103,6 +104,7 @@ export function merge(layers: readonly Layer[], options: MergeOptions = {}): Mer
       ...judgeModel !== undefined && { judgeModel },
       files: options.files ?? [],
       wrappers: settings.wrappers!,
+      lists: joinedLists([PRESET_LISTS, ...used.map(({ settings }) => settings.lists)]) as Lists,
       rules,
     },
     presets,

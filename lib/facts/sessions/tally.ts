@@ -1,6 +1,7 @@
 import type { Action, Event, Firing, Verdict } from "../../language/events.ts";
 import { oneLine } from "../../language/phrases.ts";
 import type { Rule } from "../../language/rule.ts";
+import { placeholderOf } from "../../lifecycle/redaction.ts";
 import type { Played, Player } from "./play.ts";
 
 export interface Sample {
@@ -62,13 +63,20 @@ export class Tally {
     return this.seen(hook === "message_update" ? "message_end" : hook);
   }
 
+  /** A result is recorded with its secrets hidden, so a placeholder in it shows that its rule fired. */
+  #redactedThen(event: Event, { outcomes }: Verdict): Firing[] {
+    if (event.type !== "tool_result" || !event.result?.includes("[REDACTED:")) return [];
+    return outcomes.filter(({ rule, result }) => result === "quiet" && event.result!.includes(placeholderOf(rule)))
+      .map(({ rule }) => ({ rule, hook: "tool_result", action: "redact", reason: "", match: "" }));
+  }
+
   add({ event, verdicts, line }: Played, file: string): void {
     if (verdicts.length > 0 || event.type !== "tool_result") this.#events.set(event.type, this.seen(event.type) + 1);
     for (const verdict of verdicts) {
       for (const { rule, result } of verdict.outcomes) {
         if (result === "undetermined") this.#scores.get(rule)!.undetermined++;
       }
-      for (const firing of verdict.firings) {
+      for (const firing of [...verdict.firings, ...this.#redactedThen(event, verdict)]) {
         const score = this.#scores.get(firing.rule)!;
         if (score.hits++ >= this.#mostSamples) continue;
         // A copy, since a slice would keep its whole reply or result in memory.

@@ -72,7 +72,7 @@ function onLines(name: "added" | "removed"): Key {
             if (!match) continue;
             const { line, column } = advance({ line: first, column: 1 }, text.slice(0, match.index));
             const [whole] = text.slice(match.index - column + 1).split("\n", 1);
-            const number = call!.changeOf(file!).before.text === undefined && call!.tool !== "write" ? "" : `:${line}`;
+            const number = call!.changeOf(file!).versions?.arePieces ? "" : `:${line}`;
             const detail = `The line is ${shownPath(call!, file!.path, scope.root)}${number}: ${whole.trim()}`;
             return { text: match[0], rank: RANKS.text, detail };
           }

@@ -7,8 +7,8 @@ import { HOOK_NAMES } from "../hooks.ts";
 import { type Compiled, type Key, listed } from "../key.ts";
 import { error } from "../problems.ts";
 import type { RawCondition } from "../raw.ts";
-import { ENTRY_SPAN, Recall } from "../recall.ts";
-import { any } from "../tree.ts";
+import { ENTRY_SPAN, Recall, type Sighting, treeOf } from "../recall.ts";
+import { any, testsIn } from "../tree.ts";
 import { ON_FILE } from "./paths.ts";
 
 type Since = RawCondition | "prompt";
@@ -29,21 +29,32 @@ export interface LookBack {
   readonly takesThisCall?: boolean;
 }
 
+const mayBeOneTree = (a: string | undefined, b: string | undefined): boolean =>
+  a === undefined || b === undefined || a === b;
+
+/** A check speaks only for the files of its own work tree. `npm test > log` does not come before its own write. */
+function cutsOff(limit: Sighting, hit: Sighting): boolean {
+  return limit.moment >= hit.moment && (limit.isOfFile || !hit.isOfFile || mayBeOneTree(limit.tree, hit.tree));
+}
+
 export function lookBack(
   of: Condition,
   { since = [], inRequest, times = 1, takesThisCall }: LookBack,
 ): Omit<Compiled, "text"> {
   const hits = new Recall(of, times);
   const limits = since.map((each) => new Recall(each, 1));
+  const isProof = testsIn(of).some(({ name }) => name === "passed");
   return {
     inner: [of, ...since],
     test(at) {
       const end = takesThisCall ? at.past.entries.length : at.index;
-      const found = hits.latest(at, inRequest ? at.past.requestStart * ENTRY_SPAN - 1 : -1, end);
+      const start = inRequest ? at.past.requestStart * ENTRY_SPAN : 0;
+      const here = isProof ? treeOf(at, at) : undefined;
+      const found = hits.latest(at, end).filter(({ moment, tree }) => moment >= start && mayBeOneTree(tree, here));
       if (found.length < times) return false;
-      // A command that also writes, as `npm test > log` does, does not come before its own write.
-      const isCutOff = limits.some((limit) => limit.latest(at, found.at(-1)!.moment - 1, end).length > 0);
-      return !isCutOff && { text: found[0].text, rank: RANKS.evidence };
+      const cuts = limits.flatMap((limit) => limit.latest(at, end));
+      const left = found.filter((hit) => !cuts.some((limit) => cutsOff(limit, hit)));
+      return left.length >= times && { text: left[0].text, rank: RANKS.evidence };
     },
   };
 }

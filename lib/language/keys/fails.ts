@@ -1,7 +1,9 @@
 /** The project's own check. Only the Pi extension runs it. */
+import { posix } from "node:path";
 import { Failure } from "../../matcher/failure.ts";
+import { workTreeOf, workTreeOfCommand } from "../../matcher/work_trees.ts";
 import { isGuard } from "../actions.ts";
-import { COSTLY, type Need, type PastEntry, RANKS, Unknown } from "../condition.ts";
+import { type Context, COSTLY, type Need, type PastEntry, RANKS, Unknown } from "../condition.ts";
 import { answerTo } from "../evaluate.ts";
 import { seconds, text } from "../fields.ts";
 import type { Key } from "../key.ts";
@@ -12,7 +14,7 @@ export interface Check {
   readonly command: string;
   readonly root: string | undefined;
   readonly timeout: number;
-  /** The last call that may have changed the check's result. */
+  /** The last message of the user's, or call, that may have changed the check's result. */
   readonly lastChange: PastEntry | undefined;
 }
 
@@ -24,6 +26,17 @@ export interface CheckResult {
 }
 
 export const TIMEOUT = seconds("Seconds that fails (120 by default) or judge (30) may take.");
+
+/** After `cd ../other-tree && git commit`, the check runs at the root's place in that tree. */
+function rootInCommandsTree(root: string | undefined, { call, command }: Context): string | undefined {
+  if (!command) return root;
+  const { paths } = call!;
+  const own = paths.real(paths.root(root));
+  const [from, to] = [workTreeOf(own, paths).root, workTreeOfCommand(command, paths)];
+  if (!to || !from || to === from) return root;
+  const moved = posix.join(to, paths.within(from, own) ?? ".");
+  return paths.disk?.kind(moved) ? moved : to;
+}
 
 export const fails: Key<{ fails: string; timeout?: number }> = {
   name: "fails",
@@ -38,15 +51,17 @@ export const fails: Key<{ fails: string; timeout?: number }> = {
   hooks: ["tool_call", "tool_result", "agent_end"],
   inHistory: "never",
   isPositional: true,
-  compile: ({ fails: command, timeout = 120 }, { root, action }) => ({
+  compile: ({ fails: command, timeout = 120 }, { root: own, action }) => ({
     text: `\`${command}\` fails`,
     test(at) {
+      const root = rootInCommandsTree(own, at);
+      const lastChange = at.past.entries.findLast((entry) => entry.status === "said" || mayChangeFiles(entry));
       const [unseen] = isGuard(action) && at.call?.shell ? unseenWrites(at, root) : [];
       const need: Need<Check> = {
         kind: "fails",
         id: JSON.stringify(["fails", command, root, timeout]),
         cost: COSTLY,
-        input: { command, root, timeout, lastChange: at.past.entries.findLast(mayChangeFiles) },
+        input: { command, root, timeout, lastChange },
         fromFacts: ({ fails }) => fails === undefined ? undefined : { hasFailed: fails, output: "" },
       };
       const result = answerTo<CheckResult>(need, at);

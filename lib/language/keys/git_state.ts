@@ -1,5 +1,4 @@
 /** The builtins about git's work tree. */
-import { isBuildOutput } from "../../matcher/build_output.ts";
 import type { Call } from "../../matcher/call.ts";
 import { gitSubcommand } from "../../matcher/shell/git.ts";
 import type { TouchedFile } from "../../matcher/touched.ts";
@@ -8,6 +7,7 @@ import { answerTo } from "../evaluate.ts";
 import { HOOK_NAMES } from "../hooks.ts";
 import { orderOf } from "../items.ts";
 import type { Key } from "../key.ts";
+import { listedPart } from "../lists.ts";
 
 export interface GitState {
   readonly dirty: boolean;
@@ -27,7 +27,7 @@ export function unseenWrites(at: Context, root: string | undefined): { call: Cal
   return parts.flatMap(([call, end]) =>
     call.files.filter(({ writes, order, path }) => {
       const inside = writes && order < end ? call.paths.within(call.paths.root(root), path) : undefined;
-      return inside !== undefined && !isBuildOutput(inside) && !inside.endsWith(".log");
+      return inside !== undefined && !listedPart(at.lists.buildOutput, inside) && !inside.endsWith(".log");
     }).map((file) => ({ call, file }))
   );
 }

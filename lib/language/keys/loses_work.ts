@@ -2,12 +2,13 @@
 import { posix } from "node:path";
 import type { Call } from "../../matcher/call.ts";
 import type { Discard, GitDiscard, Removal } from "../../matcher/discards.ts";
-import { mentionsIn } from "../../matcher/mention.ts";
 import { gitSubcommand } from "../../matcher/shell/git.ts";
 import { type Context, type Need, type PastEntry, RANKS, Unknown } from "../condition.ts";
+import { consentIn } from "../consent.ts";
 import { answerTo } from "../evaluate.ts";
 import type { Facts } from "../events.ts";
 import type { Key } from "../key.ts";
+import { figure } from "../phrases.ts";
 import { callsNaming } from "../past_calls.ts";
 import { shownPath } from "./paths.ts";
 import { ON_COMMAND } from "./runs.ts";
@@ -16,23 +17,18 @@ export interface LossQuery {
   readonly discards: readonly Discard[];
   readonly project: string;
   readonly past: readonly PastEntry[];
+  readonly buildOutput: readonly string[];
 }
 
-/** For each discard, the files whose content would be lost. Undefined where git cannot be asked. */
-export type Losses = readonly (readonly string[] | undefined)[];
+export interface Losses {
+  /** For each discard, the files whose content would be lost. Undefined where git cannot be asked. */
+  readonly files: readonly (readonly string[] | undefined)[];
+  /** Why git gave no answer, so that files are listed which it may be able to bring back. */
+  readonly fault?: string;
+}
 
 const MOST_SHOWN = 8;
 const UNNAMED = "uncommitted changes";
-
-/** Whether a message of this request names the file, by its path or by the end of that. */
-function namedIn(prompts: readonly (string | undefined)[]): (path: string) => boolean {
-  const mentions = prompts.map((prompt = "") => mentionsIn(prompt));
-  return (path) => {
-    const names = path.split("/");
-    const tails = names.map((_, from) => names.slice(from).join("/"));
-    return tails.some((tail) => mentions.some((has) => has(tail) || has(`../${tail}`) || has(`~/${tail}`)));
-  };
-}
 
 /** The folders and files that the call's own words say it makes. */
 function madeBy(call: Call): string[] {
@@ -61,7 +57,8 @@ function isMadeByAgent({ path, command }: Removal, { call, past }: Context): boo
 
 function byPlace(discard: Discard, at: Context): string[] {
   if (discard.kind === "git") return [UNNAMED];
-  const isSafe = discard.place === "inside" || (discard.place === "outside" && isMadeByAgent(discard, at));
+  const { place } = discard;
+  const isSafe = place === "inside" || place === "built" || (place === "outside" && isMadeByAgent(discard, at));
   return isSafe ? [] : [discard.place === "unset" ? discard.written : discard.path];
 }
 
@@ -90,6 +87,7 @@ export const losesWork: Key = {
   hooks: ["tool_call"],
   inHistory: "never",
   needsPastContent: true,
+  hasChangingStakes: true,
   compile: (_, { root }) => ({
     text: "loses_work",
     field: "command",
@@ -97,10 +95,13 @@ export const losesWork: Key = {
       const { call, command, past } = at;
       const own = command ? call!.discardsOf(command) : [];
       if (own.length === 0) return false;
-      const isNamed = namedIn(past.prompts);
-      const discards = own.filter((each) =>
-        each.kind === "git" || call!.paths.within(each.path, each.project) || !isNamed(each.path)
-      );
+      const isGivenUp = consentIn(past.prompts, at.lists);
+      const project = call!.paths.real(call!.paths.root(call!.paths.place.project));
+      // Giving up a folder gives up what is in it. The project's own name is no such folder.
+      const isNamed = (path: string): boolean =>
+        path !== posix.dirname(path) && !call!.paths.within(path, project) &&
+        (isGivenUp(path) || isNamed(posix.dirname(path)));
+      const discards = own.filter((each) => each.kind === "git" || !isNamed(each.path));
       if (discards.length === 0) return false;
       const open = discards.filter((each) => !isSure(each));
       const need: Need<LossQuery> = {
@@ -109,26 +110,31 @@ export const losesWork: Key = {
         cost: 10,
         input: {
           discards: open,
-          project: call!.paths.real(call!.paths.root(call!.paths.place.project)),
+          project,
           past: past.entries,
+          buildOutput: at.lists.buildOutput,
         },
         fromFacts: ({ git }) =>
-          git && open.map((each) => each.kind === "git" && each.scope !== "all" ? byFacts(each, git, at) : undefined),
+          git &&
+          {
+            files: open.map((each) => each.kind === "git" && each.scope !== "all" ? byFacts(each, git, at) : undefined),
+          },
       };
-      const answer = open.length > 0 ? answerTo<Losses>(need, at) : [];
-      if (answer instanceof Unknown && answer.need && !answer.failure) return answer;
+      const answer = open.length > 0 ? answerTo<Losses>(need, at) : { files: [] };
+      if (answer instanceof Unknown && answer.need) return answer;
       const found = [
         ...discards.filter(isSure).flatMap((each) => byPlace(each, at)),
         ...open.flatMap((each, index) => {
-          const lost = answer instanceof Unknown ? undefined : answer[index];
+          const lost = answer instanceof Unknown ? undefined : answer.files[index];
           return lost?.filter((path) => !isNamed(path)) ?? byPlace(each, at);
         }),
       ];
       const names = [...new Set(found)].filter((name) => name !== UNNAMED).map((path) => shownPath(call!, path, root));
-      const more = names.length > MOST_SHOWN ? ` and ${names.length - MOST_SHOWN} more` : "";
+      const more = names.length > MOST_SHOWN ? ` and ${figure(names.length - MOST_SHOWN)} more` : "";
       const shown = names.slice(0, MOST_SHOWN).map((name) => name === "." ? "the whole project" : name).join(", ");
-      return found.length > 0 &&
-        { text: command!.text, rank: RANKS.call, detail: shown ? `At stake: ${shown}${more}.` : undefined };
+      const fault = answer instanceof Unknown ? undefined : answer.fault;
+      const detail = [shown && `At stake: ${shown}${more}.`, fault && `Git cannot tell what is safe: ${fault}.`];
+      return found.length > 0 && { text: command!.text, rank: RANKS.call, detail: detail.filter(Boolean).join(" ") };
     },
   }),
 };

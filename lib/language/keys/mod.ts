@@ -1,6 +1,7 @@
 /** Every key of the rule language. An object's keys are judged in this order, the cheapest first. */
 import type { Key } from "../key.ts";
 import type { RawCondition } from "../raw.ts";
+import { agentsFile, givenUp } from "./agents_file.ts";
 import { branch } from "./branch.ts";
 import { args, message, words } from "./command_text.ts";
 import { added, contains, removed } from "./content.ts";
@@ -23,7 +24,7 @@ import { writesRules } from "./writes_rules.ts";
 export const KEYS: readonly Key[] = [
   tool,
   ...[runs, withAny, without, operand, args, words, message, cwd, piped, background, losesWork],
-  ...[writes, reads, creates, deletes, writesRules, sameFile, contains, added, removed, syntax],
+  ...[writes, reads, creates, deletes, writesRules, agentsFile, givenUp, sameFile, contains, added, removed, syntax],
   ...[pattern, passed, always, notQuestionEnding],
   ...[prompt, repeats, earlier, hasEdits, hasRead, editedSince],
   ...[branch, gitDirty, gitUntracked, gitUncommitted],

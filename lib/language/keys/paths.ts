@@ -1,5 +1,7 @@
 /** Which file it is, and what the call does to it. */
 import type { Call } from "../../matcher/call.ts";
+import { Failure } from "../../matcher/failure.ts";
+import type { Glob } from "../../matcher/glob.ts";
 import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../../matcher/tools.ts";
 import type { TouchedFile } from "../../matcher/touched.ts";
 import { type Context, RANKS, Unknown } from "../condition.ts";
@@ -22,6 +24,23 @@ export function shownPath({ paths }: Call, path: string, root: string | undefine
 
 type Does = (file: TouchedFile, call: Call) => boolean | undefined;
 
+const extensionOf = (glob: string): string | undefined => /\.\w+$/.exec(glob)?.[0];
+
+/** Unknown when the removal takes more files than were searched, and one of the others may match. */
+function unsearchedPart(file: TouchedFile, globs: readonly Glob[], call: Call): Unknown | false {
+  if (file.unsearched === undefined && call.filesInside(file).isWhole) return false;
+  const { paths } = call;
+  const fixedStart = (glob: string): string => glob.replace(/[^/]*[*?[{].*/, "") || ".";
+  const folder = paths.fromShell(fixedStart(file.unsearched ?? file.path), "");
+  const extension = extensionOf(file.unsearched ?? "");
+  const mayMatch = globs.some(({ source, root }) => {
+    const start = source.startsWith("**") ? folder : paths.fromShell(fixedStart(source), paths.root(root));
+    const isOtherKind = extension !== undefined && (extensionOf(source) ?? extension) !== extension;
+    return !isOtherKind && (paths.within(start, folder) ?? paths.within(folder, start)) !== undefined;
+  });
+  return mayMatch && new Unknown(undefined, new Failure(`${folder} holds too many files to search`));
+}
+
 /** @param looksInside A removed folder stands for the files that the disk has in it. */
 export function pathTest(
   label: string,
@@ -34,12 +53,13 @@ export function pathTest(
   const isMatch = (file: TouchedFile, call: Call): boolean =>
     call.matches(wanted, file, scope.inExcept) ||
     (looksInside && !scope.inExcept && file.removes &&
-      call.filesInside(file).some((path) => call.matches(wanted, { path, real: path }, true)));
+      call.filesInside(file).paths.some((path) => call.matches(wanted, { path, real: path }, true)));
   return {
     text: `${label} ${listed(sources).join(" or ")}`,
     field: "path",
     test({ call, file }: Context) {
-      if (!file || !isMatch(file, call!)) return false;
+      if (!file) return false;
+      if (!isMatch(file, call!)) return looksInside && file.removes && unsearchedPart(file, wanted, call!);
       const holds = does(file, call!);
       return holds === undefined
         ? new Unknown()

@@ -1,9 +1,11 @@
 /** A model that goes round in circles: in its text, or in its calls. */
 import { isDeepStrictEqual } from "node:util";
 import { LIMITS } from "../../matcher/limits.ts";
-import { type Context, type PastEntry, RANKS } from "../condition.ts";
-import { count } from "../fields.ts";
-import type { Key } from "../key.ts";
+import { type Condition, type Context, type PastEntry, RANKS } from "../condition.ts";
+import { evaluate } from "../evaluate.ts";
+import { CONDITION, count, oneOrMore } from "../fields.ts";
+import { type Key, listed } from "../key.ts";
+import type { RawCondition } from "../raw.ts";
 import { counted } from "../phrases.ts";
 import { error } from "../problems.ts";
 import { checkField, onReply, pattern, subjectOf } from "./pattern.ts";
@@ -14,22 +16,72 @@ type Made = Pick<PastEntry, "tool" | "input">;
 
 const isSameCall = (a: Made, b: Made): boolean => a.tool === b.tool && isDeepStrictEqual(a.input, b.input);
 const hasRun = ({ status }: PastEntry): boolean => status === "passed" || status === "failed";
-/** Output that Pi has cut short ends with the name of a new temporary file. */
-const resultOf = ({ text }: PastEntry): string | undefined => text?.replace(/pi-\w+-[\da-f]+\.log/g, "");
+/** As in `0.31s`, `(12 ms)`, `0m1.2s`, `2 seconds` and `duration_ms: 4.5`. */
+const DURATION =
+  /(?<![\w.])(?:\d{1,9}(?:\.\d{1,12})? ?(?:[nuµm]?s|secs?|seconds?|m|mins?|minutes?|h) ?){1,3}(?![a-z])|\b(?:duration|elapsed|time)(?:_ms)?\W{1,4}\d{1,9}[.:][\d.:]{1,16}/gi;
 
-function goesRound({ call, past: { entries }, index }: Context, length: number, times: number): boolean {
-  if (index < length * times || !isSameCall(call!, entries[index - length])) return false;
-  const cycle = entries.slice(index - length * times, index);
-  // The calls before this one in its reply have no result yet.
-  const counts = (entry: PastEntry, at: number): boolean =>
-    hasRun(entry) || entry.status === "blocked" || (entry.status === "pending" && at > cycle.length - length);
-  if (!cycle.every((entry, at) => counts(entry, at) && isSameCall(entry, cycle[at % length]))) return false;
-  return cycle.slice(0, length).every((_, place) =>
-    new Set(cycle.filter((entry, at) => at % length === place && hasRun(entry)).map(resultOf)).size <= 1
-  );
+/** Output that Pi has cut short ends with the name of a new temporary file. */
+const resultOf = ({ text }: PastEntry): string | undefined =>
+  text?.replace(/pi-\w+-[\da-f]+\.log/g, "").replace(DURATION, "");
+
+/** One step of a cycle: a call, or all the calls of a reply in any order. */
+type Round = readonly PastEntry[];
+
+const isAmong = (round: readonly Made[], call: Made): boolean => round.some((each) => isSameCall(each, call));
+const isSameRound = (a: Round, b: Round): boolean =>
+  a.length === b.length && a.every((call) => isAmong(b, call)) && b.every((call) => isAmong(a, call));
+
+/** The last few replies before this call's own, each as its calls. */
+function repliesBefore({ past, index }: Context, most: number): Round[] {
+  const current = past.entries[index]?.reply ?? past.reply;
+  const replies: PastEntry[][] = [];
+  for (let at = index - 1; at >= 0 && past.entries[at].status !== "said"; at--) {
+    const entry = past.entries[at];
+    if (entry.reply === current) continue;
+    if (replies[0]?.[0].reply === entry.reply) replies[0].push(entry);
+    else if (replies.unshift([entry]) > most) break;
+  }
+  return replies;
 }
 
-export const repeats: Key<{ repeats: number }> = {
+/** The calls of the cycle that the rounds end in, if it has come `times` times and this call goes on with it. */
+function cycleIn(rounds: readonly Round[], length: number, times: number, call: Made): Round | undefined {
+  if (rounds.length < length * times || !isAmong(rounds.at(-length)!, call)) return undefined;
+  const run = rounds.slice(-length * times);
+  // The calls before this one in its reply have no result yet.
+  const counts = (entry: PastEntry, at: number): boolean =>
+    hasRun(entry) || entry.status === "blocked" || (entry.status === "pending" && at > run.length - length);
+  const isUnbroken = run.every((round, at) =>
+    round.every((entry) => counts(entry, at)) && isSameRound(round, run[at % length])
+  );
+  const hasOneResult = (entry: PastEntry, place: number): boolean => {
+    const twins = run.filter((_, at) => at % length === place).flat().filter((each) => isSameCall(each, entry));
+    return new Set(twins.filter(hasRun).map(resultOf)).size <= 1;
+  };
+  const first = run.slice(0, length);
+  return isUnbroken && first.every((round, place) => round.every((entry) => hasOneResult(entry, place)))
+    ? first.flat()
+    : undefined;
+}
+
+function cycleAt(at: Context, times: number): Round | undefined {
+  const most = LONGEST_CYCLE * times;
+  const calls = at.past.entries.slice(Math.max(0, at.index - most), at.index);
+  if (!isAmong(calls, at.call!)) return undefined;
+  for (const rounds of [calls.map((entry) => [entry]), repliesBefore(at, most)]) {
+    for (let length = 1; length <= LONGEST_CYCLE; length++) {
+      const cycle = cycleIn(rounds, length, times, at.call!);
+      if (cycle) return cycle;
+    }
+  }
+}
+
+function meets(condition: Condition, entry: PastEntry, at: Context): boolean {
+  const then = { ...at, call: entry.versions()[0], command: undefined, file: undefined, earlier: { entry } };
+  return evaluate(condition, then).holds === true;
+}
+
+export const repeats: Key<{ repeats: number; waits?: RawCondition | readonly RawCondition[] }> = {
   name: "repeats",
   fields: {
     repeats: {
@@ -38,6 +90,10 @@ export const repeats: Key<{ repeats: number }> = {
         "On a reply: it ends in one passage repeated this many times. On a call: it goes on with a cycle of calls that has run this many times with the same results.",
       ),
       maximum: LIMITS.repeats,
+    },
+    waits: {
+      ...oneOrMore("Beside repeats on a call: a cycle that holds such a call is waiting, and is no loop.", CONDITION),
+      holds: "conditions",
     },
     field: pattern.fields.field,
   },
@@ -50,23 +106,22 @@ export const repeats: Key<{ repeats: number }> = {
     if (raw.pattern === undefined) yield* checkField(raw.field, setting);
     if (raw.repeats < 2) yield error(["repeats"], "any long reply holds a passage once; use 2 or more");
   },
-  compile({ repeats: times, field = "text" }, scope) {
+  compile({ repeats: times, field = "text", waits: given }, scope) {
     if (subjectOf(scope).subject === "reply") {
       return { text: `${field} repeats ${times} times`, ...onReply(field, () => ({ repeats: times })) };
     }
+    const waits = listed(given).map((each) => scope.compile(each, { ...scope, inHistory: true }));
     return {
       text: `repeats ${counted(times, "time")}`,
       test(at) {
-        for (let length = 1; length <= LONGEST_CYCLE; length++) {
-          if (!goesRound(at, length, times)) continue;
-          const cycle = length === 1 ? "This call has" : `A cycle of ${length} calls, with this one, has`;
-          return {
-            text: "",
-            rank: RANKS.evidence,
-            detail: `${cycle} come ${counted(times, "time")} with the same result.`,
-          };
-        }
-        return false;
+        const cycle = cycleAt(at, times);
+        if (!cycle || cycle.some((entry) => waits.some((wait) => meets(wait, entry, at)))) return false;
+        const what = cycle.length === 1 ? "This call has" : `A cycle of ${cycle.length} calls, with this one, has`;
+        return {
+          text: "",
+          rank: RANKS.evidence,
+          detail: `${what} come ${counted(times, "time")} with the same result.`,
+        };
       },
     };
   },

@@ -6,8 +6,8 @@ import { answerTo } from "../evaluate.ts";
 import { WORDS } from "../fields.ts";
 import { CALL_HOOKS } from "../hooks.ts";
 import { type Key, listed } from "../key.ts";
-import { clip } from "../phrases.ts";
-import { error } from "../problems.ts";
+import { clip, quoted } from "../phrases.ts";
+import { error, warning } from "../problems.ts";
 import type { JsonObject } from "../raw.ts";
 import { ON_FILE, shownPath } from "./paths.ts";
 
@@ -67,6 +67,16 @@ export const syntax: Key<{ syntax: string | JsonObject }> = {
     typeof given !== "string" && "rule" in given
       ? [error(["syntax", "rule"], "`syntax` takes the bare rule; put what is inside `rule` in its place")]
       : [],
+  *slips({ writes, creates }) {
+    const globs = listed((writes ?? creates) as string | string[] | undefined).flatMap(expandBraces);
+    const unknown = globs.find((glob) => /\.\w+$/.test(glob) && !languageOf(glob));
+    if (!unknown) return;
+    const known = Object.values(LANGUAGES).map(([extension]) => `.${extension}`).join(", ");
+    yield warning(
+      ["syntax"],
+      `\`syntax\` never fires for ${quoted(unknown)}, as it knows only ${known}; use \`added\``,
+    );
+  },
   compile(raw, { root }) {
     const pattern = raw.syntax;
     const named = namedLanguages(raw);
@@ -89,7 +99,7 @@ export const syntax: Key<{ syntax: string | JsonObject }> = {
         };
         const found = answerTo<NewCode>(need, at);
         if (!found || found instanceof Unknown) return found;
-        const place = `${shownPath(call!, file!.path, root)}:${found.line}`;
+        const place = shownPath(call!, file!.path, root) + (change.versions.arePieces ? "" : `:${found.line}`);
         return { text: found.text, rank: RANKS.text, detail: `The code is at ${place}: ${clip(found.text, 200)}` };
       },
     };

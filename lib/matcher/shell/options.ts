@@ -7,6 +7,7 @@ const AWK = "-F -v -f -i --field-separator --assign --file --include";
 const CONTAINER = "-H -c -l --host --context --config --log-level";
 const MAKE = "-C -f -I -o -W --directory --file";
 const GRADLE = "-x -p --exclude-task --project-dir --task --tests";
+const TERRAFORM = "-var -var-file -target -state -parallelism -lock-timeout -backup";
 const SHELL = "-o -O --rcfile --init-file";
 
 const GIT_LOG = "-n -S -G -L -O --grep --author --since --until -U? -M? -C? -B?";
@@ -43,6 +44,7 @@ const VALUED: Readonly<Record<string, string>> = {
   "gh release": `${GH} -n`,
   "cargo": "-p -j -F -Z --package --features --target --manifest-path --config",
   "pytest": "-k -m -n -p -c -o -r -W",
+  "pg_restore": "-d -f -h -p -U -j -n -t",
   "pip": "-r -c -e -i -t -f",
   "mysql": "-e -h -u -P -D -S -p?",
   "psql": "-c -d -f -h -p -U -v",
@@ -59,6 +61,10 @@ const VALUED: Readonly<Record<string, string>> = {
   "kubectl": "-n -s -o -l --namespace --context --cluster --kubeconfig --server --output --selector",
   "make": MAKE,
   "gmake": MAKE,
+  "just": "-f -d --justfile --working-directory --show -s",
+  "terraform": TERRAFORM,
+  "tofu": TERRAFORM,
+  "terragrunt": TERRAFORM,
   "gradle": GRADLE,
   "gradlew": GRADLE,
   "curl": "-o -X -H -d -u -F -T -A -b -c -e -m -w -x --output --request --header --data --user --upload-file " +

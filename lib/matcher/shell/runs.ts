@@ -1,15 +1,28 @@
 import { matchesWildcard } from "../tools.ts";
 import { type Command, programName, type Word } from "./command.ts";
 import { clustersFlags, isOption } from "./options.ts";
+import { isScriptName, RUN_WORDS, runsScripts } from "./scripts.ts";
 
 export interface RunsMatch {
-  /** The words that `runs` names: the program, then each subcommand. */
+  /** The words that `runs` names: the program, then each subcommand. None if a script is spelled the other way. */
   readonly named: readonly Word[];
   readonly operands: readonly Word[];
 }
 
 /** Build tools take several goals in any order, as in `make ENV=prod build deploy`. */
-const TAKES_GOALS = new Set(["make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "rake", "ninja"]);
+const TAKES_GOALS = new Set(["make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "rake", "ninja", "just", "rails"]);
+/** What follows these is no goal, as in `rails generate task db:migrate`. */
+const RAILS_COMMAND = /^(?:g|generate|d|destroy|new|plugin|r|runner|t|test|c|console|s|server|routes|help)$/;
+
+function takesGoals({ program, arguments: { operands } }: Command): boolean {
+  return TAKES_GOALS.has(program) && !(program === "rails" && RAILS_COMMAND.test(operands[0].word.value));
+}
+
+/** To Gradle, `test` is also the task `:app:test`. */
+function isSubcommand(wanted: string, given: string, program: string): boolean {
+  return matchesWildcard(wanted, given) ||
+    (program.startsWith("gradle") && matchesWildcard(wanted, given.slice(given.lastIndexOf(":") + 1)));
+}
 
 /** A wildcard may take an option's value for a subcommand, as in `aws --profile prod ec2`, so later words get a try. */
 const MOST_TRIES = 4;
@@ -55,7 +68,8 @@ export class CommandName {
   match(command: Command): RunsMatch | undefined {
     if (!matchesWildcard(this.program, command.program)) return undefined;
     const { operands, options } = command.arguments;
-    const places = this.#placesOfSubcommands(command, 0, 0);
+    const asWritten = placesOf(this.#subcommands, command, 0);
+    const places = asWritten ?? this.#placesOfScript(command);
     if (!places) return undefined;
     const isGiven = (wanted: string): boolean =>
       wanted.includes("*")
@@ -63,25 +77,39 @@ export class CommandName {
         : hasArgument(command, wanted);
     if (!this.#required.every(isGiven)) return undefined;
     return {
-      named: [command.words[0], ...places.map((place) => operands[place].word)],
+      named: asWritten ? [command.words[0], ...places.map((place) => operands[place].word)] : [],
       operands: operands.slice((places.at(-1) ?? -1) + 1).map(({ word }) => word),
     };
   }
 
-  /** Among the operands from `from` on, for the subcommands from `done` on. */
-  #placesOfSubcommands(command: Command, done: number, from: number): number[] | undefined {
-    const wanted = this.#subcommands[done];
-    if (wanted === undefined) return [];
-    const { operands } = command.arguments;
-    for (let place = from, tries = 0; place < operands.length && tries < MOST_TRIES; place++) {
-      const { word, mayBeValue } = operands[place];
-      if (matchesWildcard(wanted, word.value)) {
-        const rest = this.#placesOfSubcommands(command, done + 1, place + 1);
-        if (rest) return [place, ...rest];
-        tries++;
-      }
-      // `+nightly` selects a toolchain.
-      if (!mayBeValue && !word.value.startsWith("+") && !TAKES_GOALS.has(command.program)) return undefined;
+  /** `pnpm test` and `pnpm run test` are one command. */
+  #placesOfScript(command: Command): number[] | undefined {
+    const { program, arguments: { operands } } = command;
+    if (!runsScripts(program)) return undefined;
+    const script = this.#subcommands.slice(RUN_WORDS.includes(this.#subcommands[0]) ? 1 : 0);
+    const saysRun = script.length < this.#subcommands.length;
+    const spellings = script.length > 0 ? [...RUN_WORDS.map((run) => [run, ...script]), script] : [];
+    for (const spelling of spellings) {
+      const places = placesOf(spelling, command, 0);
+      if (!places) continue;
+      const bothSayRun = saysRun && spelling !== script;
+      if (bothSayRun || isScriptName(program, operands[places.at(-script.length)!].word.value)) return places;
     }
+  }
+}
+
+/** Where the subcommands stand among the operands from `from` on. */
+function placesOf([wanted, ...others]: readonly string[], command: Command, from: number): number[] | undefined {
+  if (wanted === undefined) return [];
+  const { operands } = command.arguments;
+  for (let place = from, tries = 0; place < operands.length && tries < MOST_TRIES; place++) {
+    const { word, mayBeValue } = operands[place];
+    if (isSubcommand(wanted, word.value, command.program)) {
+      const rest = placesOf(others, command, place + 1);
+      if (rest) return [place, ...rest];
+      tries++;
+    }
+    // `+nightly` selects a toolchain.
+    if (!mayBeValue && !word.value.startsWith("+") && !takesGoals(command)) return undefined;
   }
 }

@@ -1,11 +1,13 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Event } from "../../language/events.ts";
+import type { Host } from "../host.ts";
 
 /** The event that is being judged, and what its session lends to those who answer. */
 export interface Asker {
   readonly event: Event;
   readonly ctx: ExtensionContext;
   readonly pi: ExtensionAPI;
+  readonly host: Host;
   readonly judgeModel?: string;
   /** Applies the `redact` rules. */
   hide(text: string): string;

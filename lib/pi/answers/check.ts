@@ -1,10 +1,13 @@
-/** Answers `fails`, from the last run if nothing has changed since. */
+/** Answers `fails`: one check at a time, and from its last run if nothing has changed since. */
+import { delimiter, join } from "node:path";
+import process from "node:process";
+import { resolveFrom } from "../../config/load/places.ts";
 import { fingerprintOf } from "../../facts/fingerprint.ts";
 import type { Check, CheckResult } from "../../language/keys/fails.ts";
 import { clip } from "../../language/phrases.ts";
 import { Failure } from "../../matcher/failure.ts";
 import type { Asker } from "./asker.ts";
-import { runCheck } from "./run_check.ts";
+import { runCheck, type Shell } from "./run_check.ts";
 
 interface LastRun extends Pick<Check, "lastChange"> {
   readonly result: CheckResult;
@@ -13,28 +16,42 @@ interface LastRun extends Pick<Check, "lastChange"> {
 }
 
 const LAST_RUNS = new Map<string, LastRun>();
+let queue: Promise<unknown> = Promise.resolve();
 
-export async function resultOf(
-  { command, root, timeout, lastChange }: Check,
-  { event, ctx, showWait }: Asker,
-): Promise<CheckResult | Failure> {
+/** The shell of Pi's `bash` tool, so that a check passes here when it passes there. */
+function shellOf({ pi, host, ctx }: Asker): Shell {
+  const { shellPath, shellCommandPrefix: prefix } = pi.getSettings();
+  const name = Object.keys(process.env).find((each) => each.toUpperCase() === "PATH") ?? "PATH";
+  const path = [join(host.getAgentDir(), "bin"), process.env[name]].filter(Boolean).join(delimiter);
+  const program = host.getShellConfig(shellPath && resolveFrom(ctx.cwd, shellPath)).shell;
+  return { program, prefix, env: { ...process.env, [name]: path } };
+}
+
+async function run({ command, root, timeout, lastChange }: Check, asker: Asker): Promise<CheckResult | Failure> {
+  const { event, ctx, showWait } = asker;
   const cwd = root ?? ctx.cwd;
   const key = JSON.stringify([command, cwd, timeout]);
   const input = `${JSON.stringify({ ...event, id: undefined })}\n`;
   const last = LAST_RUNS.get(key);
+  // Taken first, so that a file which is saved while the check runs voids its result.
+  const fingerprint = await fingerprintOf(cwd);
   const isSame = last && last.lastChange === lastChange && (last.result.ignoredInput || last.input === input);
-  if (isSame && last.fingerprint === await fingerprintOf(cwd)) return last.result;
+  if (isSame && last.fingerprint === fingerprint) return last.result;
 
   const cancelled = new Failure(`\`${clip(command, 60)}\` was cancelled`);
   if (ctx.signal?.aborted) return cancelled;
   showWait(`running ${clip(command, 40)}`);
-  const { end, output, mayHaveReadInput } = await runCheck(command, cwd, input, timeout, ctx.signal);
+  const { end, output, mayHaveReadInput } = await runCheck(command, shellOf(asker), cwd, input, timeout, ctx.signal);
   if (end === "cancelled") return cancelled;
   if (end === "timed out") return { hasFailed: true, output: `${output}\n(It was ended after ${timeout} s.)` };
   const result = { hasFailed: end === "failed", output, ignoredInput: !mayHaveReadInput };
-  // Taken afterwards, as a check may write files of its own.
-  const fingerprint = await fingerprintOf(cwd);
   if (fingerprint === undefined) LAST_RUNS.delete(key);
   else LAST_RUNS.set(key, { result, fingerprint, lastChange, input });
+  return result;
+}
+
+export function resultOf(check: Check, asker: Asker): Promise<CheckResult | Failure> {
+  const result = queue.then(() => run(check, asker));
+  queue = result.catch(() => {});
   return result;
 }

@@ -5,7 +5,6 @@ import { Failure } from "../../matcher/failure.ts";
 import { said, sideCall } from "../side_call.ts";
 import type { Asker } from "./asker.ts";
 
-const LONGEST_TEXT = 8000;
 const LONGEST_SUBJECT = 24_000;
 /** One word would do, but a model that reasons first spends its tokens on that. */
 const MOST_TOKENS = 2048;
@@ -21,7 +20,7 @@ export async function verdictOn(
   showWait("asking a judge");
   const data = JSON.stringify(
     subject,
-    (_, value) => typeof value === "string" ? clip(hide(value), LONGEST_TEXT) : value,
+    (_, value) => typeof value === "string" ? clip(hide(value), LONGEST_SUBJECT) : value,
   );
   const answer = await sideCall(
     {

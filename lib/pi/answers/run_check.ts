@@ -1,6 +1,5 @@
 /** Runs one shell command to its end, or ends it with all its children. `pi.exec` has no input, and leaves those. */
-import { spawn } from "node:child_process";
-import { existsSync } from "node:fs";
+import { type ChildProcess, spawn, type StdioOptions } from "node:child_process";
 import process from "node:process";
 import { stripVTControlCharacters } from "node:util";
 
@@ -9,6 +8,13 @@ export interface Ran {
   /** The end of what it printed, on both streams. */
   readonly output: string;
   readonly mayHaveReadInput: boolean;
+}
+
+export interface Shell {
+  readonly program: string;
+  /** Lines that run before each command. */
+  readonly prefix: string | undefined;
+  readonly env: NodeJS.ProcessEnv;
 }
 
 const KEPT_OUTPUT = 64 * 1024;
@@ -27,16 +33,24 @@ function killTree(pid: number): void {
   }
 }
 
+/** Ctrl+C ends `pi -p` with no event. This process then sees its input close, and ends the check. */
+function watchdogFor(pid: number): ChildProcess {
+  const stdio: StdioOptions = ["pipe", "ignore", "ignore"];
+  return spawn("/bin/sh", ["-c", `read _; kill -9 -${pid}`], { detached: true, stdio }).on("error", () => {});
+}
+
 /** Rejects when the shell cannot be started. */
 export function runCheck(
   command: string,
+  { program, prefix, env }: Shell,
   cwd: string,
   input: string,
   seconds: number,
   signal?: AbortSignal,
 ): Promise<Ran> {
-  const shell = existsSync("/bin/bash") ? "/bin/bash" : IS_WINDOWS ? "bash" : "sh";
-  const child = spawn(shell, ["-c", SCRIPT, shell, command], { cwd, detached: !IS_WINDOWS, windowsHide: true });
+  const args = ["-c", SCRIPT, program, prefix ? `${prefix}\n${command}` : command];
+  const child = spawn(IS_WINDOWS ? program : "/bin/sh", args, { cwd, env, detached: !IS_WINDOWS, windowsHide: true });
+  const watchdog = child.pid && !IS_WINDOWS ? watchdogFor(child.pid) : undefined;
   let [output, unread] = ["", ""];
   let cut: Ran["end"] | undefined;
   const kill = (): void => void (child.pid && killTree(child.pid));
@@ -58,5 +72,7 @@ export function runCheck(
     signal?.removeEventListener("abort", cancel);
     process.off("exit", kill);
     child.stdout.destroy();
+    // This also ends what the check has left in the background.
+    watchdog?.stdin?.end();
   });
 }

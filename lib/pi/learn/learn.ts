@@ -1,6 +1,6 @@
 /** `/collie learn`: from instructions in prose to rules that are proved, picked and saved. */
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { placeToAddTo } from "../../config/edit/catalog.ts";
+import { mayEditProject, placeToAddTo } from "../../config/edit/catalog.ts";
 import { manageRules } from "../../config/edit/manage.ts";
 import type { EditHost } from "../../config/edit/request.ts";
 import { localFacts } from "../../facts/local.ts";
@@ -49,6 +49,9 @@ function conversation({ session, ctx, signal }: Job, show: (doing: string) => vo
     messages.push(said(text));
     const reply = await sideCall(call, session.pi, ctx);
     if (reply instanceof Failure) return reply;
+    if (reply.message.stopReason === "length") {
+      return new Failure("it reached its output limit; name a shorter file, or choose a model with a higher limit");
+    }
     // Providers drop or refuse an empty reply, which would leave two of the user's messages in a row.
     messages.push(
       reply.text.trim() ? reply.message : { ...reply.message, content: [{ type: "text", text: "(nothing)" }] },
@@ -60,7 +63,7 @@ function conversation({ session, ctx, signal }: Job, show: (doing: string) => vo
 function whyNotSavable({ session: { live }, ctx }: Job): string | undefined {
   if (!ctx.hasUI) return "there is no way to ask for your yes in this mode";
   if (live.config.ruleEdits === "off") return '`ruleEdits` is "off"';
-  return live.options.trust === "untrusted" && !live.options.files?.length ? "this project is not trusted" : undefined;
+  return mayEditProject(live.options) ? undefined : "this project is not trusted";
 }
 
 /** Undefined when the user cancelled. */

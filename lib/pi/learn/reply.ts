@@ -16,7 +16,7 @@ export interface Reply {
 }
 
 /** Where an object with one of our keys may start. */
-const OPENING = /\{\s*(?:\/\/.*\s*)*"/g;
+const OPENING = /\{(?=\s*["/])/g;
 const MOST_TRIES = 50;
 
 function passedOver(list: unknown, key: string): PassedOver[] {
@@ -45,8 +45,7 @@ function objectAt(text: string): { value: unknown; fault?: string } {
   }
 }
 
-export function readReply(text: string): Reply | Failure {
-  const answer = text.replace(/^\s*<think(?:ing)?>.*?<\/think(?:ing)?>/s, "");
+export function readReply(answer: string): Reply | Failure {
   const objects = [...answer.matchAll(OPENING)].slice(0, MOST_TRIES).map(({ index }) => objectAt(answer.slice(index)));
   const found = objects.filter(({ value }) => isObject(value) && Array.isArray(value.rules));
   // Words before the answer may quote its form, as an empty list.

@@ -13,7 +13,7 @@ export interface Source {
 }
 
 /** Pi reads the first of these that a folder has. */
-const USUAL_NAMES = ["AGENTS.md", "CLAUDE.md"];
+const USUAL_NAMES = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 const MOST_BYTES = 256 * 1024;
 /** One word with a folder or an extension in it. Chinese has no spaces, so a word in it may be a whole sentence. */
 const PATH_LIKE = /^(?=.*(?:[\\/]|\.\w+$))[!-~]+$/;

@@ -78,7 +78,22 @@ for (const [title, [files, request]] of Object.entries(NEEDS_YES)) {
   });
 }
 
-Deno.test("edits that weaken no guard need no yes", async () => {
+Deno.test("removing, weakening or shadowing any rule of the user's needs a yes, and the model's own needs none", async () => {
+  using box = sandbox(personal(note("a", { action: "steer" }), note("b", { fails: "make" })));
+  box.modelsRules = new Set();
+  const weakening = [{ enabled: false }, { with: ["-z"] }, { action: "notify" }, { reason: "Never mind." }];
+  const shadow = add(note("a"), "project");
+  for (const request of [remove("a"), remove("b"), shadow, ...weakening.map((changes) => update("a", changes))]) {
+    await assert.rejects(box.manage(request), /no UI/, JSON.stringify(request));
+  }
+  assert.match(await box.manage(update("a", { examples: { match: ["a"] } })), /^Updated/);
+  await assert.rejects(box.manage(remove("a")), /no UI/);
+  assert.match(await box.manage(add(note("c"))), /^Added/);
+  assert.match(await box.manage(update("c", { with: ["-z"] })), /^Updated/);
+  assert.match(await box.manage(remove("c")), /^Deleted/);
+});
+
+Deno.test("the model's edits to its own rules need no yes, while they weaken no guard", async () => {
   for (
     const [files, request] of [
       [{}, add(guard("a"))],
@@ -94,7 +109,7 @@ Deno.test("edits that weaken no guard need no yes", async () => {
     ]
   ) {
     using box = sandbox(files);
-    assert.match(await box.manage(request), /^(?:Added|Updated|Deleted)/);
+    assert.match(await box.manage(request), { add: /^Added/, update: /^Updated/, delete: /^Deleted/ }[request.action]);
   }
 });
 

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { chmodSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { save } from "../../../lib/config/edit/save.ts";
+import { backupOf, save } from "../../../lib/config/edit/save.ts";
 import { GLOBAL, note, ownNames, sandbox } from "../helpers.ts";
 
 const isWindows = Deno.build.os === "windows";
@@ -34,16 +34,28 @@ Deno.test("the backup holds the text from before the last edit, and nothing else
   assert.deepEqual((await box.load()).diagnostics, []);
 });
 
+Deno.test("a project gets no file but its rules, and their backup is in the agent directory", async () => {
+  using box = sandbox({ "work/.pi/extensions/collie.jsonc": "{}" });
+  await box.manage({ ...add("a"), scope: "project" });
+  assert.deepEqual(readdirSync(box.path("work/.pi/extensions")), ["collie.jsonc"]);
+  assert.deepEqual(
+    readdirSync(box.path("agent/collie-backups")).map((name) => box.read(`agent/collie-backups/${name}`)),
+    ["{}"],
+  );
+});
+
 Deno.test("a linked file is written through, and keeps its mode", { ignore: isWindows }, async () => {
   using box = sandbox({ "dotfiles/rules.jsonc": "{}", "agent/other": "precious" });
   const real = box.path("dotfiles/rules.jsonc");
   chmodSync(real, 0o600);
   symlinkSync(real, box.path(GLOBAL));
-  symlinkSync(box.path("agent/other"), `${real}.bak`);
+  const backup = backupOf(real, box.options.agentDir);
+  mkdirSync(box.path("agent/collie-backups"));
+  symlinkSync(box.path("agent/other"), backup);
   await box.manage(add("a"));
   assert.ok(lstatSync(box.path(GLOBAL)).isSymbolicLink());
   assert.match(box.read("dotfiles/rules.jsonc"), /"a"/);
-  assert.deepEqual([real, `${real}.bak`].map((file) => statSync(file).mode & 0o777), [0o600, 0o600]);
+  assert.deepEqual([real, backup].map((file) => statSync(file).mode & 0o777), [0o600, 0o600]);
   assert.equal(box.read("agent/other"), "precious");
 });
 
@@ -98,12 +110,12 @@ Deno.test(
 Deno.test("a file that reads back differently is rolled back", async () => {
   using box = sandbox({ [GLOBAL]: "{}" });
   // UTF-8 cannot hold half of a surrogate pair.
-  await assert.rejects(save(box.path(GLOBAL), "{}", '["\ud800"]'), /reads back differently/);
+  await assert.rejects(save(box.path(GLOBAL), "{}", '["\ud800"]', box.options.agentDir), /reads back differently/);
   assert.equal(box.read(GLOBAL), "{}");
 });
 
 Deno.test("a change that someone made without the lock is not overwritten", async () => {
   using box = sandbox({ [GLOBAL]: "[ /* by hand */ ]" });
-  await assert.rejects(save(box.path(GLOBAL), "[]", "{}"), /has just changed/);
+  await assert.rejects(save(box.path(GLOBAL), "[]", "{}", box.options.agentDir), /has just changed/);
   assert.equal(box.read(GLOBAL), "[ /* by hand */ ]");
 });

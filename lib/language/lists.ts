@@ -1,0 +1,39 @@
+/** The lists of words that builtins go by. The presets hold them, and the setting `lists` adds to them. */
+import { matchesWildcard } from "../matcher/tools.ts";
+
+export const LIST_SUMMARIES = {
+  buildOutput: "Names of folders and files that a build makes again, so that removing them loses nothing.",
+  consentVerbs: "Words with which a message asks to remove, revert or replace a file.",
+  consentFillers: "Words that may stand between such a verb and the file's name.",
+  consentEndings: "Words that may follow the file's name in such a request.",
+  consentRefusals: "Words after which the rest of a sentence is no such request.",
+} as const;
+
+export type ListName = keyof typeof LIST_SUMMARIES;
+export type Lists = Readonly<Record<ListName, readonly string[]>>;
+
+export function joinedLists(all: readonly (Partial<Lists> | undefined)[]): Partial<Lists> {
+  const joined: Record<string, readonly string[]> = {};
+  for (const [name, words] of all.flatMap((lists) => Object.entries(lists ?? {}))) {
+    joined[name] = [...joined[name] ?? [], ...words];
+  }
+  return joined;
+}
+
+const TESTS = new WeakMap<readonly string[], (word: string) => boolean>();
+
+/** `*` in an entry is a wildcard. */
+export function isListed(list: readonly string[], word: string): boolean {
+  if (!TESTS.has(list)) {
+    const [plain, wild] = [new Set(list), list.filter((entry) => entry.includes("*"))];
+    TESTS.set(list, (each) => plain.has(each) || wild.some((entry) => matchesWildcard(entry, each)));
+  }
+  return TESTS.get(list)!(word);
+}
+
+/** The start of a relative path, up to its first listed name: `web/dist` for `web/dist/a.js`. */
+export function listedPart(list: readonly string[], path: string): string | undefined {
+  const names = path.split("/");
+  const index = names.findIndex((name) => isListed(list, name));
+  return index < 0 ? undefined : names.slice(0, index + 1).join("/");
+}

@@ -1,0 +1,54 @@
+/** The lines of the presets' examples and of the recipes, as agents send them, through the real Pi. None is run. */
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { parse } from "jsonc-parser";
+import { rawPresetRules } from "../../lib/config/presets.ts";
+import { RUNS_NOTHING, runSteps } from "../support/steps.ts";
+
+const PRESETS = ["safety", "secrets", "loops", "infra", "workflow"];
+const recipes = [
+  ...readFileSync(new URL("../../docs/recipes.md", import.meta.url), "utf8").matchAll(/^```jsonc\n([^]*?)^```/gm),
+]
+  .map(([, text]) => parse(text)).filter(({ hook = "tool_call", action }) =>
+    hook === "tool_call" && action !== "retry"
+  );
+
+function linesOf({ examples, action, hook = "tool_call", added, syntax }) {
+  const takesLines = hook === "tool_call" && !["retry", "redact"].includes(action) && !added && !syntax;
+  return Object.values(examples).flat().flatMap((example) => {
+    if (typeof example === "string") return takesLines && example.includes(" ") ? [example] : [];
+    return (example.steps ?? [example]).flatMap((step) => (step.input ?? step).command ?? []);
+  });
+}
+
+const FORMS = [
+  (line) => line,
+  (line) => /&$|\n/.test(line) ? `{ ${line}\n} 2>&1 | tail` : `${line} 2>&1 | tail`,
+  (line) => `cd . && ${line}`,
+  (line) => `(${line}\n)`,
+];
+
+Deno.test("each line gets one verdict, bare, piped, after a cd and in a subshell, and no internal error", async () => {
+  const lines = [...new Set([...PRESETS.flatMap(rawPresetRules), ...recipes].flatMap(linesOf))];
+  await using box = await runSteps({
+    config: {
+      presets: PRESETS,
+      // The first speaks of pipes. The second would hide every other ask behind its own.
+      disable: ["workflow/read-not-cat", "known-commands"],
+      rules: recipes,
+    },
+    files: { ...RUNS_NOTHING, "src/app.ts": "a\n", "app.py": "a\n" },
+    prepare: (box) =>
+      ["src/app.ts", "app.py", "notes/a.md", "scratch.txt", ".env"].forEach((name) => box.write(name, "mine\n")),
+  }, [{ together: lines.flatMap((line) => FORMS.map((form) => form(line))) }]);
+
+  assert.doesNotMatch(box.output.stderr + box.results.join(), /internal error|could not be checked|could not check/i);
+  const verdictOf = (index) =>
+    box.firings.filter(({ call }) => call === `reply1_${index}`).map(({ rule }) => rule).join();
+  const verdicts = lines.map((
+    line,
+    at,
+  ) => [line, ...new Set(FORMS.map((_, form) => verdictOf(at * FORMS.length + form)))]);
+  assert.deepEqual(verdicts.filter(({ length }) => length !== 2), []);
+  assert.ok(lines.length > 150 && verdicts.filter(([, rules]) => rules).length > 75);
+});
