@@ -1,7 +1,8 @@
-/** The proof of the two promises. The files in `0.1.0` were written by that release, and are never edited. */
+/** The proof of the two promises. The data in each release's folder was written by that release, and is never edited. */
 import assert from "node:assert/strict";
 import { sandbox } from "../support/pi.ts";
-import { observe, stored } from "./program.ts";
+import { observe, stored } from "./0.1.0/program.ts";
+import * as second from "./0.2.0/program.ts";
 
 /** A later release may add fields, so only those that the release had are compared. */
 function narrowed(actual, released, key) {
@@ -29,4 +30,22 @@ Deno.test("a session stored by 0.1.0 resumes with its firings, its spent rules a
   assert.ok(box.exists("db/c.js"), "GUIDE.md was read in the stored session");
   assert.match(box.requests[0].text, /stopped your last reply[^]*Use let\.[^]*Run true\./);
   assert.doesNotMatch(box.requests[1].last, /Use let/);
+});
+
+Deno.test("a program written against 0.2.0 sees what it saw then", async () => {
+  const released = JSON.parse(second.stored("observed.json"));
+  assert.deepEqual(narrowed(await second.observe(), released), released);
+});
+
+Deno.test("a session and a lasting yes stored by 0.2.0 keep their meaning", async () => {
+  const calls = ["git tag a", "make deploy"].map((command) => ["bash", { command }]);
+  await using box = sandbox({ files: { Makefile: "deploy:\n\ttouch deployed\n" }, script: [{ calls }, "Done."] });
+  for (const name of ["collie.jsonc", "base.jsonc", "session.jsonl"]) {
+    box.write(`~/.pi/agent/${name}`, second.stored(name).replaceAll("/home/me/shop", box.cwd));
+  }
+  const pi = box.rpc("--session", box.path("~/.pi/agent/session.jsonl"));
+  assert.match(await pi.command("/collie why"), /"no-any"[^]*"token"/);
+  await pi.prompt("Once more.");
+  assert.match(box.requests[1].last, /Test first/);
+  assert.ok(box.exists("deployed"));
 });

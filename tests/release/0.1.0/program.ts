@@ -1,8 +1,8 @@
 /** What a user of release 0.1.0 may rely on: every export, and the JSON and exit code of every command. */
-import extension, { createEngine, createScanner, lintText, loadConfig, parseConfig } from "../../mod.ts";
-import { PROJECT, workspace } from "../cli/workspace.ts";
+import extension, { createEngine, createScanner, lintText, loadConfig, parseConfig } from "../../../mod.ts";
+import { PROJECT, workspace } from "../../cli/workspace.ts";
 
-export const stored = (name) => Deno.readTextFileSync(new URL(`0.1.0/${name}`, import.meta.url));
+export const stored = (name) => Deno.readTextFileSync(new URL(name, import.meta.url));
 
 const shell = (command) => ({ type: "tool_call", tool: "bash", input: { command } });
 const write = { tool: "write", input: { path: "db/a.js", content: "var a" } };
