@@ -34,6 +34,10 @@ Deno.test("a session stored by 0.1.0 resumes with its firings, its spent rules a
 
 Deno.test("a program written against 0.2.0 sees what it saw then", async () => {
   const released = JSON.parse(second.stored("observed.json"));
+  // A corrected result: the release did not count the placeholder in the recording.
+  const token = released["replay --alone ../session.jsonl"].json.rules.find(({ name }) => name === "token");
+  token.hits = 1;
+  delete token.samples;
   assert.deepEqual(narrowed(await second.observe(), released), released);
 });
 
@@ -41,9 +45,12 @@ Deno.test("a session and a lasting yes stored by 0.2.0 keep their meaning", asyn
   const calls = ["git tag a", "make deploy"].map((command) => ["bash", { command }]);
   await using box = sandbox({ files: { Makefile: "deploy:\n\ttouch deployed\n" }, script: [{ calls }, "Done."] });
   for (const name of ["collie.jsonc", "base.jsonc", "session.jsonl"]) {
-    box.write(`~/.pi/agent/${name}`, second.stored(name).replaceAll("/home/me/shop", box.cwd));
+    box.write(
+      name.endsWith(".jsonl") ? `~/${name}` : `~/.pi/agent/${name}`,
+      second.stored(name).replaceAll("/home/me/shop", box.cwd),
+    );
   }
-  const pi = box.rpc("--session", box.path("~/.pi/agent/session.jsonl"));
+  const pi = box.rpc("--session", box.path("~/session.jsonl"));
   assert.match(await pi.command("/collie why"), /"no-any"[^]*"token"/);
   await pi.prompt("Once more.");
   assert.match(box.requests[1].last, /Test first/);

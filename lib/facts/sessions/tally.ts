@@ -23,11 +23,13 @@ export interface Score {
 
 const CONTEXT_CHARS = 30;
 
+function callShown({ tool, input }: Extract<Event, { tool: string }>, hide: Player["hide"]): string {
+  const subject = input.command ?? input.path;
+  return oneLine(`${tool}: ${hide(typeof subject === "string" ? subject : JSON.stringify(input))}`);
+}
+
 function contextOf({ rule, match }: Firing, event: Event, { outcomes }: Verdict, hide: Player["hide"]): string {
-  if ("tool" in event) {
-    const subject = event.input.command ?? event.input.path;
-    return oneLine(`${event.tool}: ${hide(typeof subject === "string" ? subject : JSON.stringify(event.input))}`);
-  }
+  if ("tool" in event) return callShown(event, hide);
   const text = hide("delta" in event ? event.delta : event.type === "message_end" ? event.text : "");
   const at = match ? text.indexOf(match) : -1;
   if (at < 0) return oneLine(match || outcomes.find((each) => each.rule === rule && each.result === "fired")!.why, 300);
@@ -64,19 +66,24 @@ export class Tally {
   }
 
   /** A result is recorded with its secrets hidden, so a placeholder in it shows that its rule fired. */
-  #redactedThen(event: Event, { outcomes }: Verdict): Firing[] {
-    if (event.type !== "tool_result" || !event.result?.includes("[REDACTED:")) return [];
-    return outcomes.filter(({ rule, result }) => result === "quiet" && event.result!.includes(placeholderOf(rule)))
-      .map(({ rule }) => ({ rule, hook: "tool_result", action: "redact", reason: "", match: "" }));
+  #addRedacted(event: Event, file: string, line: number): void {
+    if (event.type !== "tool_result" || !event.result?.includes("[REDACTED:")) return;
+    for (const score of this.#scores.values()) {
+      const { name, action } = score.rule;
+      if (action !== "redact" || !event.result.includes(placeholderOf(name))) continue;
+      const context = callShown(event, this.#hide);
+      if (score.hits++ < this.#mostSamples) score.samples.push({ file, line, action, match: "", context });
+    }
   }
 
   add({ event, verdicts, line }: Played, file: string): void {
     if (verdicts.length > 0 || event.type !== "tool_result") this.#events.set(event.type, this.seen(event.type) + 1);
+    if (verdicts.length > 0) this.#addRedacted(event, file, line);
     for (const verdict of verdicts) {
       for (const { rule, result } of verdict.outcomes) {
         if (result === "undetermined") this.#scores.get(rule)!.undetermined++;
       }
-      for (const firing of [...verdict.firings, ...this.#redactedThen(event, verdict)]) {
+      for (const firing of verdict.firings) {
         const score = this.#scores.get(firing.rule)!;
         if (score.hits++ >= this.#mostSamples) continue;
         // A copy, since a slice would keep its whole reply or result in memory.
