@@ -11,10 +11,10 @@ import { ConfigLoader } from "./lib/config/load/loader.ts";
 import { merge, type Merged } from "./lib/config/load/merge.ts";
 import { parseLayer } from "./lib/config/load/parse.ts";
 import { defaultAgentDir } from "./lib/config/load/places.ts";
-import { Engine } from "./lib/lifecycle/engine.ts";
 import type { Action, Event, Facts, Hook, Verdict } from "./lib/language/events.ts";
-import { type Finding, lint, scan, type Scanner } from "./lib/lifecycle/lint.ts";
 import type { Config as CompiledConfig } from "./lib/language/rule.ts";
+import { Engine } from "./lib/lifecycle/engine.ts";
+import { type Finding, lint, scan, type Scanner } from "./lib/lifecycle/lint.ts";
 import { Call } from "./lib/matcher/call.ts";
 
 export type { Diagnostic } from "./lib/config/diagnostics.ts";

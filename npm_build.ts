@@ -42,7 +42,9 @@ function compile(): void {
 /** Pi pays at every start for each file and byte that it loads, so what `extension.js` imports is joined and minified. */
 function bundleExtension(): void {
   const folder = join(PACKAGE, "lib/pi");
-  for (const name of readdirSync(folder)) if (name !== "extension.js") rmSync(join(folder, name), { recursive: true });
+  // The command line reads Pi's files with `formats`.
+  const replaced = readdirSync(folder).filter((name) => name !== "extension.js" && name !== "formats");
+  for (const name of replaced) rmSync(join(folder, name), { recursive: true });
   const externals = Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name));
   const flags = externals.map((name) => `--external=${name}`);
   deno("bundle", "--code-splitting", "--minify", ...flags, "--outdir", folder, "lib/pi/register.ts");

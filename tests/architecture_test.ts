@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
+import { KEYS } from "../lib/language/keys/mod.ts";
 import * as api from "../mod.ts";
 
 const root = new URL("../", import.meta.url);
@@ -31,14 +32,15 @@ function loadedBy(entry, loaded = new Set([entry])) {
   return [...loaded];
 }
 
-Deno.test("imports run one way: pi and cli, then facts and config, lifecycle, language, matcher", () => {
-  const RANKS = { matcher: 0, language: 1, lifecycle: 2, config: 3, facts: 3, pi: 4, cli: 4 };
+Deno.test("imports run one way: pi and cli, authoring, facts and config, lifecycle, language, matcher, base", () => {
+  const RANKS = { base: 0, matcher: 1, language: 2, lifecycle: 3, config: 4, facts: 4, authoring: 5, pi: 6, cli: 6 };
   const edges = FILES.flatMap((file) =>
     importsOf(file).filter(({ target }) => target.startsWith("lib/")).map(({ target }) => [file, target])
   );
   const goesUp = (edge) => {
     const [from, to] = edge.map((path) => path.split("/")[1]);
-    return from !== to && !(RANKS[to] < RANKS[from]);
+    const readsPisFiles = from === "cli" && edge[1].startsWith("lib/pi/formats/");
+    return from !== to && !readsPisFiles && !(RANKS[to] < RANKS[from]);
   };
   assert.ok(edges.length > FILES.length);
   assert.deepEqual(edges.filter(goesUp), []);
@@ -77,7 +79,7 @@ Deno.test("starting in Pi loads no shell parser, file parser, editor or CLI", ()
 
 Deno.test("the engine does no I/O", () => {
   assert.deepEqual(
-    loadedBy("lib/lifecycle/examples.ts").filter((name) => /^node:(?:fs|child_process|net)/.test(name)),
+    loadedBy("lib/authoring/examples/examples.ts").filter((name) => /^node:(?:fs|child_process|net)/.test(name)),
     [],
   );
 });
@@ -88,6 +90,13 @@ Deno.test("the package depends on what its source imports, and on nothing else",
   );
   const { dependencies, peerDependencies } = JSON.parse(readFileSync(new URL("package.json", root), "utf8"));
   assert.deepEqual(new Set(imported), new Set(Object.keys({ ...dependencies, ...peerDependencies })));
+});
+
+Deno.test("nothing outside the keys tests a key by its name", () => {
+  const names = KEYS.map(({ name }) => name).join("|");
+  const byName = new RegExp(`\\bname [!=]== "(?:${names})"`);
+  const others = FILES.filter((file) => !file.startsWith("lib/language/keys/"));
+  assert.deepEqual(others.filter((file) => byName.test(readFileSync(new URL(file, root), "utf8"))), []);
 });
 
 Deno.test("mod.ts exports what is promised, and nothing more", () => {

@@ -1,7 +1,7 @@
 /** `deno task demo`: the real Pi with this extension. The model is scripted, so it needs no key and no network. */
 import process from "node:process";
 import { styleText } from "node:util";
-import { textOf } from "../lib/lifecycle/recording.ts";
+import { textOf } from "../lib/pi/formats/recording.ts";
 import { bash, sandbox } from "./support/pi.ts";
 
 const paint = (style, text) => process.stdout.isTTY && !process.env.NO_COLOR ? styleText(style, text) : text;

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { audit } from "../lib/config/check/audit.ts";
+import { audit } from "../lib/authoring/audit.ts";
 import { merge } from "../lib/config/load/merge.ts";
 import { parseLayer } from "../lib/config/load/parse.ts";
 import { PRESET_NAMES, rawPresetRules } from "../lib/config/presets.ts";
 import { jsonSchema, RULE_KEYS } from "../lib/config/schema.ts";
-import { runExamples } from "../lib/lifecycle/examples.ts";
+import { runExamples } from "../lib/authoring/examples/examples.ts";
 import { answerLocally } from "../lib/facts/answers.ts";
 import { ACTION_NAMES } from "../lib/language/actions.ts";
 import { actionsOn, HOOKS } from "../lib/language/hooks.ts";

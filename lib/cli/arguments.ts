@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { closest } from "../language/phrases.ts";
+import { closest } from "../base/phrases.ts";
 import type { Option, Options } from "./commands.ts";
 import { BadInput, type Flags } from "./invocation.ts";
 

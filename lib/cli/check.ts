@@ -1,16 +1,15 @@
 import { sep } from "node:path";
-import { audit } from "../config/check/audit.ts";
-import { isError, under } from "../language/problems.ts";
+import { audit } from "../authoring/audit.ts";
+import { clip, counted } from "../base/phrases.ts";
+import { isError, under } from "../base/problems.ts";
 import type { SpannedDiagnostic } from "../config/diagnostics.ts";
-import type { SearchedPlace } from "../config/load/loader.ts";
 import { FORMATS } from "../config/formats/table.ts";
-import { localFaults } from "../facts/local.ts";
-import { clip, counted } from "../language/phrases.ts";
+import type { SearchedPlace } from "../config/load/loader.ts";
 import { presetSource } from "../config/presets.ts";
+import { localFaults } from "../facts/local.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { diagnosticJson, printFramed } from "./output/diagnostics.ts";
-import { type Part, styled } from "./output/printer.ts";
-import { printTable } from "./output/table.ts";
+import { type Part, printTable, styled } from "./output/printer.ts";
 import { isSkipped, loadRules, type Rules, whatIsOff } from "./rules.ts";
 
 function inFileOrder(diagnostics: readonly SpannedDiagnostic[], { places }: Rules): SpannedDiagnostic[] {

@@ -1,3 +1,4 @@
+import { counted, oneLine } from "../base/phrases.ts";
 import { answerLocally } from "../facts/answers.ts";
 import { repositoryRoot } from "../facts/repository.ts";
 import { isGuard } from "../language/actions.ts";
@@ -5,15 +6,13 @@ import type { Need } from "../language/condition.ts";
 import type { Firing, Outcome, Verdict } from "../language/events.ts";
 import { isObject } from "../language/raw.ts";
 import type { Rule } from "../language/rule.ts";
+import { awaited } from "../lifecycle/driver.ts";
 import { Engine } from "../lifecycle/engine.ts";
-import { awaited } from "../lifecycle/inquiry.ts";
 import { Call, type CallData } from "../matcher/call.ts";
-import { localDisk } from "../matcher/disk.ts";
+import { localDisk } from "../matcher/files/disk.ts";
 import { asPiRuns, isShellTool } from "../matcher/tools.ts";
 import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
-import { type Printer, styled } from "./output/printer.ts";
-import { printTable } from "./output/table.ts";
-import { counted, oneLine } from "../language/phrases.ts";
+import { type Printer, printTable, styled } from "./output/printer.ts";
 import { loadConfigToApply } from "./rules.ts";
 
 type Explained =

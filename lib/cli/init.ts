@@ -1,9 +1,9 @@
 import { resolveFrom } from "../config/load/places.ts";
+import { DEFAULT_PRESETS, PRESET_NAMES } from "../config/presets.ts";
 import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { createFile, schemaFor, usualFile, whenPiReads } from "./new_file.ts";
 import { styled } from "./output/printer.ts";
 import { chosenPresets } from "./rules.ts";
-import { starter } from "./starter.ts";
 
 export function init({ operands, flags, io, out, err }: Invocation): ExitCode {
   const named = [...flags.config ?? [], ...operands];
@@ -21,4 +21,69 @@ export function init({ operands, flags, io, out, err }: Invocation): ExitCode {
     );
   }
   return created ? 0 : 1;
+}
+
+const list = (names: readonly string[]): string => `[${names.map((name) => `"${name}"`).join(", ")}]`;
+
+/** Its samples are switched off, so the file changes nothing until someone means it to. */
+export function starter(schema: string | undefined, presets: readonly string[] | undefined): string {
+  return `// Rules for pi-collie. A change takes effect by Pi's next request or tool call.
+//   pi-collie check               finds faults
+//   pi-collie test                runs the rules' examples
+//   pi-collie explain 'COMMAND'   says what would happen to a command
+//   pi-collie replay              tries the rules on this project's past sessions
+{${schema ? `\n  "$schema": ${JSON.stringify(schema)},\n` : ""}
+  // A list of presets replaces the earlier one, and [] leaves none.
+  ${presets ? "" : "// "}"presets": ${list(presets ?? DEFAULT_PRESETS)},
+
+  // This adds to them. The others: ${PRESET_NAMES.filter((name) => !DEFAULT_PRESETS.includes(name)).join(", ")}.
+  // "extends": ["workflow"],
+
+  // Single rules to switch off.
+  // "disable": ["style-en/formulaic-caveats"],
+
+  // These samples are off. Remove a rule's "enabled" line to switch it on.
+  "rules": [
+    // A command. \`runs\` sees through chains, wrappers and quoting. The default action blocks the call.
+    {
+      "name": "no-publish",
+      "enabled": false,
+      "runs": "npm publish",
+      "without": ["--dry-run"],
+      "reason": "Leave publishing to the user.",
+      "examples": { "match": ["npm test && npm publish"], "noMatch": ["npm publish --dry-run", "echo npm publish"] }
+    },
+
+    // A file. \`writes\` covers the file tools and shell lines. \`ask\` waits for your yes.
+    {
+      "name": "ask-before-workflow-edits",
+      "enabled": false,
+      "action": "ask",
+      "writes": ".github/workflows/**",
+      "reason": "Workflows run with the repository's secrets.",
+      "examples": { "match": [".github/workflows/ci.yml", "rm .github/workflows/ci.yml"], "noMatch": ["src/ci.yml"] }
+    },
+
+    // New code. \`added\` is a JavaScript regex on the lines that a call adds. JSON doubles each backslash.
+    {
+      "name": "no-debugger",
+      "enabled": false,
+      "writes": "src/**",
+      "added": "^\\\\s*debugger\\\\b",
+      "reason": "Take the debugger statement out.",
+      "examples": { "match": ["  debugger;"], "noMatch": ["// Attach a debugger here."] }
+    },
+
+    // A reply. \`retry\` stops it as it streams, and has the model answer again. Code and quotations are skipped.
+    {
+      "name": "no-apology",
+      "enabled": false,
+      "action": "retry",
+      "pattern": "\\\\bI apologi[sz]e\\\\b",
+      "reason": "Answer without apologising.",
+      "examples": { "match": ["I apologize for that."], "noMatch": ["It printed \`I apologize\`."] }
+    }
+  ]
+}
+`;
 }

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { counted, oneLine } from "../language/phrases.ts";
+import { counted, oneLine } from "../base/phrases.ts";
+import type { Config } from "../language/rule.ts";
 import { type Finding, lint } from "../lifecycle/lint.ts";
 import { fillReason } from "../lifecycle/messages.ts";
-import type { Config } from "../language/rule.ts";
 import { BadInput, type ExitCode, type Invocation, unreadable } from "./invocation.ts";
 import type { Io } from "./io.ts";
 import { Frames } from "./output/frame.ts";

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { FORMATS } from "../config/formats/table.ts";
-import { isError } from "../language/problems.ts";
-import type { Layer } from "../config/load/layer.ts";
+import { counted, oneLine } from "../base/phrases.ts";
+import { isError } from "../base/problems.ts";
 import { migrate, type Migration } from "../config/formats/migrate.ts";
+import { FORMATS } from "../config/formats/table.ts";
+import type { Layer } from "../config/load/layer.ts";
 import { parseLayer } from "../config/load/parse.ts";
-import { counted, oneLine } from "../language/phrases.ts";
 import { resolveFrom } from "../config/load/places.ts";
 import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { createFile, schemaFor, scopeOf, usualFile, whenPiReads } from "./new_file.ts";

@@ -2,7 +2,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { collieFolder, type FileScope, placesIn } from "../config/load/places.ts";
+import type { FileScope } from "../config/formats/table.ts";
+import { collieFolder, placesIn } from "../config/load/places.ts";
 import { BadInput, shownPath } from "./invocation.ts";
 import type { Io } from "./io.ts";
 

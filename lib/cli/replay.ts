@@ -1,15 +1,14 @@
+import { cachedDisk, playerOf } from "../authoring/replay/play.ts";
+import { Tally } from "../authoring/replay/tally.ts";
+import { counted } from "../base/phrases.ts";
 import { repositoryRoot } from "../facts/repository.ts";
-import { counted } from "../language/phrases.ts";
 import { rulesInForce } from "../language/rule.ts";
-import { localDisk } from "../matcher/disk.ts";
+import { localDisk } from "../matcher/files/disk.ts";
+import { activeEntries } from "../pi/formats/session_files.ts";
 import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { type Printer, styled } from "./output/printer.ts";
-import { activeEntries } from "../facts/sessions/branch.ts";
-import { cachedDisk } from "../facts/sessions/cached_disk.ts";
 import { findRecordings, type Recording } from "./replay/find.ts";
-import { playerOf } from "../facts/sessions/play.ts";
 import { printReport, reportJson } from "./replay/report.ts";
-import { Tally } from "../facts/sessions/tally.ts";
 import { loadConfigToApply } from "./rules.ts";
 
 const MOST_DAMAGE_WARNINGS = 5;

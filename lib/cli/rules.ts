@@ -1,16 +1,17 @@
 /** Loads the rules that a command line asks for. */
-import { isError } from "../language/problems.ts";
+import { suggest } from "../base/phrases.ts";
+import { isError } from "../base/problems.ts";
 import type { Entry, Layer } from "../config/load/layer.ts";
-import { ConfigLoader, type Loaded, type Trust } from "../config/load/loader.ts";
-import { suggest } from "../language/phrases.ts";
+import { ConfigLoader, type Loaded } from "../config/load/loader.ts";
 import { resolveFrom } from "../config/load/places.ts";
+import { readRuleFile } from "../config/load/read.ts";
+import type { Trust } from "../config/load/trust.ts";
 import { PRESET_NAMES } from "../config/presets.ts";
 import type { JsonObject } from "../language/raw.ts";
-import { readRuleFile } from "../config/load/read.ts";
 import type { Config } from "../language/rule.ts";
+import { isTrusted } from "../pi/formats/settings.ts";
 import { BadInput, type Flags, type Invocation } from "./invocation.ts";
 import { printDiagnostic } from "./output/diagnostics.ts";
-import { isTrusted } from "./pi_files.ts";
 
 export interface Rules extends Loaded {
   readonly layers: readonly Layer[];

@@ -1,8 +1,7 @@
 import manifest from "../../deno.json" with { type: "json" };
-import { suggest } from "../language/phrases.ts";
+import { suggest } from "../base/phrases.ts";
 import { parseArguments } from "./arguments.ts";
-import { COMMANDS } from "./commands.ts";
-import { helpFor, overview } from "./help.ts";
+import { COMMANDS, helpFor, overview } from "./commands.ts";
 import { BadInput, type ExitCode } from "./invocation.ts";
 import type { Io } from "./io.ts";
 import { Printer, styled } from "./output/printer.ts";

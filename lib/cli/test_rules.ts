@@ -1,11 +1,11 @@
 /** The `test` subcommand. A file called `test.ts` would be taken for a test by Deno. */
-import { answerLocally } from "../facts/answers.ts";
-import { error, isError } from "../language/problems.ts";
+import { type ExampleResult, isTestable, runExamples } from "../authoring/examples/examples.ts";
+import { isScenario } from "../authoring/examples/scenario.ts";
+import { counted, oneLine } from "../base/phrases.ts";
+import { error, isError } from "../base/problems.ts";
 import type { SpannedDiagnostic } from "../config/diagnostics.ts";
 import type { Layer } from "../config/load/layer.ts";
-import { counted, oneLine } from "../language/phrases.ts";
-import { type ExampleResult, isTestable, runExamples } from "../lifecycle/examples.ts";
-import { isScenario } from "../lifecycle/scenario.ts";
+import { answerLocally } from "../facts/answers.ts";
 import type { Rule } from "../language/rule.ts";
 import type { ExitCode, Invocation } from "./invocation.ts";
 import { printFramed } from "./output/diagnostics.ts";

@@ -1,5 +1,5 @@
-import { printable } from "../language/printable.ts";
-import type { Problem } from "../language/problems.ts";
+import { printable } from "../base/phrases.ts";
+import type { Problem } from "../base/problems.ts";
 
 /** A fault in a rule file, or something in it that is likely a mistake. */
 export interface Diagnostic {

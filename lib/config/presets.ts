@@ -9,11 +9,11 @@ import styleEn from "../../rules/style-en.json" with { type: "json" };
 import styleZhStrict from "../../rules/style-zh-strict.json" with { type: "json" };
 import styleZh from "../../rules/style-zh.json" with { type: "json" };
 import workflow from "../../rules/workflow.json" with { type: "json" };
-import type { Lists } from "../language/lists.ts";
-import type { Rule } from "../language/rule.ts";
 import { compileRule } from "../language/compile.ts";
-import openings from "./preset_openings.json" with { type: "json" };
+import type { Lists } from "../language/lists.ts";
 import type { RawRule, Terms } from "../language/raw.ts";
+import type { Rule } from "../language/rule.ts";
+import openings from "./preset_openings.json" with { type: "json" };
 import { expandTerms } from "./terms.ts";
 
 /** Tests validate these files, so starting Pi does not have to. */

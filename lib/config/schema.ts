@@ -1,4 +1,5 @@
 /** The shape of `collie.jsonc`, built from the language's tables. `rules/schema.json` is generated from it. */
+import { LIMITS } from "../base/limits.ts";
 import { ACTION_NAMES, ACTIONS } from "../language/actions.ts";
 import {
   CONDITION,
@@ -19,7 +20,6 @@ import { actionsOn, HOOK_NAMES, HOOKS } from "../language/hooks.ts";
 import { MODEL } from "../language/keys/judge.ts";
 import { isBuiltin, KEYS } from "../language/keys/mod.ts";
 import { LIST_SUMMARIES } from "../language/lists.ts";
-import { LIMITS } from "../matcher/limits.ts";
 import { PRESET_NAMES } from "./presets.ts";
 
 const anyText = (description: string): Field => ({ type: "string", description });

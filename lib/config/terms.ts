@@ -1,10 +1,10 @@
 /** `terms`: named pieces of regex, which `{{name}}` stands for in the regexes of their file. */
+import { LIMITS } from "../base/limits.ts";
+import { figure, quoted } from "../base/phrases.ts";
+import { error, type Problem } from "../base/problems.ts";
 import { listed } from "../language/key.ts";
 import { KEYS } from "../language/keys/mod.ts";
-import { figure, quoted } from "../language/phrases.ts";
-import { error, type Problem } from "../language/problems.ts";
 import { isObject, type Terms } from "../language/raw.ts";
-import { LIMITS } from "../matcher/limits.ts";
 
 const USE = /\{\{([^{}\s]+)\}\}/g;
 const FIELDS = KEYS.flatMap(({ fields }) => Object.entries(fields));

@@ -1,9 +1,9 @@
 /** Answers what rules ask about this machine. Each kind loads its code at its first use. */
+import { Failure } from "../base/failure.ts";
 import type { Need } from "../language/condition.ts";
-import { Failure } from "../matcher/failure.ts";
 
 const ANSWERS: Readonly<Record<string, (input: never, cwd: string) => Promise<unknown>>> = {
-  branch: async (folder, cwd) => (await import("./branch.ts")).branchOf(folder ?? cwd),
+  branch: async (folder, cwd) => (await import("./repository.ts")).branchOf(folder ?? cwd),
   git: async (_, cwd) => (await import("./git.ts")).gitState(cwd),
   losses: async (query) => (await import("./losses.ts")).lossesOf(query),
   syntax: async (search) => (await (await import("./syntax.ts")).codeSearcher())(search),

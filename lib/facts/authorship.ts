@@ -1,13 +1,12 @@
 /** Tells the agent's own files and changes from the user's, by the session's calls and the files' times. */
 import { lstatSync } from "node:fs";
 import type { PastEntry } from "../language/condition.ts";
-import { callsNaming, mayChangeFiles } from "../language/past_calls.ts";
-import { edited, editsOf, type FileState, NO_FILE, written } from "../matcher/change.ts";
-import { localDisk } from "../matcher/disk.ts";
+import { callsNaming, mayChangeFiles, onlyLooks } from "../language/past_calls.ts";
+import { edited, editsOf, type FileState, NO_FILE, written } from "../matcher/files/change.ts";
+import { localDisk } from "../matcher/files/disk.ts";
+import { filesBelow } from "../matcher/files/wildcards.ts";
 import { gitSubcommand } from "../matcher/shell/git.ts";
-import { onlyLooks } from "../matcher/shell/read_only.ts";
 import { WRITING_TOOLS } from "../matcher/tools.ts";
-import { filesBelow } from "../matcher/wildcards.ts";
 
 /** File times come from a coarser clock than ours, which lags it. */
 const LAG_MS = 8;

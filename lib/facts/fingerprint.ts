@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { localDisk } from "../matcher/disk.ts";
-import { filesBelow } from "../matcher/wildcards.ts";
+import { localDisk } from "../matcher/files/disk.ts";
+import { filesBelow } from "../matcher/files/wildcards.ts";
 import { git, statusOf } from "./git.ts";
 import { repositoryRoot } from "./repository.ts";
 

@@ -1,8 +1,8 @@
 /** Runs git without disturbing the repository, and reads its status. */
 import { execFile } from "node:child_process";
+import { Failure } from "../base/failure.ts";
+import { oneLine } from "../base/phrases.ts";
 import type { GitState } from "../language/keys/git_state.ts";
-import { oneLine } from "../language/phrases.ts";
-import { Failure } from "../matcher/failure.ts";
 import { repositoryRoot } from "./repository.ts";
 
 const TIMEOUT_SECONDS = 3;

@@ -1,6 +1,6 @@
 /** What proving a rule needs from this machine. The parser loads only for a rule that has `syntax`. */
+import type { Problem } from "../base/problems.ts";
 import type { Need } from "../language/condition.ts";
-import type { Problem } from "../language/problems.ts";
 import type { Rule } from "../language/rule.ts";
 import { testsIn } from "../language/tree.ts";
 import { answerLocally } from "./answers.ts";

@@ -1,8 +1,23 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 
 /** The root of the git work tree that holds this folder. */
 export function repositoryRoot(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
   return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
+}
+
+/** Read from the disk, since starting git costs more than the rest of a verdict. Empty where there is no branch. */
+export async function branchOf(folder: string): Promise<string> {
+  const root = repositoryRoot(folder);
+  if (!root) return "";
+  const dotGit = join(root, ".git");
+  // In a linked work tree or a submodule, `.git` is a file that names the real folder.
+  const gitFolder = statSync(dotGit).isFile()
+    ? resolve(root, readFileSync(dotGit, "utf8").replace("gitdir:", "").trim())
+    : dotGit;
+  const name = /^ref: refs\/heads\/(.+)/.exec(readFileSync(join(gitFolder, "HEAD"), "utf8"))?.[1] ?? "";
+  // With reftable storage, HEAD holds only this stand-in.
+  if (name !== ".invalid") return name;
+  return (await (await import("./git.ts")).git(root, "branch", "--show-current")).trim();
 }

@@ -1,12 +1,12 @@
 /** Searches code with ast-grep. Nothing imports this file until a rule has `syntax`. */
 import type { SgNode } from "@ast-grep/napi";
+import { Failure } from "../base/failure.ts";
+import { clip, quoted } from "../base/phrases.ts";
+import { error, type Problem, warning } from "../base/problems.ts";
 import { type CodeSearch, LANGUAGES, namedLanguages, type NewCode } from "../language/keys/syntax.ts";
-import { clip, quoted } from "../language/phrases.ts";
-import { error, type Problem, warning } from "../language/problems.ts";
 import type { JsonObject } from "../language/raw.ts";
 import type { Rule } from "../language/rule.ts";
 import { testsIn } from "../language/tree.ts";
-import { Failure } from "../matcher/failure.ts";
 
 type Parser = typeof import("@ast-grep/napi");
 

@@ -1,17 +1,17 @@
 /** The one tree that every rule's conditions become, and what it is judged against. */
+import type { Failure } from "../base/failure.ts";
+import type { JsonPath } from "../base/problems.ts";
 import type { Call } from "../matcher/call.ts";
-import type { Failure } from "../matcher/failure.ts";
+import type { TouchedFile } from "../matcher/files/touched.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
 import type { Command } from "../matcher/shell/command.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
 import type { FinishedText } from "../matcher/stream/finished_text.ts";
 import type { ReplyField, Sought } from "../matcher/stream/watched.ts";
 import type { Input } from "../matcher/tools.ts";
-import type { TouchedFile } from "../matcher/touched.ts";
 import type { TrustLevel } from "./actions.ts";
 import type { Facts } from "./events.ts";
 import type { Lists } from "./lists.ts";
-import type { JsonPath } from "./problems.ts";
 
 /** `text` is the condition as a short phrase, such as `runs git push with -f`. */
 export type Condition =

@@ -1,5 +1,5 @@
 /** The one place where conditions are joined, whatever the hook. Its logic has a third value, unknown. */
-import { Failure } from "../matcher/failure.ts";
+import { Failure } from "../base/failure.ts";
 import {
   type Condition,
   type Context,

@@ -1,5 +1,5 @@
 /** How a field is written, as plain JSON Schema. Validation, `rules/schema.json` and the rule tool all read it. */
-import { LIMITS } from "../matcher/limits.ts";
+import { LIMITS } from "../base/limits.ts";
 
 export interface Field {
   readonly type?: string | readonly string[];

@@ -1,7 +1,7 @@
 /** The commands and files of a call that a `some` goes through. */
+import type { TouchedFile } from "../matcher/files/touched.ts";
 import type { Command } from "../matcher/shell/command.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
-import type { TouchedFile } from "../matcher/touched.ts";
 import type { Context, Item, Some } from "./condition.ts";
 
 const NONE: readonly never[] = [];

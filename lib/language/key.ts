@@ -1,12 +1,12 @@
 /** What a key of the rule language must say of itself. The table is `keys/mod.ts`. */
-import type { Glob } from "../matcher/glob.ts";
+import type { JsonPath, Problem } from "../base/problems.ts";
+import type { Glob } from "../matcher/files/glob.ts";
 import { Pattern, type Vetting } from "../matcher/regex/pattern.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
 import type { Scope as TextScope } from "../matcher/stream/view.ts";
 import type { Condition, Test, Traits } from "./condition.ts";
 import type { Action, Hook } from "./events.ts";
 import type { Fields } from "./fields.ts";
-import type { JsonPath, Problem } from "./problems.ts";
 import type { RawCondition } from "./raw.ts";
 
 /** Where in a rule an object stands. */

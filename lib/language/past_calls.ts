@@ -1,5 +1,6 @@
 /** What an earlier call may have done to files. */
-import { onlyLooks } from "../matcher/shell/read_only.ts";
+import type { Command } from "../matcher/shell/command.ts";
+import { gitSubcommand } from "../matcher/shell/git.ts";
 import { isShellTool, WRITING_TOOLS } from "../matcher/tools.ts";
 import type { PastEntry } from "./condition.ts";
 
@@ -21,4 +22,11 @@ export function mayChangeFiles(entry: PastEntry): boolean {
 export function callsNaming(entries: readonly PastEntry[], path: string): PastEntry[] {
   const name = path.slice(path.lastIndexOf("/") + 1);
   return entries.filter((entry) => tookEffect(entry) && String(entry.input.command ?? entry.input.path).includes(name));
+}
+
+const LOOKING = /^(?:cat|cd|echo|grep|head|ls|pwd|rg|sleep|tail|wc|git (?:status|diff|log|show))$/;
+
+/** Whether it is known to change nothing, its redirects aside. */
+export function onlyLooks(command: Command): boolean {
+  return LOOKING.test(command.program === "git" ? `git ${gitSubcommand(command)}` : command.program);
 }

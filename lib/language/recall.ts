@@ -1,8 +1,8 @@
 /** Finds when a condition held in a session. Each entry of the history is judged once. */
 import { posix } from "node:path";
-import { Failure } from "../matcher/failure.ts";
+import { Failure } from "../base/failure.ts";
+import { workTreeOf, workTreeOfCommand } from "../matcher/files/work_trees.ts";
 import { READING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
-import { workTreeOf, workTreeOfCommand } from "../matcher/work_trees.ts";
 import type { Condition, Context, Item, Match, Past, PastEntry } from "./condition.ts";
 import { evaluate } from "./evaluate.ts";
 import { orderOf } from "./items.ts";

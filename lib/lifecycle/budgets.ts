@@ -1,4 +1,56 @@
+import type { Event } from "../language/events.ts";
 import type { Rule } from "../language/rule.ts";
+import { isAmong } from "../matcher/tools.ts";
+
+interface Tally {
+  count: number;
+  chars: number;
+  /** The multiple of `gte` at which the rule last fired. */
+  firedAt: number;
+}
+
+/** Each `state` rule's own count. They are kept by name, so editing a file does not reset them. */
+export class Counters {
+  readonly #tallies = new Map<string, Tally>();
+
+  record(rules: readonly Rule[], event: Extract<Event, { tool: string }>): void {
+    for (const rule of rules) {
+      if (!rule.counter) continue;
+      const { countKind, tools, resetOn } = rule.counter;
+      const isCounted = isAmong(tools, event.tool);
+      const tally = this.of(rule);
+      // A rule that guards a call must see that call in its count.
+      const countsCallsOn = rule.hook === "tool_call" ? "tool_call" : "tool_result";
+      if (isCounted && countKind === "calls" && event.type === countsCallsOn) tally.count++;
+      if (event.type === "tool_call") continue;
+
+      if (isCounted) tally.chars += event.result?.length ?? 0;
+      if (countKind === "chars") tally.count = tally.chars;
+      if (isCounted && countKind === "errors" && event.isError) tally.count++;
+      const endsStreak = isCounted && countKind === "errors";
+      if (!event.isError && (endsStreak || isAmong(resetOn, event.tool))) this.#tallies.delete(rule.name);
+    }
+  }
+
+  of({ name }: Rule): Tally {
+    if (!this.#tallies.has(name)) this.#tallies.set(name, { count: 0, chars: 0, firedAt: 0 });
+    return this.#tallies.get(name)!;
+  }
+
+  /** Why the rule's counter keeps it quiet, if it does. */
+  whyNotDue(rule: Rule): string | undefined {
+    if (!rule.counter) return undefined;
+    const { countKind, gte, lte = Infinity } = rule.counter;
+    const { count, firedAt } = this.of(rule);
+    if (count > lte) return `its count of ${countKind} is ${count}, past ${lte}`;
+    if (gte && count < firedAt + gte) return `its count of ${countKind} is ${count}, and it fires at ${firedAt + gte}`;
+  }
+
+  markFired(rule: Rule): void {
+    const tally = this.of(rule);
+    if (rule.counter?.gte) tally.firedAt = tally.count - tally.count % rule.counter.gte;
+  }
+}
 
 /** How often rules may still fire. Only the user's input refills a request's budgets, so nothing can loop. */
 export class Budgets {

@@ -1,12 +1,12 @@
 /** Rules on a tool call: rewrites in order, then guards on both versions, then advice. */
+import { attempt, Failure } from "../base/failure.ts";
 import { isGuard } from "../language/actions.ts";
 import type { Context } from "../language/condition.ts";
 import { evaluate } from "../language/evaluate.ts";
 import { rewriteTargets, type Rule } from "../language/rule.ts";
 import type { Call } from "../matcher/call.ts";
-import { attempt, Failure } from "../matcher/failure.ts";
 import type { Input } from "../matcher/tools.ts";
-import { type Answers, type Asking, inquire } from "./inquiry.ts";
+import { type Answers, type Asking, inquire } from "./driver.ts";
 import type { EventFacts, Hit, RuleState } from "./rule_state.ts";
 import type { VerdictBuilder } from "./verdict_builder.ts";
 

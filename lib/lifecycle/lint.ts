@@ -1,14 +1,14 @@
 /** Reply rules on a text that stands alone, outside any session. */
+import { attempt, Failure } from "../base/failure.ts";
+import { locator } from "../base/position.ts";
 import type { Context, Test } from "../language/condition.ts";
 import { evaluate } from "../language/evaluate.ts";
 import { type Config, inIsolation, type Rule, rulesInForce } from "../language/rule.ts";
 import { wantedTestsIn } from "../language/tree.ts";
-import { attempt, Failure } from "../matcher/failure.ts";
-import { locator } from "../matcher/position.ts";
 import { ReplyScanner, type Report } from "../matcher/stream/reply_scanner.ts";
 import { replyOf } from "./engine.ts";
 import { History } from "./history.ts";
-import { scanned } from "./stream_rules.ts";
+import { scanned } from "./open_reply.ts";
 
 /** One match of a reply rule. */
 export interface Finding {

@@ -1,5 +1,5 @@
 /** The words that the model reads. */
-import { clip } from "../language/phrases.ts";
+import { clip } from "../base/phrases.ts";
 import type { Firing } from "../language/events.ts";
 
 /** Starts the result of a blocked call, and tells it from a tool's own error in a recording. */

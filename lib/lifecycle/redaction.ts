@@ -1,10 +1,10 @@
 /** Hides what `redact` rules match. */
+import { attempt, Failure } from "../base/failure.ts";
 import { type Context, RANKS, type Test } from "../language/condition.ts";
 import { evaluate } from "../language/evaluate.ts";
 import { groupNames } from "../language/keys/pattern.ts";
 import type { Rule } from "../language/rule.ts";
 import { wantedTestsIn } from "../language/tree.ts";
-import { attempt, Failure } from "../matcher/failure.ts";
 import type { Span } from "../matcher/stream/view.ts";
 import { WITHHELD } from "./messages.ts";
 

@@ -2,8 +2,8 @@
  * Follows the arguments of one `write` or `edit` as they stream, and says when the call so far is worth judging.
  * It only saves time: whatever it passes over is judged when the arguments are complete.
  */
-import { keyOf, linesOf } from "../matcher/changed_lines.ts";
-import { attempt } from "../matcher/failure.ts";
+import { attempt } from "../base/failure.ts";
+import { keyOf, linesOf } from "../matcher/files/change.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
 import { type JsonKeys, JsonStrings } from "../matcher/stream/json_strings.ts";
 import { Watcher } from "../matcher/stream/watcher.ts";

@@ -1,16 +1,15 @@
-import { Change, edited, editsOf, type FileState, NO_FILE, UNKNOWN_FILE, written } from "./change.ts";
-import { type Discard, discardsOf } from "./discards.ts";
+import { type Discard, discardsOf } from "../language/keys/work/discards.ts";
 import { type CallField, type FieldSource, textsOf, writtenPath } from "./fields.ts";
-import { type Glob, globMatcher, type GlobSubject } from "./glob.ts";
-import { Paths, type Place } from "./paths.ts";
+import { Change, edited, editsOf, type FileState, NO_FILE, UNKNOWN_FILE, written } from "./files/change.ts";
+import { type Glob, globMatcher, type GlobSubject } from "./files/glob.ts";
+import { Paths, type Place } from "./files/paths.ts";
+import { touchedBy, type TouchedFile } from "./files/touched.ts";
+import { filesBelow, type Listing } from "./files/wildcards.ts";
 import type { Command, Word } from "./shell/command.ts";
-import { maskCommitMessages } from "./shell/commit_message.ts";
 import { filesUsed, type FileUse, filtered, takesFiles } from "./shell/files.ts";
 import { ShellLine } from "./shell/line.ts";
-import { messageOf } from "./shell/message.ts";
+import { maskCommitMessages, messageOf } from "./shell/message.ts";
 import { type Input, isShellTool, READING_TOOLS, WRITING_TOOLS } from "./tools.ts";
-import { filesBelow, type Listing } from "./wildcards.ts";
-import { touchedBy, type TouchedFile } from "./touched.ts";
 
 export interface CallData {
   readonly tool: string;

@@ -1,5 +1,5 @@
 /** The fields of a call that a pattern can test. */
-import type { Paths } from "./paths.ts";
+import type { Paths } from "./files/paths.ts";
 import { globInputOf, type Input, isShellTool } from "./tools.ts";
 
 export type CallField = "command" | "path" | "text" | "glob" | "result" | `input.${string}`;

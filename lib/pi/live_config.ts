@@ -1,15 +1,14 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { counted, listOf, quoted } from "../base/phrases.ts";
+import { isError } from "../base/problems.ts";
 import { type Diagnostic, formatDiagnostic } from "../config/diagnostics.ts";
-import { ACTIONS } from "../language/actions.ts";
-import { isError } from "../language/problems.ts";
 import { guardsOff } from "../config/load/guards_off.ts";
 import { ConfigLoader, type Loaded, type LoadOptions } from "../config/load/loader.ts";
-import { counted, listOf, quoted } from "../language/phrases.ts";
+import { ACTIONS } from "../language/actions.ts";
 import { type Config, rulesInForce } from "../language/rule.ts";
 import type { Host } from "./host.ts";
-import type { Neighbours } from "./neighbours.ts";
-import { tell } from "./output.ts";
 import { trustAtStart } from "./trust.ts";
+import { tell } from "./ui/output.ts";
 
 /** More would push the conversation off the screen. */
 const MOST_SHOWN = { tui: 4, elsewhere: 30 };
@@ -100,4 +99,26 @@ export class LiveConfig {
     }
     tell(ctx, [...lines, ...cautions].join("\n"), errors.length > 0 ? "error" : "warning");
   }
+}
+
+/** The older extensions that are loaded beside this one. Each keeps its own job, so that nothing is done twice. */
+export interface Neighbours {
+  readonly whoasked: boolean;
+  readonly shepherd: boolean;
+}
+
+/** Call this before registering our own `/whoasked` and `shepherd_rules`. */
+export function findNeighbours(pi: ExtensionAPI): Neighbours {
+  return {
+    whoasked: pi.getCommands().some(({ name, source }) => source === "extension" && name === "whoasked"),
+    shepherd: pi.getAllTools().some(({ name }) => name === "shepherd_rules"),
+  };
+}
+
+export function describeNeighbours({ whoasked, shepherd }: Neighbours): string[] {
+  const remedy = "Remove it with `pi remove`, and pi-collie takes over with the same files.";
+  return [
+    ...whoasked ? [`pi-whoasked is loaded too, so re-answering is left to it. ${remedy}`] : [],
+    ...shepherd ? [`pi-shepherd is loaded too, so its rule files are left to it. ${remedy}`] : [],
+  ];
 }

@@ -2,19 +2,18 @@
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { BLOCKED } from "../lifecycle/messages.ts";
-import { registerCards } from "./cards.ts";
-import { registerCommand } from "./commands.ts";
+import { withheld } from "./calls/secrets.ts";
+import { ToolCalls } from "./calls/tool_calls.ts";
+import { registerCommand } from "./commands/commands.ts";
+import { registerRulesTool } from "./commands/rules_tool.ts";
 import type { Host } from "./host.ts";
-import { LiveConfig } from "./live_config.ts";
-import { describeNeighbours, findNeighbours } from "./neighbours.ts";
-import { tell } from "./output.ts";
-import { Replies } from "./replies.ts";
-import { registerRulesTool } from "./rules_tool.ts";
-import { afterCompaction, deliverAfterTurn, endRun, endSession } from "./runs.ts";
-import { withheld } from "./secrets.ts";
+import { describeNeighbours, findNeighbours, LiveConfig } from "./live_config.ts";
+import { Replies } from "./replies/replies.ts";
+import { afterCompaction, deliverAfterTurn, endRun, endSession } from "./replies/runs.ts";
+import { inTurns } from "./replies/turns.ts";
 import { Session } from "./session.ts";
-import { ToolCalls } from "./tool_calls.ts";
-import { inTurns } from "./turns.ts";
+import { registerCards } from "./ui/cards.ts";
+import { tell } from "./ui/output.ts";
 
 interface Parts {
   readonly session: Session;
@@ -91,13 +90,15 @@ export function register(pi: ExtensionAPI, host: Host): void {
     guarded(async ({ session, replies }, event, ctx) => {
       replies.cancelPending(ctx);
       if (event.preparation.userWantsSummary) {
-        await (await import("./compaction.ts")).beforeBranchSummary(session, event, ctx);
+        await (await import("./replies/compaction.ts")).beforeBranchSummary(session, event, ctx);
       }
     }),
   );
   pi.on(
     "session_before_compact",
-    guarded(async ({ session }, event, ctx) => (await import("./compaction.ts")).beforeCompaction(session, event, ctx)),
+    guarded(async ({ session }, event, ctx) =>
+      (await import("./replies/compaction.ts")).beforeCompaction(session, event, ctx)
+    ),
   );
   pi.on(
     "session_shutdown",

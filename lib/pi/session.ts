@@ -1,35 +1,27 @@
 import { homedir } from "node:os";
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Failure } from "../base/failure.ts";
+import { counted, printable } from "../base/phrases.ts";
+import { isError } from "../base/problems.ts";
+import { mapStrings } from "../base/values.ts";
 import { repositoryRoot } from "../facts/repository.ts";
 import type { Need } from "../language/condition.ts";
-import { isError } from "../language/problems.ts";
-import { counted } from "../language/phrases.ts";
-import { printable } from "../language/printable.ts";
-import { Engine, type HostFacts } from "../lifecycle/engine.ts";
 import type { Event, Firing, Verdict } from "../language/events.ts";
-import { answered, awaited } from "../lifecycle/inquiry.ts";
-import { RecordingReader } from "../lifecycle/recording.ts";
-import {
-  mayInterrupt,
-  type RetryEffect,
-  type RetrySignal,
-  type RetryState,
-  step,
-  WATCHING,
-} from "../lifecycle/retry_machine.ts";
 import { rulesInForce } from "../language/rule.ts";
+import { answered, awaited } from "../lifecycle/driver.ts";
+import { Engine, type HostFacts } from "../lifecycle/engine.ts";
 import type { Call, CallData } from "../matcher/call.ts";
-import { localDisk } from "../matcher/disk.ts";
-import { Failure } from "../matcher/failure.ts";
+import { localDisk } from "../matcher/files/disk.ts";
+import type { Hide } from "./calls/secrets.ts";
+import { RecordingReader } from "./formats/recording.ts";
+import { FIRING_ENTRY, type FiringRecord, remember } from "./formats/records.ts";
 import type { AgentMessage, Host } from "./host.ts";
 import type { LiveConfig } from "./live_config.ts";
-import { Outbox } from "./outbox.ts";
-import { tell } from "./output.ts";
-import { FIRING_ENTRY, type FiringRecord, remember } from "./records.ts";
-import type { Hide } from "./secrets.ts";
-import { summaryOf } from "./summary.ts";
-import { mapStrings } from "./values.ts";
+import { Outbox } from "./replies/outbox.ts";
+import { mayInterrupt, type RetryEffect, type RetrySignal, type RetryState, step, WATCHING } from "./replies/retry.ts";
+import { summaryOf } from "./ui/cards.ts";
+import { tell } from "./ui/output.ts";
 
 const SUBAGENT_VARIABLES = ["PI_SUBAGENT_AGENT", "PI_SUBAGENT_SESSION", "PI_SUBAGENT_CHILD"];
 
@@ -108,7 +100,7 @@ export class Session {
   async judge(event: Event, ctx: ExtensionContext, known?: KnownAnswers): Promise<Verdict> {
     if ("tool" in event) await this.loadCallReader();
     const verdict = await awaited(this.engine.decide(event, this.factsFor(ctx)), async (need) => {
-      const { answerInPi } = await import("./answers.ts");
+      const { answerInPi } = await import("./answers/answers.ts");
       const answer = await answerInPi(need, {
         event,
         ctx,

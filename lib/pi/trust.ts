@@ -1,6 +1,7 @@
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { LoadOptions, Trust } from "../config/load/loader.ts";
+import type { LoadOptions } from "../config/load/loader.ts";
+import type { Trust } from "../config/load/trust.ts";
 import type { Host } from "./host.ts";
 
 const FLAGS: ReadonlyMap<string, boolean> = new Map([["--approve", true], ["-a", true], ["--no-approve", false], [

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { audit } from "../../lib/config/check/audit.ts";
+import { audit } from "../../lib/authoring/audit.ts";
 import { merge } from "../../lib/config/load/merge.ts";
 import { parseLayer } from "../../lib/config/load/parse.ts";
 import { PRESET_NAMES, rawPresetRules } from "../../lib/config/presets.ts";

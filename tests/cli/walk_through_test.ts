@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { usualSessionFolder } from "../../lib/facts/sessions/branch.ts";
+import { usualSessionFolder } from "../../lib/pi/formats/session_files.ts";
 import { workspace } from "./workspace.ts";
 
 const PAST = ["npm install zod", "pnpm test", "npm view zod version", "grep -rn npm docs"];

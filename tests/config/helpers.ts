@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import process from "node:process";
 import { formatDiagnostic } from "../../lib/config/diagnostics.ts";
-import { manageRules } from "../../lib/config/edit/manage.ts";
+import { manageRules } from "../../lib/authoring/edit/manage.ts";
 import { ConfigLoader } from "../../lib/config/load/loader.ts";
 import { createEngine } from "../../mod.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { audit } from "../../lib/config/check/audit.ts";
+import { audit } from "../../lib/authoring/audit.ts";
 import { merge } from "../../lib/config/load/merge.ts";
 import { parseLayer } from "../../lib/config/load/parse.ts";
 import { RULE_KEYS, SETTING_KEYS } from "../../lib/config/schema.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { branchOf } from "../../lib/facts/branch.ts";
+import { branchOf } from "../../lib/facts/repository.ts";
 import { createEngine, parseConfig } from "../../mod.ts";
 import { repository } from "../support/repository.ts";
 import { failing, ruleTest, sh, write } from "./cases.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { answerLocally } from "../../lib/facts/answers.ts";
-import { runExamples } from "../../lib/lifecycle/examples.ts";
+import { runExamples } from "../../lib/authoring/examples/examples.ts";
 import { configOf, PLACE } from "../lifecycle/session.ts";
 
 export const sh = (command, more) => ({ tool: "bash", input: { command }, ...more });

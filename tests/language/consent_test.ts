@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { PRESET_LISTS } from "../../lib/config/presets.ts";
-import { consentIn } from "../../lib/language/consent.ts";
+import { consentIn } from "../../lib/language/keys/work/consent.ts";
 
 const givesUp = (message) => consentIn([message], PRESET_LISTS)("/home/me/shop/src/a.ts");
 

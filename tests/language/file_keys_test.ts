@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { MemoryDisk } from "../../lib/matcher/memory_disk.ts";
+import { MemoryDisk } from "../../lib/matcher/files/memory_disk.ts";
 import { fired, PLACE, sessionOf } from "../lifecycle/session.ts";
 import { edit, read, ruleTest, write } from "./cases.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Engine } from "../../lib/lifecycle/engine.ts";
 import { Call } from "../../lib/matcher/call.ts";
-import { MemoryDisk } from "../../lib/matcher/memory_disk.ts";
+import { MemoryDisk } from "../../lib/matcher/files/memory_disk.ts";
 import { configOf, PLACE, sessionOf } from "./session.ts";
 
 const RULE = { action: "retry", writes: "src/**", except: "**/*.test.ts", added: ": any;$" };

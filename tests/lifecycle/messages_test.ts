@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
+import { clip, printable } from "../../lib/base/phrases.ts";
 import { advice, blockReason, correction } from "../../lib/lifecycle/messages.ts";
-import { clip } from "../../lib/language/phrases.ts";
-import { printable } from "../../lib/language/printable.ts";
 import { sessionOf } from "./session.ts";
 
 Deno.test("what the model reads", async (t) => {

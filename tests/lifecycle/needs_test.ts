@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { Engine } from "../../lib/lifecycle/engine.ts";
-import { answered } from "../../lib/lifecycle/inquiry.ts";
+import { answered } from "../../lib/lifecycle/driver.ts";
 import { Call } from "../../lib/matcher/call.ts";
-import { Failure } from "../../lib/matcher/failure.ts";
+import { Failure } from "../../lib/base/failure.ts";
 import { configOf, fired, PLACE, sessionOf } from "./session.ts";
 
 const CLEAN = { dirty: false, untracked: false };

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Engine } from "../../lib/lifecycle/engine.ts";
-import { mayInterrupt, step, WATCHING } from "../../lib/lifecycle/retry_machine.ts";
+import { mayInterrupt, step, WATCHING } from "../../lib/pi/replies/retry.ts";
 import { Call } from "../../lib/matcher/call.ts";
 import { configOf } from "./session.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { localDisk } from "../../lib/matcher/disk.ts";
+import { localDisk } from "../../lib/matcher/files/disk.ts";
 import { holds, matches, PLACE, shellCall, toolCall, touches } from "./helpers.ts";
 
 const WINDOWS = { cwd: "E:\\site", home: "C:\\Users\\kim" };

@@ -3,7 +3,7 @@ import { evaluate } from "../../lib/language/evaluate.ts";
 import { rewriteTargets } from "../../lib/language/rule.ts";
 import { replyOf } from "../../lib/lifecycle/engine.ts";
 import { History } from "../../lib/lifecycle/history.ts";
-import { scanned } from "../../lib/lifecycle/stream_rules.ts";
+import { scanned } from "../../lib/lifecycle/open_reply.ts";
 import { Call } from "../../lib/matcher/call.ts";
 import { Pattern } from "../../lib/matcher/regex/pattern.ts";
 import { ReplyScanner } from "../../lib/matcher/stream/reply_scanner.ts";

@@ -1,7 +1,7 @@
 /** What must hold for any input. The test suite runs each briefly from a fixed seed, and the fuzzer at length. */
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { attempt, Failure } from "../../lib/matcher/failure.ts";
+import { attempt, Failure } from "../../lib/base/failure.ts";
 import { SafeRegex } from "../../lib/matcher/regex/safe_regex.ts";
 import { finishesWithin } from "../../lib/matcher/shell/time_limit.ts";
 import { OPENING_REACH } from "../../lib/matcher/regex/opening.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { attempt, TOO_SLOW } from "../../lib/matcher/failure.ts";
+import { attempt, TOO_SLOW } from "../../lib/base/failure.ts";
 import { SafeRegex } from "../../lib/matcher/regex/safe_regex.ts";
 import { cut, patternOf, replyRule, stream } from "./helpers.ts";
 

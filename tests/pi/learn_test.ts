@@ -3,12 +3,12 @@ import { Buffer } from "node:buffer";
 import { writeFileSync } from "node:fs";
 import { ConfigLoader } from "../../lib/config/load/loader.ts";
 import { KEYS } from "../../lib/language/keys/mod.ts";
-import { Failure } from "../../lib/matcher/failure.ts";
-import { prove } from "../../lib/pi/learn/drafts.ts";
-import { systemPrompt } from "../../lib/pi/learn/prompt.ts";
-import { RECIPES } from "../../lib/pi/learn/recipes.ts";
-import { readReply } from "../../lib/pi/learn/reply.ts";
-import { findSource } from "../../lib/pi/learn/source.ts";
+import { Failure } from "../../lib/base/failure.ts";
+import { prove } from "../../lib/authoring/learn/drafts.ts";
+import { systemPrompt } from "../../lib/authoring/learn/prompt.ts";
+import { RECIPES } from "../../lib/authoring/learn/recipes.ts";
+import { readReply } from "../../lib/authoring/learn/reply.ts";
+import { findSource } from "../../lib/authoring/learn/source.ts";
 import { bash, sandbox } from "../support/pi.ts";
 import { HAS_TMUX, openTui } from "../support/tmux.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { remember } from "../../lib/pi/records.ts";
+import { remember } from "../../lib/pi/formats/records.ts";
 
 /** Entries as format version 1 stores them. Every later release must read these, so they are never edited. */
 const VERSION_1 = `

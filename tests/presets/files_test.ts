@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { compile } from "@earendil-works/pi-schema";
 import { PRESET_NAMES } from "../../lib/config/presets.ts";
-import { runExamples } from "../../lib/lifecycle/examples.ts";
+import { runExamples } from "../../lib/authoring/examples/examples.ts";
 import { lintText, parseConfig } from "../../mod.ts";
 import { GENERATED } from "../generate.ts";
 import { PLACE } from "../lifecycle/session.ts";

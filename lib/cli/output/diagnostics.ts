@@ -1,11 +1,11 @@
-import { isError } from "../../language/problems.ts";
+import { oneLine } from "../../base/phrases.ts";
+import { isError } from "../../base/problems.ts";
 import type { SpannedDiagnostic } from "../../config/diagnostics.ts";
 import type { Layer } from "../../config/load/layer.ts";
 import { shownPath } from "../invocation.ts";
 import type { Io } from "../io.ts";
 import { Frames } from "./frame.ts";
 import { type Printer, styled } from "./printer.ts";
-import { oneLine } from "../../language/phrases.ts";
 
 const colorOf = (diagnostic: SpannedDiagnostic): "red" | "yellow" => isError(diagnostic) ? "red" : "yellow";
 

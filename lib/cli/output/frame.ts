@@ -1,6 +1,5 @@
-import type { Position } from "../../matcher/position.ts";
-import { type Printer, type Style, styled } from "./printer.ts";
-import { widthOf } from "./text.ts";
+import type { Position } from "../../base/position.ts";
+import { type Printer, type Style, styled, widthOf } from "./printer.ts";
 
 /** How much of a long line is shown, in code units. */
 const MOST = { line: 100, before: 30, marked: 60, after: 20 };

@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
-import { printable } from "../../language/printable.ts";
+import { eastAsianWidth } from "get-east-asian-width";
+import { printable } from "../../base/phrases.ts";
 import type { Sink } from "../io.ts";
 
 export type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
@@ -45,5 +46,30 @@ export class Printer {
     if (typeof part === "string") return printable(part);
     const text = printable(part.text);
     return this.#sink.hasColor ? styleText(part.style, text, { validateStream: false }) : text;
+  }
+}
+
+/** The columns that a text fills on a terminal once it is printed. It must hold no tab or newline. */
+export function widthOf(text: string): number {
+  const shown = printable(text);
+  if (/^[ -~]*$/.test(shown)) return shown.length;
+  // A joined, toned or flag emoji is one wide cell, however many code points it has.
+  const cells = shown.replace(/\p{RGI_Emoji}/gv, "  ").replace(/[\p{Mn}\p{Me}\p{Default_Ignorable_Code_Point}]/gu, "");
+  return [...cells].reduce((width, char) => width + eastAsianWidth(char.codePointAt(0)!), 0);
+}
+
+const textOf = (cell: Part): string => typeof cell === "string" ? cell : cell.text;
+
+/** Indented rows in aligned columns. The last cell of a row may be of any length. */
+export function printTable(out: Printer, rows: readonly (readonly Part[])[], rightAligned = 0): void {
+  const widths: number[] = [];
+  for (const row of rows) {
+    row.slice(0, -1).forEach((cell, column) => widths[column] = Math.max(widths[column] ?? 0, widthOf(textOf(cell))));
+  }
+  for (const row of rows) {
+    out.line(...row.flatMap((cell, column) => {
+      const padding = column < row.length - 1 ? " ".repeat(widths[column] - widthOf(textOf(cell))) : "";
+      return column < rightAligned ? ["  ", padding, cell] : ["  ", cell, padding];
+    }));
   }
 }

@@ -2,11 +2,11 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { resolveFrom } from "../../config/load/places.ts";
+import { type Header, headerOf, NEWEST_VERSION, usualSessionFolder } from "../../pi/formats/session_files.ts";
+import { piFile } from "../../pi/formats/settings.ts";
 import { BadInput, type Invocation, shownPath, unreadable } from "../invocation.ts";
 import type { Io } from "../io.ts";
 import { styled } from "../output/printer.ts";
-import { piFile } from "../pi_files.ts";
-import { type Header, headerOf, NEWEST_VERSION, usualSessionFolder } from "../../facts/sessions/branch.ts";
 
 export interface Recording extends Header {
   readonly file: string;

@@ -1,9 +1,8 @@
-import { counted, figure, oneLine } from "../../language/phrases.ts";
+import type { Score, Tally } from "../../authoring/replay/tally.ts";
+import { counted, figure, oneLine } from "../../base/phrases.ts";
 import type { Hook } from "../../language/events.ts";
 import { type Invocation, shownPath } from "../invocation.ts";
-import { type Part, styled } from "../output/printer.ts";
-import { printTable } from "../output/table.ts";
-import type { Score, Tally } from "../../facts/sessions/tally.ts";
+import { type Part, printTable, styled } from "../output/printer.ts";
 
 const OCCASIONS: Readonly<Record<Hook, string>> = {
   message_update: "replies",

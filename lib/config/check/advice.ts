@@ -1,11 +1,11 @@
 /** Warnings about rules that can fire, but seldom as their author thinks. */
-import { HOOKS } from "../../language/hooks.ts";
-import { BUILT_IN_INPUTS, BUILT_IN_TOOLS, isShellTool, WRITING_TOOLS } from "../../matcher/tools.ts";
+import { listOf, quoted } from "../../base/phrases.ts";
+import { type Problem, under, warning } from "../../base/problems.ts";
 import { hookOf, toolsOf } from "../../language/compile.ts";
+import { HOOKS } from "../../language/hooks.ts";
 import { splitTools } from "../../language/keys/tool.ts";
-import { type Problem, under, warning } from "../../language/problems.ts";
-import { listOf, quoted } from "../../language/phrases.ts";
 import type { RawCondition, RawRule } from "../../language/raw.ts";
+import { BUILT_IN_INPUTS, BUILT_IN_TOOLS, isShellTool, WRITING_TOOLS } from "../../matcher/tools.ts";
 import { hasKey, type Part, partsIn } from "./parts.ts";
 
 /** Worked out once per rule, since a rule may have very many of both tools and conditions. */

@@ -1,14 +1,14 @@
 /** Finds what is wrong with each object of a condition. What a key allows, it says itself. */
+import { LIMITS } from "../../base/limits.ts";
+import { listOf } from "../../base/phrases.ts";
+import { error, type Problem, under, warning } from "../../base/problems.ts";
 import { isCommandException } from "../../language/compile.ts";
 import { HOOKS } from "../../language/hooks.ts";
 import type { Key } from "../../language/key.ts";
 import { fieldOf, KEYS } from "../../language/keys/mod.ts";
 import { patternFlags, subjectOf } from "../../language/keys/pattern.ts";
 import { checkCommandName } from "../../language/keys/runs.ts";
-import { listOf } from "../../language/phrases.ts";
-import { error, type Problem, under, warning } from "../../language/problems.ts";
 import type { RawCondition } from "../../language/raw.ts";
-import { LIMITS } from "../../matcher/limits.ts";
 import { fieldsHolding, hasKey, isEmpty, isOnItem, itemsOf, JOINERS, type Part, partsIn } from "./parts.ts";
 import { checkGlob, checkPattern } from "./pattern.ts";
 import { TESTS_NOTHING } from "./shape.ts";

@@ -1,6 +1,6 @@
 /** Finds conditions and patterns that can never hold. */
+import { type Problem, warning } from "../../base/problems.ts";
 import { listed } from "../../language/key.ts";
-import { type Problem, warning } from "../../language/problems.ts";
 import type { Pattern } from "../../matcher/regex/pattern.ts";
 import { minLength, type RegexNode } from "../../matcher/regex/syntax.ts";
 import { type Claim, conjunctsOf, implies, type Profile } from "./claims.ts";

@@ -1,9 +1,9 @@
 /** Finds examples that cannot be played. */
+import { isScenario } from "../../authoring/examples/scenario.ts";
+import { error, type Problem, under } from "../../base/problems.ts";
 import { toolsOf } from "../../language/compile.ts";
 import { HOOKS } from "../../language/hooks.ts";
-import { error, type Problem, under } from "../../language/problems.ts";
 import type { Example, JsonObject, RawRule } from "../../language/raw.ts";
-import { isScenario } from "../../lifecycle/scenario.ts";
 import { BUILT_IN_TOOLS } from "../../matcher/tools.ts";
 import { SCENARIO_SCHEMA } from "../schema.ts";
 import { type Part, partsIn } from "./parts.ts";

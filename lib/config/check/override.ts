@@ -1,8 +1,8 @@
 /** Finds what is wrong with one entry of `overrides`. */
+import { error, isError, type Problem, warning } from "../../base/problems.ts";
 import { hookOf, settingOf } from "../../language/compile.ts";
 import { HOOK_NAMES } from "../../language/hooks.ts";
 import { KEYS } from "../../language/keys/mod.ts";
-import { error, isError, type Problem, warning } from "../../language/problems.ts";
 import { isObject, omit, type Override, type RawRule } from "../../language/raw.ts";
 import { firstProblems } from "../diagnostics.ts";
 import { OVERRIDE_SCHEMA } from "../schema.ts";

@@ -1,9 +1,9 @@
 /** Finds rules that another rule keeps from acting. */
+import { type Problem, warning } from "../../base/problems.ts";
 import { isGuard } from "../../language/actions.ts";
 import type { Rule } from "../../language/rule.ts";
 import { testsIn } from "../../language/tree.ts";
 import { isAmong } from "../../matcher/tools.ts";
-import { type Problem, warning } from "../../language/problems.ts";
 import { implies, type Profile } from "./claims.ts";
 
 /** Whether `wide` is sure to fire whenever `narrow` would. */

@@ -1,7 +1,7 @@
 /** Walks the objects of a raw condition, each with its place and its setting. */
+import type { JsonPath } from "../../base/problems.ts";
 import type { Key, Setting } from "../../language/key.ts";
 import { KEYS, keysOf } from "../../language/keys/mod.ts";
-import type { JsonPath } from "../../language/problems.ts";
 import { isObject, type RawCondition } from "../../language/raw.ts";
 
 /** One object of a condition. */

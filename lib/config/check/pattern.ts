@@ -1,6 +1,6 @@
-import { LIMITS } from "../../matcher/limits.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { error, type JsonPath, type Problem, warning } from "../../base/problems.ts";
 import { matchesEmptyInput, parseRegex } from "../../matcher/regex/syntax.ts";
-import { error, type JsonPath, type Problem, warning } from "../../language/problems.ts";
 
 function syntaxErrorOf(source: string, flags: string): string | undefined {
   try {

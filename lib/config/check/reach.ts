@@ -1,11 +1,11 @@
 /** Finds rules whose conditions are each sound, and that still cannot fire or act. */
+import { listOf } from "../../base/phrases.ts";
+import { error, type Problem, warning } from "../../base/problems.ts";
 import { toolsOf } from "../../language/compile.ts";
 import { HOOKS } from "../../language/hooks.ts";
 import type { Key } from "../../language/key.ts";
 import { fieldOf } from "../../language/keys/mod.ts";
 import { splitTools } from "../../language/keys/tool.ts";
-import { listOf } from "../../language/phrases.ts";
-import { error, type Problem, warning } from "../../language/problems.ts";
 import type { RawRule } from "../../language/raw.ts";
 import { BUILT_IN_TOOLS, isAmong, isShellTool, WRITING_TOOLS } from "../../matcher/tools.ts";
 import { branchesOf, hasKey, isEmpty, needs, type Part, partsIn, wantedIn } from "./parts.ts";

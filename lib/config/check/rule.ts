@@ -1,10 +1,10 @@
 /** Finds what is wrong with a raw rule. A rule with no error here compiles, and can fire. */
+import { listOf } from "../../base/phrases.ts";
+import { error, isError, type Problem, under, warning } from "../../base/problems.ts";
 import { ACTIONS } from "../../language/actions.ts";
 import { hookOf, ownCondition, settingOf } from "../../language/compile.ts";
 import { actionsOn, HOOK_NAMES, HOOKS } from "../../language/hooks.ts";
 import { keysOf } from "../../language/keys/mod.ts";
-import { listOf } from "../../language/phrases.ts";
-import { error, isError, type Problem, under, warning } from "../../language/problems.ts";
 import { isObject, type RawRule } from "../../language/raw.ts";
 import { firstProblems, MOST_PROBLEMS } from "../diagnostics.ts";
 import { RULE_SCHEMA } from "../schema.ts";

@@ -1,9 +1,9 @@
 /** Checks a value against a schema, and words each fault for the person who wrote the file. */
+import { LIMITS } from "../../base/limits.ts";
+import { closest, figure, listOf, quoted, suggest } from "../../base/phrases.ts";
+import { error, type JsonPath, type Problem } from "../../base/problems.ts";
 import type { Field } from "../../language/fields.ts";
-import { closest, figure, listOf, quoted, suggest } from "../../language/phrases.ts";
-import { error, type JsonPath, type Problem } from "../../language/problems.ts";
 import { isObject, type JsonObject } from "../../language/raw.ts";
-import { LIMITS } from "../../matcher/limits.ts";
 import { firstProblems } from "../diagnostics.ts";
 import { DEFINITIONS } from "../schema.ts";
 

@@ -1,8 +1,8 @@
 /** Finds slow patterns, by trying each on texts built to provoke it. Only a backreference can make one slow. */
 import type { AST } from "@eslint-community/regexpp";
+import { attempt, TOO_SLOW } from "../../base/failure.ts";
 import { isGuard } from "../../language/actions.ts";
 import type { Rule } from "../../language/rule.ts";
-import { attempt, TOO_SLOW } from "../../matcher/failure.ts";
 import type { Pattern } from "../../matcher/regex/pattern.ts";
 import { type Atom, childrenOf, descendants, isAtom, type RegexNode } from "../../matcher/regex/syntax.ts";
 

@@ -2,15 +2,14 @@
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import process from "node:process";
-import { clip, counted } from "../../language/phrases.ts";
-import { type Problem, warning } from "../../language/problems.ts";
+import { clip, counted } from "../../base/phrases.ts";
+import { type Problem, warning } from "../../base/problems.ts";
 import { isObject, omit, type RawCondition, type RawRule } from "../../language/raw.ts";
 import { matchesWildcard } from "../../matcher/tools.ts";
 import { checkRule } from "../check/rule.ts";
 import { inline } from "../jsonc/text.ts";
 import { commandCondition, hostPattern, pathGlobs } from "./claude_patterns.ts";
-import { ruleList } from "./rule_list.ts";
-import { type TranslatedRule, type Translation, UnusableFile } from "./translation.ts";
+import { ruleList, type TranslatedRule, type Translation, UnusableFile } from "./translation.ts";
 
 const LISTS = {
   deny: { action: "block", reason: (entry: string) => `The user's permissions deny ${entry}. Do not try another way.` },

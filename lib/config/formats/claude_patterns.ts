@@ -1,6 +1,6 @@
 /** Claude Code's patterns for commands, paths and hosts, in the rule language. */
+import { escaped } from "../../base/phrases.ts";
 import type { RawCondition } from "../../language/raw.ts";
-import { escaped } from "../../matcher/regex/escape.ts";
 
 /** `words` sees a command without these, so a pattern that has them is put to the line as it is written. */
 const SHELL_SYNTAX = /[<>|&;"'`\\$()]|^\w+=/;

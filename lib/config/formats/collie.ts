@@ -1,5 +1,5 @@
-import { closest } from "../../language/phrases.ts";
-import { isError, type Problem, under, warning } from "../../language/problems.ts";
+import { closest } from "../../base/phrases.ts";
+import { isError, type Problem, under, warning } from "../../base/problems.ts";
 import {
   isObject,
   type JsonObject,
@@ -16,8 +16,7 @@ import { firstProblems } from "../diagnostics.ts";
 import { PRESET_NAMES } from "../presets.ts";
 import { SETTING_KEYS, SETTINGS_SCHEMA } from "../schema.ts";
 import { checkTerms, expandTerms } from "../terms.ts";
-import { looksLikeRule, ruleList } from "./rule_list.ts";
-import { type Translation, UnusableFile } from "./translation.ts";
+import { looksLikeRule, ruleList, type Translation, UnusableFile } from "./translation.ts";
 
 const checkSettings = shapeChecker(SETTINGS_SCHEMA);
 const isSound = (key: string, value: unknown): boolean => checkSettings({ [key]: value }).length === 0;

@@ -1,17 +1,17 @@
 /** Writes the text of one `collie.jsonc` that gives the same verdicts as some rule files together. */
-import { basename, dirname, isAbsolute, relative, sep } from "node:path";
 import { existsSync } from "node:fs";
-import { type Rule, rulesInForce } from "../../language/rule.ts";
+import { basename, dirname, isAbsolute, relative, sep } from "node:path";
+import { isError } from "../../base/problems.ts";
+import { listed } from "../../language/key.ts";
 import { joinedLists } from "../../language/lists.ts";
-import { isError } from "../../language/problems.ts";
+import { isObject, omit, type Override, type Settings } from "../../language/raw.ts";
+import { type Rule, rulesInForce } from "../../language/rule.ts";
 import { inline } from "../jsonc/text.ts";
 import { type Entry, isReanswerFault, type Layer } from "../load/layer.ts";
 import { merge, type Merged } from "../load/merge.ts";
-import { isStylePreset, PRESET_NAMES } from "../presets.ts";
-import { listed } from "../../language/key.ts";
-import { isObject, omit, type Override, type Settings } from "../../language/raw.ts";
-import { FORMATS } from "./table.ts";
 import { resolveFrom } from "../load/places.ts";
+import { isStylePreset, PRESET_NAMES } from "../presets.ts";
+import { FORMATS } from "./table.ts";
 
 export interface MigrateOptions {
   /** The layers that Pi reads before the sources: as they were, and as they will be once migrated themselves. */

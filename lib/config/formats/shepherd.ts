@@ -1,19 +1,18 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import process from "node:process";
+import { error, isError, type Problem, warning } from "../../base/problems.ts";
+import { hookOf } from "../../language/compile.ts";
 import type { Hook } from "../../language/events.ts";
 import { HOOK_NAMES, HOOKS } from "../../language/hooks.ts";
-import { isAmong } from "../../matcher/tools.ts";
-import { checkRule } from "../check/rule.ts";
-import { hookOf } from "../../language/compile.ts";
 import { MODEL } from "../../language/keys/judge.ts";
 import { splitTools } from "../../language/keys/tool.ts";
-import { error, isError, type Problem, warning } from "../../language/problems.ts";
-import { MOST_PROBLEMS } from "../diagnostics.ts";
 import { isObject, type JsonObject, omit, type RawRule } from "../../language/raw.ts";
+import { isAmong } from "../../matcher/tools.ts";
+import { checkRule } from "../check/rule.ts";
 import { unknownField } from "../check/shape.ts";
-import { ruleList } from "./rule_list.ts";
-import type { TranslatedRule, Translation } from "./translation.ts";
+import { MOST_PROBLEMS } from "../diagnostics.ts";
+import { ruleList, type TranslatedRule, type Translation } from "./translation.ts";
 
 type Draft = Record<string, unknown>;
 type Translated = Pick<TranslatedRule, "raw" | "problems">;

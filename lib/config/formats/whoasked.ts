@@ -1,11 +1,10 @@
+import { LIMITS } from "../../base/limits.ts";
+import { error } from "../../base/problems.ts";
 import { type Field, object, WORDS } from "../../language/fields.ts";
-import { LIMITS } from "../../matcher/limits.ts";
-import { checkRule } from "../check/rule.ts";
-import { error } from "../../language/problems.ts";
 import { isObject, type JsonObject, omit, type RawRule } from "../../language/raw.ts";
+import { checkRule } from "../check/rule.ts";
 import { shapeChecker } from "../check/shape.ts";
-import { looksLikeRule, ruleList } from "./rule_list.ts";
-import { type TranslatedRule, type Translation, UnusableFile } from "./translation.ts";
+import { looksLikeRule, ruleList, type TranslatedRule, type Translation, UnusableFile } from "./translation.ts";
 
 const TEXT: Field = { type: "string" };
 const SWITCH: Field = { type: "boolean" };

@@ -1,8 +1,8 @@
 /** Reads JSONC in one pass and keeps no syntax tree, which for a large file takes a hundred times its size. */
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { LIMITS } from "../../matcher/limits.ts";
-import { error, type JsonPath, type Problem, warning } from "../../language/problems.ts";
-import { quoted } from "../../language/phrases.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { quoted } from "../../base/phrases.ts";
+import { error, type JsonPath, type Problem, warning } from "../../base/problems.ts";
 
 /** The text cannot be read as JSON at all. */
 export class SyntaxFault extends Error {

@@ -1,6 +1,6 @@
 /** The way from paths in a JSONC value back to places in its text. */
 import { visit } from "jsonc-parser";
-import type { Problem } from "../../language/problems.ts";
+import type { Problem } from "../../base/problems.ts";
 import { JSONC_OPTIONS } from "./document.ts";
 
 export interface Span {

@@ -3,9 +3,9 @@
  * neighbour's comment with a deleted item, so this splices by the tree's offsets.
  */
 import { createScanner, getNodeValue, type Node, parseTree } from "jsonc-parser";
-import type { JsonPath } from "../../language/problems.ts";
-import { JSONC_OPTIONS } from "./document.ts";
+import type { JsonPath } from "../../base/problems.ts";
 import { isObject } from "../../language/raw.ts";
+import { JSONC_OPTIONS } from "./document.ts";
 
 export interface Style {
   readonly newline: string;

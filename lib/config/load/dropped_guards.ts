@@ -1,8 +1,8 @@
 /** Finds where a project's file takes away guards that come from outside it. A user may never have read that file. */
+import { listOf } from "../../base/phrases.ts";
+import { type Problem, warning } from "../../base/problems.ts";
 import { ACTIONS, isStricter } from "../../language/actions.ts";
 import { actionOf } from "../../language/compile.ts";
-import { listOf } from "../../language/phrases.ts";
-import { type Problem, warning } from "../../language/problems.ts";
 import type { Override } from "../../language/raw.ts";
 import { allPresetRules } from "../presets.ts";
 import type { Layer } from "./layer.ts";

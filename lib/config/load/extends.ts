@@ -1,8 +1,8 @@
 /** Follows `extends` from one file. */
 import { dirname, relative } from "node:path";
-import { closest, quoted } from "../../language/phrases.ts";
-import { error, type Problem } from "../../language/problems.ts";
-import { localDisk } from "../../matcher/disk.ts";
+import { closest, quoted } from "../../base/phrases.ts";
+import { error, type Problem } from "../../base/problems.ts";
+import { localDisk } from "../../matcher/files/disk.ts";
 import { firstProblems } from "../diagnostics.ts";
 import { PRESET_NAMES } from "../presets.ts";
 import { withProblems } from "./layer.ts";

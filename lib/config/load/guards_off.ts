@@ -1,8 +1,8 @@
 /** Says which guards do not run because of a fault, as a diagnostic names only the fault. */
+import { listOf } from "../../base/phrases.ts";
 import { ACTIONS } from "../../language/actions.ts";
 import { actionOf } from "../../language/compile.ts";
 import { HOOKS } from "../../language/hooks.ts";
-import { listOf } from "../../language/phrases.ts";
 import { isObject, type RawRule } from "../../language/raw.ts";
 import { FORMATS } from "../formats/table.ts";
 import type { Entry, Layer } from "./layer.ts";

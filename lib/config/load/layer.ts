@@ -1,7 +1,7 @@
+import { isError, type Problem } from "../../base/problems.ts";
 import type { TrustLevel } from "../../language/actions.ts";
 import type { Override, RawRule } from "../../language/raw.ts";
 import type { Rule } from "../../language/rule.ts";
-import { isError, type Problem } from "../../language/problems.ts";
 import type { SpannedDiagnostic } from "../diagnostics.ts";
 import { type Format, FORMATS } from "../formats/table.ts";
 import type { TranslatedRule, Translation } from "../formats/translation.ts";

@@ -1,10 +1,10 @@
 /** From layers to the configuration that runs. */
+import { LIMITS } from "../../base/limits.ts";
+import { closest, figure, quoted } from "../../base/phrases.ts";
+import { error, type JsonPath, type Problem, warning } from "../../base/problems.ts";
 import { type Change, compileRule } from "../../language/compile.ts";
 import { joinedLists, type Lists } from "../../language/lists.ts";
-import { closest, figure, quoted } from "../../language/phrases.ts";
-import { error, type JsonPath, type Problem, warning } from "../../language/problems.ts";
 import type { Config, Rule } from "../../language/rule.ts";
-import { LIMITS } from "../../matcher/limits.ts";
 import { aboutFile, firstProblems, MOST_PROBLEMS, type SpannedDiagnostic } from "../diagnostics.ts";
 import openings from "../preset_openings.json" with { type: "json" };
 import { allPresetRules, PRESET_LISTS, PRESET_NAMES, presetSource } from "../presets.ts";

@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
-import { localDisk, namesIn } from "../../matcher/disk.ts";
+import { closest } from "../../base/phrases.ts";
+import { localDisk, namesIn } from "../../matcher/files/disk.ts";
 import { aboutFile, type Diagnostic } from "../diagnostics.ts";
-import { closest } from "../../language/phrases.ts";
-import { collieFolder, type FileScope, placesIn, projectFolders, type Roots } from "./places.ts";
+import type { FileScope } from "../formats/table.ts";
+import { collieFolder, placesIn, projectFolders, type Roots } from "./places.ts";
 
 const DATA_FILE = /\.(?:josn|ya?ml|toml|txt)$|^\.?collie(?:rc)?$/i;
 const NOT_RULES = /(?:\b|_)(?:example|sample|schema|state)s?\b|^\.[#_]/i;

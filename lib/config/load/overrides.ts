@@ -1,8 +1,8 @@
 /** Applies every file's `overrides` to the rules that merging leaves, whichever file or preset holds them. */
+import { quoted } from "../../base/phrases.ts";
+import { error, isError, type Problem, under, warning } from "../../base/problems.ts";
 import { ACTIONS } from "../../language/actions.ts";
 import { type Change, hookOf } from "../../language/compile.ts";
-import { quoted } from "../../language/phrases.ts";
-import { error, isError, type Problem, under, warning } from "../../language/problems.ts";
 import { omit, type Override, type RawRule } from "../../language/raw.ts";
 import type { Layer } from "./layer.ts";
 import type { Selected, Selection } from "./select.ts";

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { isObject, type JsonObject } from "../../language/raw.ts";
-import { localDisk } from "../../matcher/disk.ts";
+import { localDisk } from "../../matcher/files/disk.ts";
 import { foldersUpFrom, resolveFrom } from "./places.ts";
 
 export interface Installations {

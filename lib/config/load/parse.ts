@@ -1,20 +1,23 @@
 /** From the text of a rule file in any format to a layer. */
 import { Buffer } from "node:buffer";
-import { clip } from "../../language/phrases.ts";
-import { LIMITS } from "../../matcher/limits.ts";
-import { locator } from "../../matcher/position.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { clip } from "../../base/phrases.ts";
+import { locator } from "../../base/position.ts";
+import { isError, type JsonPath, type Problem, under, warning } from "../../base/problems.ts";
 import { compileRule } from "../../language/compile.ts";
+import { isObject } from "../../language/raw.ts";
 import { checkOverride } from "../check/override.ts";
 import { aboutFile, firstProblems, type SpannedDiagnostic } from "../diagnostics.ts";
-import { isError, type JsonPath, type Problem, under, warning } from "../../language/problems.ts";
-import { type JsonDocument, readDocument, SyntaxFault } from "../jsonc/document.ts";
+import { fromClaude } from "../formats/claude.ts";
+import { fromCollie } from "../formats/collie.ts";
+import { fromShepherd } from "../formats/shepherd.ts";
 import { detectFormat, type Format, FORMATS } from "../formats/table.ts";
-import { translate } from "../formats/translate.ts";
-import { UnusableFile } from "../formats/translation.ts";
-import { type Entry, type Layer, unusableLayer } from "./layer.ts";
-import { isObject } from "../../language/raw.ts";
-import { TOO_LARGE } from "./read.ts";
+import { type Translation, UnusableFile } from "../formats/translation.ts";
+import { fromWhoasked } from "../formats/whoasked.ts";
+import { type JsonDocument, readDocument, SyntaxFault } from "../jsonc/document.ts";
 import { spansOf } from "../jsonc/spans.ts";
+import { type Entry, type Layer, unusableLayer } from "./layer.ts";
+import { TOO_LARGE } from "./read.ts";
 
 function nameOf(written: unknown, format: Format): string | undefined {
   if (!isObject(written)) return undefined;
@@ -88,4 +91,18 @@ export function parseLayer(content: string, file: string, given?: Format): Layer
       length,
     });
   }
+}
+
+const TRANSLATORS: Readonly<Record<Format, (value: unknown, file: string) => Translation>> = {
+  claude: fromClaude,
+  whoasked: fromWhoasked,
+  shepherd: fromShepherd,
+  collie: fromCollie,
+};
+
+/** @param value Undefined for a file with nothing in it but comments. */
+export function translate(value: unknown, format: Format, file: string): Translation {
+  if (value !== undefined) return TRANSLATORS[format](value, file);
+  const problems = [warning([], "the file is empty, so it changes nothing; add rules or delete it")];
+  return { settings: {}, rules: [], problems, isEmpty: true };
 }

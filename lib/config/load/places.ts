@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import process from "node:process";
-import { namesIn } from "../../matcher/disk.ts";
+import { namesIn } from "../../matcher/files/disk.ts";
 import { type FileScope, type Format, FORMAT_NAMES, FORMATS } from "../formats/table.ts";
 
 export type { FileScope };

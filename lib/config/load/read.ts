@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
-import { LIMITS } from "../../matcher/limits.ts";
+import { LIMITS } from "../../base/limits.ts";
 
 export const TOO_LARGE: string = `the file is larger than the limit of ${
   LIMITS.fileBytes / 2 ** 20

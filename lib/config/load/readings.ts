@@ -1,7 +1,7 @@
 /** Reads each rule file, and remembers what it last said. It compares contents, as timestamps can miss a quick edit. */
+import { listOf } from "../../base/phrases.ts";
 import { ACTIONS } from "../../language/actions.ts";
 import { actionOf } from "../../language/compile.ts";
-import { listOf } from "../../language/phrases.ts";
 import type { Action } from "../../language/events.ts";
 import { omit } from "../../language/raw.ts";
 import { aboutFile } from "../diagnostics.ts";

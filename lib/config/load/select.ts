@@ -1,8 +1,8 @@
 /** Lays rule files over the defaults, to learn which rules and settings hold. Later layers win. */
+import { LIMITS } from "../../base/limits.ts";
 import { actionOf } from "../../language/compile.ts";
 import type { RawRule, Settings } from "../../language/raw.ts";
 import type { Rule } from "../../language/rule.ts";
-import { LIMITS } from "../../matcher/limits.ts";
 import { FORMATS } from "../formats/table.ts";
 import { allPresetRules, DEFAULT_PRESETS, isStylePreset, PRESET_NAMES, rawPresetRules } from "../presets.ts";
 import { isReanswerFault, type Layer } from "./layer.ts";

@@ -1,6 +1,6 @@
 /** What a file may do when nobody has said yes to it. The tables of actions and keys decide. */
+import { listOf } from "../../base/phrases.ts";
 import { ACTIONS, TRUST_LEVELS, type TrustLevel } from "../../language/actions.ts";
-import { listOf } from "../../language/phrases.ts";
 import type { Rule } from "../../language/rule.ts";
 import { allTestsIn } from "../../language/tree.ts";
 import { aboutFile } from "../diagnostics.ts";

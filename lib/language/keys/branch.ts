@@ -1,5 +1,7 @@
-import { expandBraces } from "../../matcher/braces.ts";
+import { quoted } from "../../base/phrases.ts";
+import { warning } from "../../base/problems.ts";
 import type { Call } from "../../matcher/call.ts";
+import { expandBraces } from "../../matcher/files/wildcards.ts";
 import { type Command, isAmongPassed } from "../../matcher/shell/command.ts";
 import { branchAfter, gitDirectory } from "../../matcher/shell/git.ts";
 import { matchesWildcard } from "../../matcher/tools.ts";
@@ -9,8 +11,6 @@ import { names } from "../fields.ts";
 import { HOOK_NAMES } from "../hooks.ts";
 import { orderOf } from "../items.ts";
 import { type Key, listed } from "../key.ts";
-import { quoted } from "../phrases.ts";
-import { warning } from "../problems.ts";
 
 /** Empty for no branch, and null for one that the line does not name. */
 type Branch = string | null;

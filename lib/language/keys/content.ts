@@ -1,13 +1,13 @@
 /** Regexes on a file's content, and on the lines that a call adds to it or takes from it. */
-import { Failure } from "../../matcher/failure.ts";
-import { LIMITS } from "../../matcher/limits.ts";
-import { advance } from "../../matcher/position.ts";
+import { Failure } from "../../base/failure.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { clip } from "../../base/phrases.ts";
+import { advance } from "../../base/position.ts";
 import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../../matcher/tools.ts";
 import { type Context, RANKS, Unknown } from "../condition.ts";
 import { regex } from "../fields.ts";
 import { CALL_HOOKS } from "../hooks.ts";
 import { type Key, patternOf, shown } from "../key.ts";
-import { clip } from "../phrases.ts";
 import { ON_FILE, shownPath } from "./paths.ts";
 
 /** Where there is a disk to ask, not knowing is a fault to report. */

@@ -1,11 +1,11 @@
 /** What happened before: in the session, in the same reply, and further left on the same line. */
-import { LIMITS } from "../../matcher/limits.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { error } from "../../base/problems.ts";
 import { isAmongPassed } from "../../matcher/shell/command.ts";
 import { type Condition, RANKS } from "../condition.ts";
 import { CONDITION, count, flag, oneOf, oneOrMore } from "../fields.ts";
 import { HOOK_NAMES } from "../hooks.ts";
 import { type Compiled, type Key, listed } from "../key.ts";
-import { error } from "../problems.ts";
 import type { RawCondition } from "../raw.ts";
 import { ENTRY_SPAN, Recall, type Sighting, treeOf } from "../recall.ts";
 import { any, testsIn } from "../tree.ts";

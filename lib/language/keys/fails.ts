@@ -1,7 +1,7 @@
 /** The project's own check. Only the Pi extension runs it. */
 import { posix } from "node:path";
-import { Failure } from "../../matcher/failure.ts";
-import { workTreeOf, workTreeOfCommand } from "../../matcher/work_trees.ts";
+import { Failure } from "../../base/failure.ts";
+import { workTreeOf, workTreeOfCommand } from "../../matcher/files/work_trees.ts";
 import { isGuard } from "../actions.ts";
 import { type Context, COSTLY, type Need, type PastEntry, RANKS, Unknown } from "../condition.ts";
 import { answerTo } from "../evaluate.ts";

@@ -1,7 +1,7 @@
 /** The builtins about git's work tree. */
 import type { Call } from "../../matcher/call.ts";
+import type { TouchedFile } from "../../matcher/files/touched.ts";
 import { gitSubcommand } from "../../matcher/shell/git.ts";
-import type { TouchedFile } from "../../matcher/touched.ts";
 import { type Context, type Need, Unknown } from "../condition.ts";
 import { answerTo } from "../evaluate.ts";
 import { HOOK_NAMES } from "../hooks.ts";

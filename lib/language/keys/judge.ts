@@ -1,9 +1,9 @@
 /** A question to a model, for what no pattern can say. Only the Pi extension asks it. */
+import { clip } from "../../base/phrases.ts";
 import { type Context, COSTLY, type Need, RANKS, Unknown } from "../condition.ts";
 import { answerTo } from "../evaluate.ts";
 import { type Field, text } from "../fields.ts";
 import type { Key } from "../key.ts";
-import { clip } from "../phrases.ts";
 import { TIMEOUT } from "./fails.ts";
 
 export interface Question {

@@ -1,7 +1,6 @@
 /** Every key of the rule language. An object's keys are judged in this order, the cheapest first. */
 import type { Key } from "../key.ts";
 import type { RawCondition } from "../raw.ts";
-import { agentsFile, givenUp } from "./agents_file.ts";
 import { branch } from "./branch.ts";
 import { args, message, words } from "./command_text.ts";
 import { added, contains, removed } from "./content.ts";
@@ -9,8 +8,7 @@ import { earlier, passed, sameFile } from "./earlier.ts";
 import { fails } from "./fails.ts";
 import { gitDirty, gitUncommitted, gitUntracked } from "./git_state.ts";
 import { judge } from "./judge.ts";
-import { losesWork } from "./loses_work.ts";
-import { creates, deletes, reads, writes } from "./paths.ts";
+import { creates, deletes, reads, writes, writesRules } from "./paths.ts";
 import { pattern } from "./pattern.ts";
 import { prompt } from "./prompt.ts";
 import { repeats } from "./repeats.ts";
@@ -19,7 +17,8 @@ import { always, editedSince, hasEdits, hasRead, notQuestionEnding } from "./ses
 import { background, cwd, piped } from "./surroundings.ts";
 import { syntax } from "./syntax.ts";
 import { tool } from "./tool.ts";
-import { writesRules } from "./writes_rules.ts";
+import { agentsFile, givenUp } from "./work/agents_file.ts";
+import { losesWork } from "./work/loses_work.ts";
 
 export const KEYS: readonly Key[] = [
   tool,

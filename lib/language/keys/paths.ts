@@ -1,9 +1,9 @@
 /** Which file it is, and what the call does to it. */
+import { Failure } from "../../base/failure.ts";
 import type { Call } from "../../matcher/call.ts";
-import { Failure } from "../../matcher/failure.ts";
-import type { Glob } from "../../matcher/glob.ts";
+import type { Glob } from "../../matcher/files/glob.ts";
+import type { TouchedFile } from "../../matcher/files/touched.ts";
 import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../../matcher/tools.ts";
-import type { TouchedFile } from "../../matcher/touched.ts";
 import { type Context, RANKS, Unknown } from "../condition.ts";
 import { globs } from "../fields.ts";
 import { CALL_HOOKS } from "../hooks.ts";
@@ -103,4 +103,31 @@ export const deletes: Key = {
   ...onPath("deletes", "A glob matching a file that the call removes or moves away.", (file) => file.removes),
   hooks: CALL_HOOKS,
   fits: (_, tool) => isShellTool(tool),
+};
+
+export const writesRules: Key = {
+  ...ON_FILE,
+  name: "writes_rules",
+  summary: "the call changes, moves or removes a loaded rule file, or a folder that holds one",
+  fields: {},
+  hooks: CALL_HOOKS,
+  compile: (_, { root }) => ({
+    text: "writes_rules",
+    field: "path",
+    test({ call, file, ruleFiles }) {
+      if (!file?.writes) return false;
+      const { paths } = call!;
+      const touches = (target: string): boolean =>
+        [file.path, file.real].some((path) => {
+          const below = paths.within(path, target);
+          // A copy into the project or the home is not about their rule files.
+          return below === "." ||
+            (below !== undefined && (file.removes || (file.isTree && path !== paths.cwd && path !== paths.home)));
+        });
+      const isHit = ruleFiles.map((each) => paths.root(each)).some((each) =>
+        touches(each) || touches(paths.real(each))
+      );
+      return isHit && { text: shownPath(call!, file.path, root), rank: RANKS.path };
+    },
+  }),
 };

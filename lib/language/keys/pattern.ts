@@ -1,17 +1,17 @@
 /** A regex on one field of a call or a reply. */
+import { closest, listOf, quoted } from "../../base/phrases.ts";
+import { error, type Problem } from "../../base/problems.ts";
 import { type CallField, mainField } from "../../matcher/fields.ts";
 import { rewriteField } from "../../matcher/rewrite.ts";
 import { forScope } from "../../matcher/stream/view.ts";
 import type { ReplyField, Sought } from "../../matcher/stream/watched.ts";
 import { mayCarry } from "../../matcher/tools.ts";
-import { isAbout } from "../../matcher/topic.ts";
 import { type Context, RANKS, Unknown } from "../condition.ts";
 import { flag, regex } from "../fields.ts";
 import { HOOK_NAMES, HOOKS, type HookSpec } from "../hooks.ts";
 import { type Compiled, firstMatch, type Key, patternOf, type Scope, type Setting, shown } from "../key.ts";
-import { closest, listOf, quoted } from "../phrases.ts";
-import { error, type Problem } from "../problems.ts";
 import type { RawCondition } from "../raw.ts";
+import { isAbout } from "./topic.ts";
 
 const FIELDS = [...new Set(Object.values(HOOKS).flatMap(({ fields }) => fields))];
 

@@ -1,13 +1,13 @@
 /** A model that goes round in circles: in its text, or in its calls. */
 import { isDeepStrictEqual } from "node:util";
-import { LIMITS } from "../../matcher/limits.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { counted } from "../../base/phrases.ts";
+import { error } from "../../base/problems.ts";
 import { type Condition, type Context, type PastEntry, RANKS } from "../condition.ts";
 import { evaluate } from "../evaluate.ts";
 import { CONDITION, count, oneOrMore } from "../fields.ts";
 import { type Key, listed } from "../key.ts";
 import type { RawCondition } from "../raw.ts";
-import { counted } from "../phrases.ts";
-import { error } from "../problems.ts";
 import { checkField, onReply, pattern, subjectOf } from "./pattern.ts";
 
 const LONGEST_CYCLE = 6;

@@ -1,4 +1,6 @@
 /** Which command it is: its program, subcommands, flags and operands. */
+import { quoted } from "../../base/phrases.ts";
+import { error, type JsonPath, type Problem, warning } from "../../base/problems.ts";
 import { rewriteCommands } from "../../matcher/rewrite.ts";
 import type { Command } from "../../matcher/shell/command.ts";
 import { CommandName, hasArgument } from "../../matcher/shell/runs.ts";
@@ -7,8 +9,6 @@ import { RANKS } from "../condition.ts";
 import { flag, names, regex, texts } from "../fields.ts";
 import { CALL_HOOKS } from "../hooks.ts";
 import { firstMatch, type Key, listed, patternOf } from "../key.ts";
-import { quoted } from "../phrases.ts";
-import { error, type JsonPath, type Problem, warning } from "../problems.ts";
 
 type Names = string | readonly string[];
 

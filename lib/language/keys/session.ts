@@ -1,10 +1,10 @@
 /** The builtins about the session. Those that look back are older spellings of `earlier`. */
+import { error } from "../../base/problems.ts";
 import { WRITING_TOOLS } from "../../matcher/tools.ts";
 import { type Context, RANKS, type Test } from "../condition.ts";
 import { HOOK_NAMES } from "../hooks.ts";
 import { fileItems } from "../items.ts";
 import { firstMatch, type Key, patternOf, type Scope } from "../key.ts";
-import { error } from "../problems.ts";
 import { omit } from "../raw.ts";
 import { all, any, some } from "../tree.ts";
 import { lookBack, LOOKS_BACK } from "./earlier.ts";

@@ -1,13 +1,13 @@
 /** An ast-grep pattern on the code that a call adds. The host parses, since the parser is loaded on demand. */
-import { expandBraces } from "../../matcher/braces.ts";
-import type { Change } from "../../matcher/change.ts";
+import { clip, quoted } from "../../base/phrases.ts";
+import { error, warning } from "../../base/problems.ts";
+import type { Change } from "../../matcher/files/change.ts";
+import { expandBraces } from "../../matcher/files/wildcards.ts";
 import { type Need, RANKS, Unknown } from "../condition.ts";
 import { answerTo } from "../evaluate.ts";
 import { WORDS } from "../fields.ts";
 import { CALL_HOOKS } from "../hooks.ts";
 import { type Key, listed } from "../key.ts";
-import { clip, quoted } from "../phrases.ts";
-import { error, warning } from "../problems.ts";
 import type { JsonObject } from "../raw.ts";
 import { ON_FILE, shownPath } from "./paths.ts";
 

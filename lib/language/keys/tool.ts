@@ -1,8 +1,8 @@
+import { error } from "../../base/problems.ts";
 import { isAmong } from "../../matcher/tools.ts";
 import { text } from "../fields.ts";
 import { CALL_HOOKS } from "../hooks.ts";
 import type { Key } from "../key.ts";
-import { error } from "../problems.ts";
 
 export function splitTools(names: readonly string[]): string[] {
   return names.flatMap((name) => name.split("|")).map((name) => name.trim()).filter(Boolean);

@@ -1,6 +1,6 @@
 /** Turns a regex into the steps that `search.ts` follows. What one character matches is still left to RegExp. */
 import type { AST } from "@eslint-community/regexpp";
-import { Failure } from "../failure.ts";
+import { Failure } from "../../base/failure.ts";
 import { areExclusive } from "./first_characters.ts";
 import { atomSource, descendants, holdsStrings, isAtom, isLookaround, minLength, type RegexNode } from "./syntax.ts";
 

@@ -2,7 +2,7 @@
  * Backtracks as RegExp does, but remembers each outcome where paths meet, so that the work is linear in the text.
  * Only a backreference escapes that. Steps are counted and not timed, so no runtime or load changes the answer.
  */
-import { TOO_SLOW } from "../failure.ts";
+import { TOO_SLOW } from "../../base/failure.ts";
 import { BOTH, OTHER, waysFrom } from "./forks.ts";
 import * as Op from "./program.ts";
 

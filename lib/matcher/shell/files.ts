@@ -1,5 +1,5 @@
 /** Which files a shell line reads and changes, through redirects and the arguments of common programs. */
-import { expandBraces } from "../braces.ts";
+import { expandBraces } from "../files/wildcards.ts";
 import type { Command, FileWord } from "./command.ts";
 import { findDeletes, foundBy } from "./find.ts";
 import { gitDirectory, gitSubcommand, NEW_BRANCH_FLAGS, pathsAfterRevisions } from "./git.ts";

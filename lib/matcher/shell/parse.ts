@@ -1,6 +1,6 @@
 /** The only file that runs the shell parser. It walks a line and lists what would run. */
 import * as bash from "unbash";
-import { LIMITS } from "../limits.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { Command, type FileWord, type Passed, type Surroundings, type Word } from "./command.ts";
 import { fieldsOf, inputOf, type Origin, type Scope, type Source, spanIn, valueOf, wordOf } from "./expansion.ts";
 import { foundBy } from "./find.ts";

@@ -1,11 +1,10 @@
-import { advance, TEXT_START } from "../position.ts";
-import { attempt, Failure } from "../failure.ts";
-import { ViewScanner, type WatchedPattern } from "./view_scanner.ts";
-import type { TextView, ViewKind } from "./view.ts";
-import type { Sighting } from "./watcher.ts";
-
+import { attempt, Failure } from "../../base/failure.ts";
+import { advance, TEXT_START } from "../../base/position.ts";
 import { RepetitionWatcher } from "./repetition.ts";
+import type { TextView, ViewKind } from "./view.ts";
+import { ViewScanner, type WatchedPattern } from "./view_scanner.ts";
 import type { Sought, TextHit, Watch } from "./watched.ts";
+import type { Sighting } from "./watcher.ts";
 
 /** The reply's text is kept to quote matches, and cut back each time it has grown by this much. */
 const PRUNE_EVERY = 4096;

@@ -1,6 +1,6 @@
 import { RepetitionWatcher } from "./repetition.ts";
-import type { Sought } from "./watched.ts";
 import { type Span, TextView, type ViewKind } from "./view.ts";
+import type { Sought } from "./watched.ts";
 
 /** A whole reply, read through the same views as a streaming one. */
 export class FinishedText {

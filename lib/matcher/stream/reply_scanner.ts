@@ -1,4 +1,4 @@
-import type { Failure } from "../failure.ts";
+import type { Failure } from "../../base/failure.ts";
 import { FieldScanner } from "./field_scanner.ts";
 import type { ReplyField, Sought, TextHit, Watch } from "./watched.ts";
 

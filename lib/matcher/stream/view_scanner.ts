@@ -1,8 +1,8 @@
 import { OPENING_CONTEXT, OPENING_REACH } from "../regex/opening.ts";
 import type { MatchFilter, Pattern } from "../regex/pattern.ts";
-import type { Watch } from "./watched.ts";
 import { OpeningFilter } from "./opening_filter.ts";
 import { TextView, type ViewKind } from "./view.ts";
+import type { Watch } from "./watched.ts";
 import { Watcher } from "./watcher.ts";
 
 export interface WatchedPattern extends Watch {

@@ -1,5 +1,5 @@
-import type { Failure } from "../failure.ts";
-import type { Position } from "../position.ts";
+import type { Failure } from "../../base/failure.ts";
+import type { Position } from "../../base/position.ts";
 import type { MatchFilter, Pattern } from "../regex/pattern.ts";
 import type { ViewKind } from "./view.ts";
 

@@ -1,4 +1,4 @@
-import { attempt, Failure } from "../failure.ts";
+import { attempt, Failure } from "../../base/failure.ts";
 import type { MatchFilter, Pattern } from "../regex/pattern.ts";
 import { StepBudget } from "../regex/search.ts";
 import { ENDING_REACH } from "../regex/stream_plan.ts";

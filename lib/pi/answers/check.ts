@@ -1,11 +1,11 @@
 /** Answers `fails`: one check at a time, and from its last run if nothing has changed since. */
 import { delimiter, join } from "node:path";
 import process from "node:process";
+import { Failure } from "../../base/failure.ts";
+import { clip } from "../../base/phrases.ts";
 import { resolveFrom } from "../../config/load/places.ts";
 import { fingerprintOf } from "../../facts/fingerprint.ts";
 import type { Check, CheckResult } from "../../language/keys/fails.ts";
-import { clip } from "../../language/phrases.ts";
-import { Failure } from "../../matcher/failure.ts";
 import type { Asker } from "./asker.ts";
 import { runCheck, type Shell } from "./run_check.ts";
 

@@ -1,9 +1,9 @@
 /** Answers `judge` with a side call. */
+import { Failure } from "../../base/failure.ts";
+import { clip } from "../../base/phrases.ts";
 import type { Question } from "../../language/keys/judge.ts";
-import { clip } from "../../language/phrases.ts";
-import { Failure } from "../../matcher/failure.ts";
-import { said, sideCall } from "../side_call.ts";
 import type { Asker } from "./asker.ts";
+import { said, sideCall } from "./side_call.ts";
 
 const LONGEST_SUBJECT = 24_000;
 /** One word would do, but a model that reasons first spends its tokens on that. */

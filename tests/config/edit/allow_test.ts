@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { allowForGood, exceptionFor } from "../../../lib/config/edit/allow.ts";
+import { allowForGood, exceptionFor } from "../../../lib/authoring/edit/allow.ts";
 import { ConfigLoader } from "../../../lib/config/load/loader.ts";
 import { Engine } from "../../../lib/lifecycle/engine.ts";
 import { Call } from "../../../lib/matcher/call.ts";
-import { localDisk } from "../../../lib/matcher/disk.ts";
+import { localDisk } from "../../../lib/matcher/files/disk.ts";
 
 const RULE = JSON.stringify({ name: "ask-rm", action: "ask", runs: "rm", reason: "Sure?" });
 

@@ -1,6 +1,6 @@
 /** Adds rules from a process of its own: child.ts OPTIONS_JSON RULES_JSON. It starts when its input closes. */
 import { readFileSync } from "node:fs";
-import { manageRules } from "../../../lib/config/edit/manage.ts";
+import { manageRules } from "../../../lib/authoring/edit/manage.ts";
 import { ConfigLoader } from "../../../lib/config/load/loader.ts";
 
 const [options, rules] = Deno.args.map((argument) => JSON.parse(argument));

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { manageRules } from "../../../lib/config/edit/manage.ts";
+import { manageRules } from "../../../lib/authoring/edit/manage.ts";
 import { localFacts } from "../../../lib/facts/local.ts";
 import { ACTION_NAMES } from "../../../lib/language/actions.ts";
 import { HOOK_NAMES } from "../../../lib/language/hooks.ts";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { chmodSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { backupOf, save } from "../../../lib/config/edit/save.ts";
+import { backupOf, save } from "../../../lib/authoring/edit/save.ts";
 import { GLOBAL, note, ownNames, sandbox } from "../helpers.ts";
 
 const isWindows = Deno.build.os === "windows";

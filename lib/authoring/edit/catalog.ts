@@ -1,0 +1,105 @@
+/** Numbers the rules in the files, and finds the rule or the file that a request means. */
+import { closest } from "../../base/phrases.ts";
+import { type FileScope, FORMATS } from "../../config/formats/table.ts";
+import type { Entry } from "../../config/load/layer.ts";
+import type { Loaded, SearchedPlace } from "../../config/load/loader.ts";
+import { allPresetRules } from "../../config/presets.ts";
+import type { Rule } from "../../language/rule.ts";
+import { type EditHost, refuse, type RulesRequest } from "./request.ts";
+
+export { describeLanguage } from "./language.ts";
+
+export interface Slot {
+  readonly place: SearchedPlace;
+  readonly entry: Entry;
+  /** From 0, within its scope. */
+  readonly index: number;
+  /** Absent when the rule is not in force. */
+  readonly running?: Rule;
+}
+
+export const SCOPES: readonly FileScope[] = ["global", "project"];
+const FORMAT_ORDER = ["shepherd", "collie", "whoasked"];
+
+/** pi-shepherd's files come first, so that the indexes that its users know stay the same. */
+export function placesInOrder(places: readonly SearchedPlace[], scope: FileScope): SearchedPlace[] {
+  const rank = ({ layer, format }: SearchedPlace): number => FORMAT_ORDER.indexOf(layer?.format ?? format!);
+  return places.filter((place) => place.scope === scope).sort((a, b) => rank(a) - rank(b));
+}
+
+export function slotsOf({ places, config }: Loaded): Slot[] {
+  // Merging may rename a rule, but it keeps what it was compiled from.
+  const running = new Map(config.rules.map((rule) => [rule.raw, rule]));
+  return SCOPES.flatMap((scope) =>
+    placesInOrder(places, scope)
+      .flatMap((place) => (place.layer?.entries ?? []).map((entry) => ({ place, entry })))
+      .map((slot, index) => ({ ...slot, index, running: slot.entry.rule && running.get(slot.entry.rule.raw) }))
+  );
+}
+
+export function mayEditProject({ trust, files }: EditHost["options"]): boolean {
+  return trust === "trusted" || trust === "provisional" || Boolean(files?.length);
+}
+
+/** A named file stands in for both scopes. */
+function writableScope(scope: FileScope, { options }: EditHost): FileScope {
+  if (options.files?.length) return "global";
+  if (scope === "global" || mayEditProject(options)) return scope;
+  refuse('This project is not trusted. Use the scope "global", or ask the user to trust the project in Pi.');
+}
+
+export function placeToAddTo({ scope }: RulesRequest, host: EditHost): SearchedPlace {
+  const wanted = writableScope(scope ?? "global", host);
+  const places = host.loaded.places.filter((place) => place.scope === wanted && place.extendedBy === undefined);
+  if (host.options.files?.length) {
+    const { file, layer } = places.at(-1)!;
+    return places.findLast(({ layer }) => layer!.format === "collie" || layer!.format === "shepherd") ?? refuse(
+      `${file} is in ${FORMATS[layer!.format].owner}'s format, which takes no other rules. ` +
+        "Ask the user to convert it with `pi-collie migrate`.",
+    );
+  }
+  // A file further up belongs to a folder that the user may not have trusted.
+  const own = places.filter(({ format, status, layer }) =>
+    format === "collie" && status !== "untrusted" && layer?.trust !== "unasked"
+  );
+  return own.findLast(({ status }) => status !== "absent") ?? own.at(-1)!;
+}
+
+const isCalled = ({ entry, running }: Slot, name: string): boolean => entry.name === name || running?.name === name;
+
+function whyNotFound(name: string, scope: FileScope | undefined, all: readonly Slot[]): string {
+  const elsewhere = all.find((slot) => isCalled(slot, name));
+  if (elsewhere) return `"${name}" is not a ${scope} rule. Use the scope "${elsewhere.place.scope}".`;
+  if (allPresetRules().some((rule) => rule.name === name)) {
+    return `"${name}" belongs to a preset, which cannot be edited. Add a rule of the same name to replace it, ` +
+      "or ask the user to list it under `disable` or `overrides` in collie.jsonc.";
+  }
+  const meant = closest(name, all.flatMap(({ entry }) => entry.name ?? []));
+  return `No rule is called "${name}". ${meant ? `Did you mean "${meant}"?` : "List the rules to see their names."}`;
+}
+
+export function findSlot({ action, index, name, scope }: RulesRequest, host: EditHost): Slot {
+  const all = slotsOf(host.loaded);
+  const within = (wanted: FileScope): Slot[] => {
+    const actual = writableScope(wanted, host);
+    return all.filter(({ place }) => place.scope === actual);
+  };
+  const orUnreadable = (message: string): never => {
+    const faulty = host.loaded.places.filter(({ status }) => status === "faulty").map(({ file }) => file);
+    refuse(
+      faulty.length > 0 ? `${message} The user must mend ${faulty.join(" and ")}, which cannot be read.` : message,
+    );
+  };
+  if (typeof index === "number") {
+    const slots = within(scope ?? "global");
+    const range = slots.length > 0 ? `runs from 0 to ${slots.length - 1}` : "has no rules";
+    const slot = slots[index] ??
+      orUnreadable(`There is no index ${index}: the ${scope ?? "global"} scope ${range}. List the rules first.`);
+    if (!name || isCalled(slot, name)) return slot;
+    refuse(`Index ${index} is not "${name}". Give \`name\` alone, or list the rules again.`);
+  }
+  if (!name) refuse(`Say which rule to ${action}, with \`name\`, or with \`index\` as the list shows it.`);
+  const namesakes = (scope ? within(scope) : all).filter((slot) => isCalled(slot, name));
+  return namesakes.find(({ running }) => running?.name === name) ?? namesakes.findLast(({ entry }) => entry.rule) ??
+    namesakes.at(-1) ?? orUnreadable(whyNotFound(name, scope, all));
+}

@@ -1,0 +1,182 @@
+/** Decides which edits need the user's yes, and words the question. */
+import { clip, closest, listOf, printable } from "../../base/phrases.ts";
+import { partsIn } from "../../config/check/parts.ts";
+import { rootOf } from "../../config/check/rule.ts";
+import { inline } from "../../config/jsonc/text.ts";
+import type { Entry } from "../../config/load/layer.ts";
+import type { Loaded } from "../../config/load/loader.ts";
+import { PRESET_NAMES, presetSource, rawPresetRules } from "../../config/presets.ts";
+import { ACTION_NAMES, ACTIONS, isStricter } from "../../language/actions.ts";
+import type { Action } from "../../language/events.ts";
+import { HOOK_NAMES } from "../../language/hooks.ts";
+import { isObject, type JsonObject, omit, type RawRule } from "../../language/raw.ts";
+import type { Rule } from "../../language/rule.ts";
+import { allTestsIn } from "../../language/tree.ts";
+import type { Plan } from "./plan.ts";
+import type { EditHost } from "./request.ts";
+
+export interface Question {
+  readonly title: string;
+  readonly detail: string;
+  /** Why the edit needs a yes, as sentences. */
+  readonly why: string;
+  /** It is asked even when `ruleEdits` allows edits. */
+  readonly isRequired: boolean;
+}
+
+interface Protected {
+  readonly name: string | undefined;
+  readonly action: string;
+  readonly source: string;
+}
+
+const consentFor = (action: string): string =>
+  Object.hasOwn(ACTIONS, action) ? ACTIONS[action as Action].consent : "never";
+const isProtected = (action: string): boolean => consentFor(action) !== "never";
+
+/** A faulty rule counts as a guard unless it plainly is none, since its author may rely on it. */
+function actionOf({ raw, written }: Pick<Entry, "raw" | "written">): string {
+  const rule = raw ?? written;
+  if (!isObject(rule)) return "none";
+  const { action, hook = "tool_call" } = rule;
+  if ("correctionPrompt" in rule && !action) return "retry";
+  if (ACTION_NAMES.includes(action as Action)) return action as Action;
+  const meant = typeof action === "string" ? closest(action, ACTION_NAMES.filter(isProtected)) : undefined;
+  return meant ?? (hook !== "tool_call" && HOOK_NAMES.includes(hook as never) ? "notify" : "block");
+}
+
+/** Also those that are not in force here, as a personal rule reaches other projects. */
+function protectedRules(states: readonly Loaded[]): Protected[] {
+  const layers = states.flatMap(({ places }) => places.flatMap(({ layer }) => layer ?? []));
+  return [
+    ...layers.flatMap(({ entries, file }) =>
+      entries.map((entry) => ({ name: entry.name, action: actionOf(entry), source: file }))
+    ),
+    ...states.flatMap(({ config }) => config.rules.filter(({ changedBy }) => changedBy.length > 0)),
+    ...PRESET_NAMES.flatMap((preset) =>
+      rawPresetRules(preset).map((raw) => (
+        { name: raw.name, action: actionOf({ written: raw }), source: presetSource(preset) }
+      ))
+    ),
+  ].filter(({ action }) => isProtected(action));
+}
+
+/** An `overrides` in any file can make a guard of a rule that was written as none. */
+function actionUnder({ places }: Loaded, entry: Entry | undefined): string | undefined {
+  if (!entry) return undefined;
+  const overridden = places.map(({ layer }) =>
+    new Map(Object.entries(layer?.settings.overrides ?? {})).get(entry.name!)?.action
+  );
+  return overridden.findLast((action) => action && isProtected(action)) ?? actionOf(entry);
+}
+
+export const isModels = ({ written }: Entry, host: EditHost): boolean =>
+  host.modelsRules?.has(inline(written)) ?? false;
+
+/** New examples, a stricter action and switching a rule on take nothing from it. */
+function mayWeaken(old: Entry, next: Entry | undefined): boolean {
+  if (!next?.rule || !old.rule) return true;
+  const rest = ({ raw }: Entry): string => inline(omit(raw!, ["examples", "action", "enabled"]));
+  const isSwitchedOff = next.raw!.enabled === false && old.raw!.enabled !== false;
+  return rest(old) !== rest(next) || isSwitchedOff || isStricter(old.rule.action, next.rule.action);
+}
+
+/** The user relies on each rule that they wrote, also on one that only steers. */
+function* reasonsOfAuthorship({ file, oldRule, newRule, before }: Plan, host: EditHost): Generator<string> {
+  if (oldRule && !isModels(oldRule, host) && mayWeaken(oldRule, newRule)) {
+    yield `It ${newRule ? "changes" : "removes"} a rule that the user wrote.`;
+  }
+  if (newRule?.name === undefined || newRule.name === oldRule?.name) return;
+  for (const { layer } of [...before.places, ...host.loaded.places]) {
+    if (layer?.file === file || !layer?.entries.some((each) => each.name === newRule.name && !isModels(each, host))) {
+      continue;
+    }
+    yield `It shares its name with the user's rule in ${layer.file}, so one replaces the other.`;
+  }
+}
+
+function* reasons({ file, oldRule, newRule, before, after }: Plan, inUse: Loaded): Generator<string> {
+  const [oldAction, newAction] = [actionUnder(before, oldRule), actionUnder(after, newRule)];
+  const isItself = ({ name, action, source }: Protected): boolean =>
+    source === file && oldRule !== undefined && name === oldRule.name &&
+    [oldAction, actionOf(oldRule)].includes(action);
+  const describe = ({ name, action, source }: Protected): string => `the ${action} rule ${inline(name)} in ${source}`;
+
+  if (oldAction && isProtected(oldAction)) {
+    yield `It ${newRule ? "changes" : "removes"} a rule whose action is ${oldAction}.`;
+  }
+  if (newAction && consentFor(newAction) === "always" && newAction !== oldAction) {
+    yield `It adds a ${newAction}, which changes calls before they run.`;
+  }
+  // The host may hold the last good rules of a file that no longer parses.
+  for (const other of protectedRules([before, inUse])) {
+    if (other.name === undefined || isItself(other)) continue;
+    if (other.name === newRule?.name) yield `It shares its name with ${describe(other)}, so one replaces the other.`;
+    else if (other.name === oldRule?.name && consentFor(other.action) === "always") {
+      yield `It can bring back ${describe(other)}.`;
+    }
+  }
+
+  const others = ({ config }: Loaded): Rule[] =>
+    config.rules.filter(({ name, action }) => isProtected(action) && name !== oldRule?.name && name !== newRule?.name);
+  const [was, will] = [before, after].map((state) => others(state).map(describe).join());
+  if (was !== will) yield "It changes which other guards and rewrites are in force.";
+}
+
+/** Also in a faulty rule, which a later edit could mend. */
+function trustedKeysOf({ raw, written }: Pick<Entry, "raw" | "written">): string[] {
+  const rule = raw ?? written;
+  const keys = isObject(rule)
+    ? [...partsIn(rootOf({ ...rule, hook: "tool_call" } as RawRule))].flatMap(({ keys }) => keys)
+    : [];
+  return keys.filter(({ trust }) => trust === "trusted").map(({ name }) => name);
+}
+
+/** A key that needs full trust acts outside the session: it runs a command, or sends text to a model. */
+function* requiredReasons({ file, oldRule, newRule, before, after }: Plan): Generator<string> {
+  const own = newRule ? [...new Set([newRule, oldRule ?? []].flat().flatMap(trustedKeysOf))] : [];
+  if (own.length > 0) {
+    yield `It ${oldRule ? "changes" : "adds"} a rule with ${
+      listOf(own, "and")
+    }, which pi-collie acts on without asking again.`;
+  }
+  const acting = ({ config }: Loaded): string[] =>
+    config.rules.flatMap(({ name, source, condition }) => {
+      const isOwn = own.length > 0 && source === file && name === newRule?.name;
+      const test = isOwn ? undefined : allTestsIn(condition).find(({ traits }) => traits.trust === "trusted");
+      return test ? `It brings into force the rule ${inline(name)} in ${source}, which has \`${test.name}\`.` : [];
+    });
+  const known = new Set(acting(before));
+  yield* acting(after).filter((sentence) => !known.has(sentence));
+}
+
+function changedLines({ oldRule, newRule }: Plan): string[] {
+  const [old, next] = [oldRule, newRule].map((entry): JsonObject => isObject(entry?.written) ? entry.written : {});
+  // What decides a verdict is never cut short, so nothing can hide in the part that is not shown.
+  const line = (sign: string, key: string, rule: JsonObject): string[] => {
+    if (!Object.hasOwn(rule, key)) return [];
+    const value = inline(rule[key]);
+    return [`${sign} ${key}: ${key === "reason" || key === "examples" ? clip(value) : value}`];
+  };
+  return [...new Set([...Object.keys(old), ...Object.keys(next)])].flatMap((key) =>
+    inline(old[key]) === inline(next[key]) ? line(" ", key, old) : [...line("-", key, old), ...line("+", key, next)]
+  );
+}
+
+/** Undefined when the edit cannot weaken a guard or the user's rule, change a call, or act outside the session. */
+export function questionFor(plan: Plan, host: EditHost): Question | undefined {
+  const required = [...requiredReasons(plan)];
+  const ofGuards = [...reasons(plan, host.loaded)];
+  const why = [...new Set([...required, ...ofGuards.length > 0 ? ofGuards : reasonsOfAuthorship(plan, host)])].join(
+    " ",
+  );
+  if (!why) return undefined;
+  const verb = !plan.oldRule ? "add" : plan.newRule ? "change" : "delete";
+  const { name } = (plan.oldRule ?? plan.newRule)!;
+  return {
+    title: printable(`Let the model ${verb} ${name === undefined ? "a rule" : `the rule ${inline(clip(name, 80))}`}?`),
+    detail: [why, "", plan.file, ...changedLines(plan)].map(printable).join("\n"),
+    why,
+    isRequired: required.length > 0,
+  };
+}

@@ -1,0 +1,79 @@
+/** The whole rule language in words for a model, from its tables. */
+import { JOINING_FIELDS, RULE_FIELDS, SCENARIO_SCHEMA } from "../../config/schema.ts";
+import { ACTION_NAMES, ACTIONS } from "../../language/actions.ts";
+import type { Field, Fields } from "../../language/fields.ts";
+import { actionsOn, CALL_HOOKS, HOOK_NAMES, HOOKS } from "../../language/hooks.ts";
+import type { Key } from "../../language/key.ts";
+import { isBuiltin, KEYS } from "../../language/keys/mod.ts";
+
+const SUBJECTS: Readonly<Record<Key["about"], string>> = {
+  command: "Command keys. Those of one object speak of the same command, and it holds if any on the shell line fits.",
+  file: "File keys. Those of one object speak of the same file. They cover write, edit and shell lines.",
+  event: "Keys on the call or the reply.",
+  situation: "Keys on the situation.",
+};
+
+function formOf(field: Field): string {
+  const { type, anyOf, items, properties, holds } = field;
+  if (anyOf) return anyOf.map((form) => form.items && anyOf.length > 1 ? "list" : formOf(form)).join("|");
+  if (field.$ref) return "condition";
+  if (field.enum) return field.enum.map((name) => `"${name}"`).join("|");
+  if (properties) return `{${Object.entries(properties).map(([name, each]) => `${name}: ${formOf(each)}`).join(", ")}}`;
+  return items ? `[${formOf(items)}]` : holds ?? String(type);
+}
+
+const linesOf = (fields: Fields): string[] =>
+  Object.entries(fields).map(([name, field]) => `- ${name} (${formOf(field)}): ${field.description}`);
+
+function limitsOf({ hooks, inHistory, trust, about }: Key): string {
+  const isUsual = hooks.length === HOOK_NAMES.length ||
+    ((about === "command" || about === "file") &&
+      hooks.every((hook) => CALL_HOOKS.includes(hook) || hook === "message_update"));
+  return [
+    isUsual ? "" : ` Hooks: ${hooks.join(", ")}.`,
+    inHistory === "never" && about !== "situation" && about !== "event" ? " Not inside earlier or since." : "",
+    trust === "trusted" ? " Needs the user's yes." : "",
+  ].join("");
+}
+
+function keyLines(): string[] {
+  const told = new Set<string>();
+  const linesFor = (key: Key): string[] => {
+    if (isBuiltin(key)) return [`- "builtin": "${key.name}": ${key.summary}.${limitsOf(key)}`];
+    const fresh = Object.entries(key.fields).filter(([name]) => !told.has(name) && told.add(name));
+    return linesOf(Object.fromEntries(fresh)).map((line, index) => index === 0 ? line + limitsOf(key) : `  ${line}`);
+  };
+  return Object.entries(SUBJECTS).flatMap(([subject, heading]) => [
+    "",
+    heading,
+    ...KEYS.filter(({ about }) => about === subject).flatMap(linesFor),
+  ]);
+}
+
+export function describeLanguage(): string {
+  const { hook: _hook, action: _action, comment: _comment, examples: _examples, ...options } = RULE_FIELDS;
+  return [
+    'A condition is a JSON object, and all of its keys must hold. A rule is a condition with a "name" and a "reason". ' +
+    "A list of commands or globs means any of them. Globs start from the project's root.",
+    "",
+    '"hook" says when it is judged, with its actions, the default first. The default hook follows the action, or is tool_call.',
+    ...HOOK_NAMES.map((hook) => `- ${hook}: ${HOOKS[hook].when} (${actionsOn(hook).join(", ")})`),
+    "",
+    '"action" says what happens.',
+    ...ACTION_NAMES.map((action) => `- ${action}: ${ACTIONS[action].summary}`),
+    ...keyLines(),
+    "",
+    `Command and file keys are for ${CALL_HOOKS.join(" and ")}, and on any hook inside earlier and since. A rule on ` +
+    "message_update needs pattern, repeats, or added with its file keys, which interrupts a write as it streams.",
+    "",
+    "Joining conditions.",
+    ...linesOf(JOINING_FIELDS),
+    "",
+    "Other fields of a rule.",
+    ...linesOf(options),
+    "",
+    '"examples": {"match": [...], "noMatch": [...]} are run before a rule is saved. Each is a text for the rule\'s main ' +
+    "key, a tool's input, or a scenario, which a rule on the situation needs. A scenario is an object with:",
+    ...linesOf(SCENARIO_SCHEMA.properties!),
+  ].join("\n");
+}

@@ -1,0 +1,121 @@
+/** Turns an example that is one text, or one tool input, into events. */
+import type { Test } from "../../language/condition.ts";
+import type { Event } from "../../language/events.ts";
+import { HOOKS } from "../../language/hooks.ts";
+import { listed } from "../../language/key.ts";
+import { type Example, isObject } from "../../language/raw.ts";
+import { inIsolation, type Rule } from "../../language/rule.ts";
+import { requires, testsIn, without } from "../../language/tree.ts";
+import { isOnArguments } from "../../lifecycle/open_reply.ts";
+import { BUILT_IN_TOOLS, globInputOf, type Input, isAmong, isShellTool } from "../../matcher/tools.ts";
+
+/** A stream rule must give one verdict however the reply is cut. */
+const CHUNK_SIZES = [Infinity, 1, 2, 3, 4, 5, 7, 11, 16, 33, 64];
+
+/** A later word starts as a flag, a path or an operator does. */
+const PLAINLY_SHELL = /\s[-~./<>|&$]/;
+
+const isOnCode = ({ field }: Test): boolean => field === "added" || field === "removed";
+
+function replyEvents(
+  { hook, stopReason: [stopReason] }: Rule,
+  main: Test | undefined,
+  example: string,
+  size: number,
+): Event[] {
+  const field = main?.field === "thinking" ? "thinking" : "text";
+  const events: Event[] = [{ type: "message_start" }];
+  for (let at = 0; at < example.length; at += size) {
+    events.push({ type: "message_update", delta: example.slice(at, at + size), field });
+  }
+  events.push({
+    type: "message_end",
+    text: "",
+    [field]: example,
+    stopReason: hook === "message_update" ? "stop" : stopReason,
+  });
+  return [...events, { type: "agent_end" }];
+}
+
+/** The first of these tools that the rule covers, or else one that it names. */
+function toolAmong({ tools }: Rule, preferred: readonly string[]): string {
+  return preferred.find((tool) => isAmong(tools, tool)) ?? tools[0].replaceAll("*", "x");
+}
+
+function toolsTaking(input: Input): string[] {
+  if ("command" in input) return ["bash", "powershell"];
+  if ("content" in input) return ["write"];
+  if ("edits" in input || "newText" in input) return ["edit"];
+  return "pattern" in input ? ["grep", "find"] : "path" in input ? ["read", "write", "edit", "ls"] : [];
+}
+
+/** A piece of code goes into a file of the kind that the rule is for. */
+function codeCall(rule: Rule, main: Test, code: string): { tool: string; input: Input } {
+  const [glob = ""] = listed((rule.raw.writes ?? rule.raw.creates) as string | string[]);
+  const path = `example.${/\.\{?(\w+)[\w,}]*$/.exec(glob)?.[1] ?? "ts"}`;
+  const tool = toolAmong(rule, main.field === "added" ? ["write", "edit"] : ["edit"]);
+  const edit = main.field === "added" ? { oldText: "", newText: code } : { oldText: code, newText: "" };
+  return { tool, input: tool === "write" ? { path, content: code } : { path, edits: [edit] } };
+}
+
+function callFor(
+  rule: Rule,
+  main: Test | undefined,
+  example: Example,
+): { tool: string; input: Input; result?: string } {
+  const isOnFile = main?.traits.about === "file";
+  const fileTools = !isOnFile ? [] : main.name === "reads" ? ["read", "grep"] : ["write", "edit"];
+  if (typeof example !== "string") {
+    const { tool: named, input, result = "" } = example;
+    if (typeof named === "string" && isObject(input) && isAmong(rule.tools, named)) {
+      return { tool: named, input, result: String(result) };
+    }
+    const tool = toolAmong(rule, [...Object.keys(example).join() === "path" ? fileTools : [], ...toolsTaking(example)]);
+    return { tool, input: example, result: typeof example.result === "string" ? example.result : "" };
+  }
+  if (main && isOnCode(main)) return { ...codeCall(rule, main, example), result: "" };
+  const field = main?.field ?? "path";
+  if (field === "result") return { tool: toolAmong(rule, BUILT_IN_TOOLS), input: {}, result: example };
+  if (field === "text") {
+    const tool = toolAmong(rule, ["write", "edit", "grep"]);
+    const inputs: Record<string, Input> = { edit: { edits: [{ newText: example }] }, grep: { pattern: example } };
+    return { tool, input: inputs[tool] ?? { [isShellTool(tool) ? "command" : "content"]: example }, result: "" };
+  }
+  if (field === "glob") {
+    const tool = toolAmong(rule, ["grep", "find"]);
+    return { tool, input: { [globInputOf(tool)]: example }, result: "" };
+  }
+  if (field.startsWith("input.")) {
+    const input = field.split(".").slice(1).reduceRight<unknown>((value, key) => ({ [key]: value }), example) as Input;
+    return { tool: toolAmong(rule, []), input, result: "" };
+  }
+  const tool = toolAmong(rule, field === "path" ? [...fileTools, ...toolsTaking({ path: example })] : BUILT_IN_TOOLS);
+  return { tool, input: { [field === "command" || isShellTool(tool) ? "command" : "path"]: example }, result: "" };
+}
+
+/** Ways to play one example, each of which must give the expected verdict, and the rule to play them to. */
+export function playsOf(original: Rule, example: Example, isMatch: boolean): { rule: Rule; plays: Event[][] } {
+  let rule = inIsolation(original);
+  const tests = testsIn(rule.condition).filter(({ field }) => field !== undefined);
+  const isLeading = rule.action === "redact" ? ({ field }: Test): boolean => field === "result" : isOnCode;
+  const main = requires(rule.condition, isLeading) ? tests.find(isLeading) : tests[0];
+  if (HOOKS[rule.hook].subject !== "call" && !isOnArguments(rule)) {
+    const sizes = rule.hook === "message_update" ? CHUNK_SIZES : [Infinity];
+    return { rule, plays: sizes.map((size) => replyEvents(rule, main, String(example), size)) };
+  }
+  const calls = [callFor(rule, main, example)];
+  if (typeof example === "string" && main) {
+    // Code alone names no file.
+    if (isOnCode(main)) rule = { ...rule, condition: without(rule.condition, ({ field }) => field === "path")! };
+    // For a file rule, a string with a space in it may be a shell line as well as a path.
+    else if (main.traits.about === "file" && /\s/.test(example) && isAmong(rule.tools, "bash")) {
+      if (!isMatch && PLAINLY_SHELL.test(example)) calls.pop();
+      calls.push({ tool: "bash", input: { command: example }, result: "" });
+    } else if (main.name === "deletes") {
+      calls[0] = { tool: "bash", input: { command: `rm -r ./${example}` }, result: "" };
+    }
+  }
+  const type = rule.hook === "tool_result" ? rule.hook : "tool_call";
+  const events = calls.map((call) => ({ type, ...call }) as Event);
+  return { rule, plays: isMatch ? [events] : events.map((event) => [event]) };
+}

@@ -1,0 +1,150 @@
+/** Has the model draft rules, proves each as the rule tool would, and sends the faults back. */
+import { Failure } from "../../base/failure.ts";
+import { counted } from "../../base/phrases.ts";
+import { isError } from "../../base/problems.ts";
+import { allPresetRules } from "../../config/presets.ts";
+import { isObject, type JsonObject, omit } from "../../language/raw.ts";
+import type { Rule } from "../../language/rule.ts";
+import { readAlone } from "../edit/dialect.ts";
+import { describeFault, type EditHost } from "../edit/request.ts";
+import { problemsOf } from "../edit/validate.ts";
+import { mendRequest, NO_JSON } from "./prompt.ts";
+import { type PassedOver, readReply, type Reply } from "./reply.ts";
+
+/** A rule that is valid, and whose examples pass. */
+export interface Draft {
+  readonly name: string;
+  /** As the model quoted it. */
+  readonly instruction?: string;
+  /** What would be saved. */
+  readonly written: JsonObject;
+  readonly rule: Rule;
+  readonly warnings: readonly string[];
+}
+
+export interface Faulty {
+  readonly name: string;
+  readonly instruction?: string;
+  readonly faults: readonly string[];
+}
+
+export interface Drafted {
+  readonly drafts: Draft[];
+  faulty: Faulty[];
+  readonly covered: PassedOver[];
+  readonly uncheckable: PassedOver[];
+  /** What went wrong with the model since its last usable reply, as sentences. */
+  troubles: string[];
+}
+
+/** Says the next thing to the model. `doing` is for the user. */
+export type Converse = (text: string, doing: string) => Promise<string | Failure>;
+
+const MOST_MENDS = 2;
+const MOST_RULES = 100;
+
+/** What a rule does, whatever it is called and whatever reason it gives. */
+const effectOf = ({ hook, action, tools, raw }: Rule): string =>
+  JSON.stringify([
+    hook,
+    action,
+    tools,
+    Object.entries(omit(raw, ["name", "comment", "reason", "examples", "hook", "action", "tool"])).sort(),
+  ]);
+
+function takenNames({ loaded }: EditHost): Set<string | undefined> {
+  const written = loaded.places.flatMap(({ layer }) => layer?.entries ?? []);
+  return new Set([...loaded.config.rules, ...allPresetRules(), ...written].map(({ name }) => name));
+}
+
+export async function prove(given: unknown, position: number, host: EditHost): Promise<Draft | Faulty> {
+  const unnamed = `rule ${position + 1}`;
+  if (!isObject(given)) return { name: unnamed, faults: ["it is not an object"] };
+  const written = omit(given, ["instruction", ...Object.keys(given).filter((key) => given[key] === null)]);
+  const name = typeof given.name === "string" && given.name ? given.name : unnamed;
+  const instruction = typeof given.instruction === "string" ? given.instruction : undefined;
+  try {
+    const problems = await problemsOf(written, "collie", host);
+    const faults = problems.filter((problem) => isError(problem) || problem.atKey)
+      .map((fault) => describeFault(fault).replace("ignored unknown", "unknown"));
+    if (faults.length > 0) return { name, instruction, faults: [...new Set(faults)] };
+    const rule = readAlone(written, "collie").rule!;
+    return { name: rule.name, instruction, written, rule, warnings: problems.map(describeFault) };
+  } catch (thrown) {
+    return { name, instruction, faults: [(thrown as Error).message] };
+  }
+}
+
+/** Adds a reply to what there is. Returns the rules in it that are faulty. */
+async function take(reply: Reply, drafted: Drafted, host: EditHost): Promise<Faulty[]> {
+  const { drafts, covered, uncheckable } = drafted;
+  const inForce = host.loaded.config.rules;
+  const taken = takenNames(host);
+  const earlier = new Set(drafts.map(({ name }) => name));
+  const note = (list: PassedOver[], item: PassedOver): void => {
+    if (!list.some(({ instruction }) => instruction === item.instruction)) list.push(item);
+  };
+  for (const item of reply.uncheckable) note(uncheckable, item);
+  for (const item of reply.covered) {
+    if (inForce.some(({ name }) => name === item.note)) note(covered, item);
+    else {note(uncheckable, {
+        ...item,
+        note: `the model says that "${item.note}" covers it, but no such rule is in force`,
+      });}
+  }
+
+  const faulty: Faulty[] = [];
+  for (const [position, given] of reply.rules.entries()) {
+    const proved = await prove(given, position, host);
+    const { name } = proved;
+    // A model that is asked for the faulty rules often sends them all.
+    if (earlier.has(name)) continue;
+    const isMended = (old: Faulty): boolean =>
+      old.name === name || (old.instruction !== undefined && old.instruction === proved.instruction);
+    const instruction = proved.instruction ?? drafted.faulty.find(isMended)?.instruction;
+    drafted.faulty = drafted.faulty.filter((old) => !isMended(old));
+    if ("faults" in proved) {
+      faulty.push({ ...proved, instruction });
+      continue;
+    }
+    const twin = [...inForce, ...drafts.map(({ rule }) => rule)].find((rule) =>
+      effectOf(rule) === effectOf(proved.rule)
+    );
+    if (twin) note(covered, { instruction: instruction ?? proved.rule.reason, note: twin.name });
+    else if (taken.has(name) || drafts.some((draft) => draft.name === name)) {
+      faulty.push({
+        name,
+        instruction,
+        faults: ["another rule has this name, and a draft replaces none; choose a new name"],
+      });
+    } else drafts.push({ ...proved, instruction });
+  }
+  drafted.faulty.push(...faulty);
+  return faulty;
+}
+
+export async function draftRules(request: string, converse: Converse, host: EditHost): Promise<Drafted> {
+  const drafted: Drafted = { drafts: [], faulty: [], covered: [], uncheckable: [], troubles: [] };
+  let [message, doing] = [request, "drafting rules"];
+  for (let mends = 0; mends <= MOST_MENDS; mends++) {
+    const text = await converse(message, doing);
+    if (text instanceof Failure) {
+      drafted.troubles.push(`The model gave no answer: ${text.cause}.`);
+      break;
+    }
+    let reply = readReply(text);
+    if (!(reply instanceof Failure) && reply.rules.length > MOST_RULES) {
+      reply = new Failure(`it has more than ${MOST_RULES} rules`);
+    }
+    if (reply instanceof Failure) {
+      drafted.troubles = [`The model's reply could not be used: ${reply.cause}.`];
+      [message, doing] = [`Your reply could not be used: ${reply.cause}. ${NO_JSON}`, "asking again for JSON"];
+      continue;
+    }
+    drafted.troubles = [];
+    const faulty = await take(reply, drafted, host);
+    if (faulty.length === 0) break;
+    [message, doing] = [mendRequest(faulty), `mending ${counted(faulty.length, "faulty rule")}`];
+  }
+  return drafted;
+}

@@ -1,0 +1,72 @@
+/** Parts of messages for people. */
+import { distance } from "fastest-levenshtein";
+
+const LONGEST_WORD = 100;
+const LONGEST_LIST = 12;
+const LONGEST_QUOTE = 300;
+
+export function clip(text: string, most = LONGEST_QUOTE): string {
+  if (text.length <= most) return text;
+  // Half of a surrogate pair would make a provider refuse the request.
+  const head = text.slice(0, Math.ceil(most * 2 / 3)).replace(/[\ud800-\udbff]$/, "");
+  const tail = text.slice(-Math.floor(most / 3) + 1).replace(/^[\udc00-\udfff]/, "");
+  return `${head}…${tail}`;
+}
+
+export function oneLine(text: string, most = 100): string {
+  return clip(text.replace(/\s+/g, " ").trim(), most);
+}
+
+const fold = (word: string): string => word.slice(0, LONGEST_WORD).toLowerCase().replace(/[_-]/g, "");
+
+/** The known word that a given one is likely a slip for. */
+export function closest(given: string, known: readonly string[]): string | undefined {
+  const folded = fold(given);
+  let fewest = given.length > 4 ? 3 : 2;
+  let best: string | undefined;
+  for (const word of known) {
+    const edits = distance(folded, fold(word));
+    if (edits < fewest) [best, fewest] = [word, edits];
+  }
+  return best;
+}
+
+/** "did you mean `x`?", or else the whole list. */
+export function suggest(given: string, known: readonly string[]): string {
+  const word = closest(given, known);
+  return word ? `did you mean \`${word}\`?` : `use ${listOf(known)}`;
+}
+
+/** A word from a rule file, for a message. */
+export function quoted(word: string): string {
+  return `\`${clip(word, LONGEST_WORD)}\``;
+}
+
+export function listOf(words: readonly string[], conjunction = "or"): string {
+  const shown = words.slice(0, LONGEST_LIST).map(quoted);
+  if (words.length > LONGEST_LIST) shown.push("others");
+  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}` : shown.join("");
+}
+
+/** A whole number with commas. `toLocaleString` would load locale data at every start, which takes milliseconds. */
+export function figure(amount: number): string {
+  return String(amount).replace(/\B(?=(?:\d{3})+$)/g, ",");
+}
+
+export function counted(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${figure(amount)} ${amount === 1 ? noun : plural}`;
+}
+
+/** Control characters, and the marks that reorder a line, except for tab and newline. */
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu;
+
+/** Makes text from a model or a rule file safe for a terminal, by spelling out what would act on it. */
+export function printable(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, (char) => {
+    const code = char.charCodeAt(0).toString(16);
+    return code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, "0")}`;
+  });
+}
+
+/** A regex that matches this text. */
+export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

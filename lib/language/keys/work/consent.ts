@@ -1,0 +1,89 @@
+/**
+ * Finds the files that a user's message asks to remove, revert or replace. "Delete a.ts and b.ts" names two.
+ * "Fix the bug in a.ts" and "Remove the import from a.ts" name none.
+ */
+import { escaped } from "../../../base/phrases.ts";
+import { isListed, type Lists } from "../../lists.ts";
+
+const HAN = /\p{sc=Han}/u;
+const SENTENCE_END = /[!?;。！？；]|\.(?=\s|$)|\n(?!\s*[-*] )/;
+const JOINERS = [",", "and", "&", "、", "，", "和", "与"];
+/** After "the import", these lead to the place of a thing. After "the changes" they lead to the thing itself. */
+const PLACES = ["in", "to", "from", "of", "on", "under"];
+const WHOLES = ["change", "changes", "edit", "edits", "modifications", "content", "contents", "everything", "files"];
+/** "a.ts can be deleted", "a.ts is junk, delete it" and "把 a.ts 删掉" put the name first. */
+const NAME_FIRST = /^(?:(?:can|may|should|must) (?:\S+ )?be|(?:is|are)(?: \S+){1,4})$/;
+
+/** Chinese has no spaces, so its listed words are cut out of the text. */
+function wordsOf(sentence: string, lists: Lists): string[] {
+  const chinese = [JOINERS, lists.consentVerbs, lists.consentFillers, lists.consentEndings, lists.consentRefusals]
+    .flat().filter((word) => HAN.test(word)).sort((a, b) => b.length - a.length);
+  const whole = ['`[^`]+`|"[^"]+"|[,，、]', ...chinese.map(escaped)].join("|");
+  const found = sentence.match(new RegExp(`${whole}|(?:(?!${whole})[^\\s:：()\`"“”])+`, "gu")) ?? [];
+  // A quoted command, as in "Run `rm a.ts`", is read word by word.
+  return found.flatMap((each) => /^`(?:rm|git|shred) /.test(each) ? each.slice(1, -1).split(/\s+/) : each);
+}
+
+const looksLikeName = (word: string): boolean => /^[`"]|[./*]/.test(word);
+const asName = (word: string): string => word.replace(/^[`"'@]+|[`"']+$/g, "").replace(/^\.\/(?=.)|(?<=.)\/$/g, "");
+
+class Sentence {
+  readonly #words: readonly string[];
+  readonly #lists: Lists;
+
+  constructor(text: string, lists: Lists) {
+    const words = wordsOf(text.replaceAll("\\", "/").replaceAll("’", "'"), lists);
+    let isRefused = false;
+    this.#words = words.filter((word) => {
+      isRefused = isListed(lists.consentRefusals, word.toLowerCase()) || (isRefused && !/^(?:but|但)/i.test(word));
+      return !isRefused;
+    });
+    this.#lists = lists;
+  }
+
+  get names(): string[] {
+    return this.#words.flatMap((_, at) =>
+      this.#is("consentVerbs", at) ? [...this.#objectsAfter(at), ...this.#subjectsBefore(at)].map(asName) : []
+    );
+  }
+
+  #lower(at: number): string {
+    return this.#words[at]?.toLowerCase() ?? "";
+  }
+
+  #is(list: keyof Lists, at: number): boolean {
+    return isListed(this.#lists[list], this.#lower(at));
+  }
+
+  #objectsAfter(verb: number): string[] {
+    const names: string[] = [];
+    for (let at = verb + 1; at < this.#words.length; at++) {
+      const [word, next] = [this.#lower(at), this.#lower(at + 1)];
+      const isPlaceOfWhole = PLACES.includes(word) && WHOLES.includes(this.#lower(at - 1));
+      const isFiller = this.#is("consentFillers", at) || WHOLES.includes(word) || /^(?:-|\*$)/.test(word);
+      if (isFiller || isPlaceOfWhole || JOINERS.includes(word)) continue;
+      const hasEnded = next === "" || JOINERS.includes(next) || this.#is("consentEndings", at + 1);
+      // In "and fix b.ts", a name follows a plain word, which is then a new verb.
+      if (!hasEnded && !(looksLikeName(word) && (looksLikeName(next) || next === "-"))) break;
+      names.push(this.#words[at]);
+    }
+    return names;
+  }
+
+  #subjectsBefore(verb: number): string[] {
+    const lead = this.#words.slice(0, verb).filter((_, at) => !this.#is("consentFillers", at));
+    const count = lead.findIndex((word) => !looksLikeName(word) && !JOINERS.includes(word));
+    const [names, link] = count < 0 ? [lead, ""] : [lead.slice(0, count), lead.slice(count).join(" ").toLowerCase()];
+    const takesThem = ["", "it", "them", "了"].includes(this.#lower(verb + 1));
+    const isChinese = HAN.test(this.#lower(verb)) && /^(?:的修改|的改动|的更改)?$/.test(link);
+    return takesThem && (isChinese || NAME_FIRST.test(link)) ? names : [];
+  }
+}
+
+/** Whether one of the messages asks that for a file, which it names by its path or by the end of its path. */
+export function consentIn(messages: readonly (string | undefined)[], lists: Lists): (path: string) => boolean {
+  const sentences = messages.flatMap((message = "") => message.split(SENTENCE_END));
+  const names = sentences.flatMap((text) => new Sentence(text, lists).names)
+    .map((name) => name.replace(/^(?:~\/|(?:\.\.\/)+)/, "")).filter((name) => /[\p{L}\d]/u.test(name));
+  return (path) => names.some((name) => path === name || path.endsWith(`/${name}`));
+}

@@ -1,0 +1,140 @@
+/** Whether a command destroys what only the user has. `facts/losses.ts` asks git, and this file judges without it. */
+import { posix } from "node:path";
+import { figure } from "../../../base/phrases.ts";
+import type { Call } from "../../../matcher/call.ts";
+import { gitSubcommand } from "../../../matcher/shell/git.ts";
+import { type Context, type Need, type PastEntry, RANKS, Unknown } from "../../condition.ts";
+import { answerTo } from "../../evaluate.ts";
+import type { Facts } from "../../events.ts";
+import type { Key } from "../../key.ts";
+import { callsNaming } from "../../past_calls.ts";
+import { shownPath } from "../paths.ts";
+import { ON_COMMAND } from "../runs.ts";
+import { consentIn } from "./consent.ts";
+import type { Discard, GitDiscard, Removal } from "./discards.ts";
+
+export interface LossQuery {
+  readonly discards: readonly Discard[];
+  readonly project: string;
+  readonly past: readonly PastEntry[];
+  readonly buildOutput: readonly string[];
+}
+
+export interface Losses {
+  /** For each discard, the files whose content would be lost. Undefined where git cannot be asked. */
+  readonly files: readonly (readonly string[] | undefined)[];
+  /** Why git gave no answer, so that files are listed which it may be able to bring back. */
+  readonly fault?: string;
+}
+
+const MOST_SHOWN = 8;
+const UNNAMED = "uncommitted changes";
+
+/** The folders and files that the call's own words say it makes. */
+function madeBy(call: Call): string[] {
+  const folders = call.shell?.commands.flatMap((command) => {
+    const isGit = /^(?:clone|init|worktree)$/.test(gitSubcommand(command) ?? "");
+    const operands = command.program === "mkdir" ? command.operands : isGit ? command.operands.slice(1) : [];
+    return operands.map(({ value }) => call.paths.fromShell(value, command.around.directories[0]));
+  });
+  const whole = call.files.filter(({ writes, reads, removes, word, command }) =>
+    writes && !reads && !removes && call.tool !== "edit" && (!word.appends || word.text === "") &&
+    !/^(?:mv|ch\w+)$/.test(command?.program ?? "")
+  );
+  return [...folders ?? [], ...whole.map(({ path }) => path)];
+}
+
+function isMadeByAgent({ path, command }: Removal, { call, past }: Context): boolean {
+  const onThisLine = call!.files.some((file) =>
+    file.path === path && file.order < command.around.order && file.writes && !file.reads && !file.removes &&
+    !file.word.appends
+  );
+  for (let each = path; each !== posix.dirname(each) && each !== call!.paths.home; each = posix.dirname(each)) {
+    if (callsNaming(past.entries, each).some((entry) => madeBy(entry.versions()[0]).includes(each))) return true;
+  }
+  return onThisLine;
+}
+
+function byPlace(discard: Discard, at: Context): string[] {
+  if (discard.kind === "git") return [UNNAMED];
+  const { place } = discard;
+  const isSafe = place === "inside" || place === "built" || (place === "outside" && isMadeByAgent(discard, at));
+  return isSafe ? [] : [discard.place === "unset" ? discard.written : discard.path];
+}
+
+/** Stated facts say only whether there are changes, and not in which files. */
+function byFacts(
+  { scope, pathspecs, directory }: GitDiscard,
+  git: NonNullable<Facts["git"]>,
+  { call, past }: Context,
+): string[] {
+  const isAtRisk = (git.dirty && scope !== "untracked" && scope !== "loose") ||
+    (git.untracked && scope !== "tracked" && scope !== "unstaged");
+  const paths = pathspecs.map((each) => call!.paths.fromShell(each, directory ?? ""));
+  const isWritten = (path: string): boolean =>
+    callsNaming(past.entries, path).some((entry) => entry.versions()[0].writesTo(path).length > 0);
+  return !isAtRisk ? [] : paths.length === 0 ? [UNNAMED] : paths.filter((path) => !isWritten(path));
+}
+
+const isSure = (discard: Discard): boolean =>
+  discard.kind === "git" ? discard.directory === undefined : discard.place === "vital" || discard.place === "unset";
+
+export const losesWork: Key = {
+  ...ON_COMMAND,
+  name: "loses_work",
+  summary: "the command would destroy content that git cannot bring back, and that is not the agent's own",
+  fields: {},
+  hooks: ["tool_call"],
+  inHistory: "never",
+  needsPastContent: true,
+  hasChangingStakes: true,
+  compile: (_, { root }) => ({
+    text: "loses_work",
+    field: "command",
+    test(at) {
+      const { call, command, past } = at;
+      const own = command ? call!.discardsOf(command) : [];
+      if (own.length === 0) return false;
+      const isGivenUp = consentIn(past.prompts, at.lists);
+      const project = call!.paths.real(call!.paths.root(call!.paths.place.project));
+      // Giving up a folder gives up what is in it. The project's own name is no such folder.
+      const isNamed = (path: string): boolean =>
+        path !== posix.dirname(path) && !call!.paths.within(path, project) &&
+        (isGivenUp(path) || isNamed(posix.dirname(path)));
+      const discards = own.filter((each) => each.kind === "git" || !isNamed(each.path));
+      if (discards.length === 0) return false;
+      const open = discards.filter((each) => !isSure(each));
+      const need: Need<LossQuery> = {
+        kind: "losses",
+        id: JSON.stringify(["losses", ...open.map(({ command: _, ...what }) => what)]),
+        cost: 10,
+        input: {
+          discards: open,
+          project,
+          past: past.entries,
+          buildOutput: at.lists.buildOutput,
+        },
+        fromFacts: ({ git }) =>
+          git &&
+          {
+            files: open.map((each) => each.kind === "git" && each.scope !== "all" ? byFacts(each, git, at) : undefined),
+          },
+      };
+      const answer = open.length > 0 ? answerTo<Losses>(need, at) : { files: [] };
+      if (answer instanceof Unknown && answer.need) return answer;
+      const found = [
+        ...discards.filter(isSure).flatMap((each) => byPlace(each, at)),
+        ...open.flatMap((each, index) => {
+          const lost = answer instanceof Unknown ? undefined : answer.files[index];
+          return lost?.filter((path) => !isNamed(path)) ?? byPlace(each, at);
+        }),
+      ];
+      const names = [...new Set(found)].filter((name) => name !== UNNAMED).map((path) => shownPath(call!, path, root));
+      const more = names.length > MOST_SHOWN ? ` and ${figure(names.length - MOST_SHOWN)} more` : "";
+      const shown = names.slice(0, MOST_SHOWN).map((name) => name === "." ? "the whole project" : name).join(", ");
+      const fault = answer instanceof Unknown ? undefined : answer.fault;
+      const detail = [shown && `At stake: ${shown}${more}.`, fault && `Git cannot tell what is safe: ${fault}.`];
+      return found.length > 0 && { text: command!.text, rank: RANKS.call, detail: detail.filter(Boolean).join(" ") };
+    },
+  }),
+};

@@ -1,0 +1,157 @@
+/** What a call does to the content of one file. */
+import type { UsedWord } from "../shell/files.ts";
+import type { Input } from "../tools.ts";
+
+/** Either part is undefined when it is unknown. A file that does not exist has an empty text. */
+export interface FileState {
+  readonly exists: boolean | undefined;
+  readonly text: string | undefined;
+  /** When `text` is unknown: the text before the change that made it so. */
+  readonly lastText?: string;
+}
+
+export const UNKNOWN_FILE: FileState = { exists: undefined, text: undefined };
+export const NO_FILE: FileState = { exists: false, text: "" };
+
+/** Two texts to compare: the whole file's, or else the pieces that the call itself holds. */
+export interface Versions {
+  readonly before: string;
+  readonly after: string;
+  /** Their line numbers are not the file's. */
+  readonly arePieces?: boolean;
+}
+
+export class Change {
+  before: FileState;
+  after: FileState;
+  /** Undefined when the call does not hold what it writes. */
+  versions: Versions | undefined;
+  /** False when a file of unknown content is overwritten. */
+  readonly #knowsRemoved: boolean;
+  #added: Run[] | undefined;
+  #removed: Run[] | undefined;
+
+  constructor(before: FileState, after: FileState, versions?: Versions, knowsRemoved = true) {
+    this.before = before;
+    this.after = after;
+    this.versions = versions;
+    this.#knowsRemoved = knowsRemoved;
+  }
+
+  get added(): readonly Run[] {
+    return this.#added ??= this.versions ? addedRuns(this.versions.before, this.versions.after) : [];
+  }
+
+  get removed(): readonly Run[] | undefined {
+    if (!this.#knowsRemoved) return undefined;
+    return this.#removed ??= this.versions ? addedRuns(this.versions.after, this.versions.before) : [];
+  }
+
+  /** Keeps only the changed lines, for the history. */
+  forgetTexts(): void {
+    void [this.added, this.removed];
+    this.versions = undefined;
+    [this.before, this.after] = [this.before, this.after].map(({ exists }) => ({ exists, text: undefined }));
+  }
+}
+
+export function written(before: FileState, { text, appends }: Pick<UsedWord, "text" | "appends">): Change {
+  if (text === undefined) {
+    return new Change(before, { exists: true, text: undefined, lastText: before.text ?? before.lastText });
+  }
+  const old = before.text ?? "";
+  const after = appends ? old + text : text;
+  const isKnown = before.text !== undefined;
+  return new Change(
+    before,
+    { exists: true, text: isKnown || !appends ? after : undefined },
+    { before: old, after, arePieces: appends && !isKnown },
+    isKnown || appends === true,
+  );
+}
+
+interface Edit {
+  readonly oldText: string;
+  readonly newText: string;
+}
+
+const withNewlines = (text: unknown): string => typeof text === "string" ? text.replaceAll("\r\n", "\n") : "";
+
+export function editsOf({ edits }: Input): Edit[] {
+  return (Array.isArray(edits) ? edits : []).map((edit) => ({
+    oldText: withNewlines(edit?.oldText),
+    newText: withNewlines(edit?.newText),
+  }));
+}
+
+/** Pi's edit tool forgives these differences when the old text is not found as written. */
+function loosely(text: string): string {
+  return text.normalize("NFKC").split("\n").map((line) => line.trimEnd()).join("\n").replace(/[‘-‛]/g, "'")
+    .replace(/[“-‟]/g, '"').replace(/[‐-―−]/g, "-");
+}
+
+/** Every edit is looked for in the text as it was. Undefined when one is not found. */
+function applied(text: string, edits: readonly Edit[]): string | undefined {
+  const places = edits.map((edit) => ({ ...edit, at: edit.oldText ? text.indexOf(edit.oldText) : -1 }));
+  if (places.some(({ at }) => at < 0)) return undefined;
+  let [result, copied] = ["", 0];
+  for (const { at, oldText, newText } of places.sort((a, b) => a.at - b.at)) {
+    result += text.slice(copied, at) + newText;
+    copied = at + oldText.length;
+  }
+  return result + text.slice(copied);
+}
+
+export function edited(before: FileState, edits: readonly Edit[]): Change {
+  const change = (old: string, after: string | undefined): Change | undefined =>
+    after === undefined ? undefined : new Change(before, { exists: true, text: after }, { before: old, after });
+  const text = withNewlines(before.text);
+  const loose = (): Change | undefined => {
+    const after = applied(loosely(text), edits.map((edit) => ({ ...edit, oldText: loosely(edit.oldText) })));
+    // A line that differs from an old one only in what Pi forgives, such as a curly quote, is that old line.
+    const oldLines = new Map(text.split("\n").map((line) => [loosely(line), line]));
+    return change(text, after?.split("\n").map((line) => oldLines.get(loosely(line)) ?? line).join("\n"));
+  };
+  const pieces = (key: keyof Edit): string => edits.map((edit) => edit[key]).join("\n");
+  return change(text, applied(text, edits)) ?? loose() ??
+    new Change(before, before, { before: pieces("oldText"), after: pieces("newText"), arePieces: true });
+}
+
+/** Neighbouring lines, joined by newlines. */
+export interface Run {
+  readonly text: string;
+  /** Of its first line, from 1. */
+  readonly line: number;
+}
+
+export function linesOf(text: string): string[] {
+  return text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);
+}
+
+export const keyOf = (line: string): string => line.trimStart();
+
+export function countLines(lines: readonly string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const line of lines) counts.set(keyOf(line), (counts.get(keyOf(line)) ?? 0) + 1);
+  return counts;
+}
+
+/** The lines of which `after` has more copies than `before`. Those that both start and end with are not among them. */
+export function addedRuns(before: string, after: string): Run[] {
+  const [old, next] = [linesOf(before), linesOf(after)];
+  const most = Math.min(old.length, next.length);
+  let [head, tail] = [0, 0];
+  while (head < most && old[head] === next[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  const changed = next.slice(head, next.length - tail);
+  const [had, has] = [countLines(old.slice(head, old.length - tail)), countLines(changed)];
+  const runs: { lines: string[]; line: number }[] = [];
+  for (const [index, text] of changed.entries()) {
+    if (has.get(keyOf(text))! <= (had.get(keyOf(text)) ?? 0)) continue;
+    const line = head + index + 1;
+    const last = runs.at(-1);
+    if (last && last.line + last.lines.length === line) last.lines.push(text);
+    else runs.push({ lines: [text], line });
+  }
+  return runs.map(({ lines, line }) => ({ text: lines.join("\n"), line }));
+}

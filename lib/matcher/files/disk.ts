@@ -1,0 +1,65 @@
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, join, parse, resolve, sep } from "node:path";
+import { LIMITS } from "../../base/limits.ts";
+import type { Disk } from "./paths.ts";
+
+/** Linux gives up on a chain of links, and on a path, at about these lengths. */
+const MOST_LINKS = 40;
+const LONGEST_PATH = 4096;
+
+function attempt<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+/** A write may create the file and its folders, even through a dangling link, so links are followed by hand. */
+function realPath(path: string, links: number): string {
+  let known = parse(path).root;
+  const names = path.slice(known.length).split(sep);
+  let index = 0;
+  for (; index < names.length; index++) {
+    const candidate = join(known, names[index]);
+    const entry = attempt(() => lstatSync(candidate, { throwIfNoEntry: false }));
+    if (!entry) break;
+    const target = entry.isSymbolicLink() && links < MOST_LINKS ? attempt(() => readlinkSync(candidate)) : undefined;
+    if (target !== undefined) {
+      const destination = attempt(() => realpathSync.native(candidate)) ?? resolve(known, target);
+      return realPath(resolve(destination, ...names.slice(index + 1)), links + 1);
+    }
+    known = candidate;
+  }
+  // The system's own answer also corrects the case of names where case is ignored.
+  return join(attempt(() => realpathSync.native(known)) ?? known, names.slice(index).join(sep));
+}
+
+function kindOf(path: string): ReturnType<Disk["kind"]> {
+  const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+  return stats && (stats.isDirectory() ? "folder" : "file");
+}
+
+/** A device or a pipe could block for ever. */
+function read(path: string): string | undefined {
+  return attempt(() => {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= LIMITS.comparedBytes
+      ? new TextDecoder().decode(readFileSync(path))
+      : undefined;
+  });
+}
+
+export function namesIn(folder: string): string[] {
+  return kindOf(folder) === "folder" ? attempt(() => readdirSync(folder)) ?? [] : [];
+}
+
+/** The real file system, for adapters to pass to the engine. */
+export const localDisk: Disk = {
+  realPath: (path) => path.length > LONGEST_PATH || !isAbsolute(path) ? path : realPath(resolve(path), 0),
+  list: (folder) =>
+    attempt(() => readdirSync(folder, { withFileTypes: true }))
+      ?.map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() })) ?? [],
+  kind: kindOf,
+  read,
+};

@@ -1,0 +1,109 @@
+/** Finds on the disk the files that a wildcard or a folder stands for. */
+import { posix } from "node:path";
+import { SafeRegex } from "../regex/safe_regex.ts";
+import type { Disk, DiskEntry, Place } from "./paths.ts";
+
+/** For one word. What lies further is not looked at. */
+const MOST_ENTRIES = 20_000;
+const NOT_ENTERED = [".git", "node_modules"];
+
+export interface Listing {
+  readonly paths: readonly string[];
+  /** Nothing was left out, except perhaps in build folders. */
+  readonly isWhole: boolean;
+}
+
+export const hasWildcard = (name: string): boolean => /[*?[]/.test(name);
+
+/** As in a shell, a wildcard stands for no leading dot. Below `**`, as for `find`, it does. */
+export function nameMatcher(wildcard: string, takesDot = false): (name: string) => boolean {
+  const source = wildcard.replace(/\[[!^]?[^\]\\]+\]|[^\w]/g, (piece) => {
+    if (piece === "*" || piece === "?") return piece === "*" ? ".*" : ".";
+    return piece.length > 1 ? piece.replace("[!", "[^") : `\\${piece}`;
+  });
+  try {
+    const regex = new SafeRegex(`^${source}$`, "s");
+    return (name) => (takesDot || name[0] !== "." || wildcard[0] === ".") && regex.find(name) !== null;
+  } catch {
+    // A range such as `[z-a]` matches nothing.
+    return () => false;
+  }
+}
+
+class Lister {
+  isWhole = true;
+  #left = MOST_ENTRIES;
+  readonly #disk: Disk;
+  readonly #isBuildOutput: Place["isBuildOutput"];
+
+  constructor(disk: Disk, isBuildOutput: Place["isBuildOutput"]) {
+    this.#disk = disk;
+    this.#isBuildOutput = isBuildOutput;
+  }
+
+  /** Nearest first, and build folders last, so that a large `.venv` does not crowd out the user's files. */
+  entries(folder: string, isDeep: boolean): (DiskEntry & { path: string })[] {
+    const found: (DiskEntry & { path: string })[] = [];
+    const [own, built]: string[][] = [[], []];
+    (this.#isBuildOutput?.(posix.basename(folder)) ? built : own).push(folder);
+    for (const folders of [own, built]) {
+      for (const each of folders) {
+        if (this.#left <= 0) {
+          this.isWhole &&= folders === built;
+          break;
+        }
+        for (const { name, isFolder } of this.#disk.list(each)) {
+          const path = each.endsWith("/") ? each + name : `${each}/${name}`;
+          found.push({ name, isFolder, path });
+          this.#left--;
+          if (!isDeep || !isFolder || NOT_ENTERED.includes(name)) continue;
+          (this.#isBuildOutput?.(name) ? built : folders).push(path);
+        }
+      }
+    }
+    return found;
+  }
+}
+
+export function filesBelow(disk: Disk, folder: string, isBuildOutput?: Place["isBuildOutput"]): Listing {
+  const lister = new Lister(disk, isBuildOutput);
+  const paths = lister.entries(folder, true).filter(({ isFolder }) => !isFolder).map(({ path }) => path);
+  return { paths, isWhole: lister.isWhole };
+}
+
+export function expandWildcards(disk: Disk, path: string, isBuildOutput?: Place["isBuildOutput"]): Listing {
+  const lister = new Lister(disk, isBuildOutput);
+  const [root, ...names] = path.split("/");
+  let paths = [`${root}/`];
+  for (const [index, name] of names.entries()) {
+    const isDeep = names[index - 1] === "**";
+    if (name === "**" && index < names.length - 1) continue;
+    if (!isDeep && !hasWildcard(name)) paths = paths.map((folder) => posix.join(folder, name));
+    else {
+      const matches = nameMatcher(name, isDeep);
+      paths = paths.flatMap((folder) => lister.entries(folder, isDeep))
+        .filter((entry) => entry.name === name || matches(entry.name)).map((entry) => entry.path);
+    }
+  }
+  return {
+    paths: hasWildcard(names.at(-1)!) ? paths : paths.filter((each) => disk.kind(each)),
+    isWhole: lister.isWhole,
+  };
+}
+
+const MOST_WORDS = 64;
+
+/** `a{b,c}` as `ab` and `ac`. */
+export function expandBraces(value: string): string[] {
+  const words = [value];
+  for (let at = 0; at < words.length && words.length < MOST_WORDS;) {
+    const word = words[at];
+    const braces = /\{([^{},]*,[^{}]*)\}/.exec(word);
+    if (!braces) at++;
+    else {
+      const tail = word.slice(braces.index + braces[0].length);
+      words.splice(at, 1, ...braces[1].split(",").map((choice) => word.slice(0, braces.index) + choice + tail));
+    }
+  }
+  return [...new Set(words)];
+}

@@ -1,0 +1,194 @@
+import type {
+  ExtensionContext,
+  ToolCallEvent,
+  ToolCallEventResult,
+  ToolExecutionEndEvent,
+  ToolExecutionStartEvent,
+  ToolExecutionUpdateEvent,
+  ToolResultEvent,
+} from "@earendil-works/pi-coding-agent";
+import { copyOf } from "../../base/values.ts";
+import { isGuard } from "../../language/actions.ts";
+import type { Firing, Verdict } from "../../language/events.ts";
+import { BLOCKED, blockReason, rewriteNote, WITHHELD } from "../../lifecycle/messages.ts";
+import { type Input, isShellTool } from "../../matcher/tools.ts";
+import { textOf } from "../formats/recording.ts";
+import type { FiringRecord } from "../formats/records.ts";
+import type { KnownAnswers, Session } from "../session.ts";
+import { tell } from "../ui/output.ts";
+import { type Answer, Asker } from "./ask.ts";
+import { watchInput } from "./input_watch.ts";
+import { type ResultParts, withoutOpenWord, withoutSecrets } from "./secrets.ts";
+
+const CHANGED = "Another extension changed the call to this after it was checked.";
+const STOPPED_RUN = "The run was stopped.";
+
+/** A call from the start of its attempt to the end. */
+interface OpenCall {
+  readonly id: string;
+  readonly tool: string;
+  /** It comes from a script, and has no row or result of its own. */
+  readonly nested?: true;
+  /** Pi never has a call judged whose tool is unknown or whose arguments are invalid. */
+  stage: "unjudged" | "judged" | "finished";
+  input: Input;
+  /** What the model wrote, once that has been changed. */
+  original?: Input;
+  /** What the model is told in place of a result. */
+  refusal?: string;
+  endWatch?(): boolean;
+}
+
+type CallEvent = Pick<ToolCallEvent, "toolCallId" | "toolName" | "parentToolCallId">;
+
+/** The firings that decide a call's fate. An `ask` is moot beside a block. */
+function guardsOf({ action, firings }: Verdict): Firing[] {
+  return firings.filter((firing) => isGuard(firing.action) && (firing.action === "ask") === (action === "ask"));
+}
+
+/** Applies the verdicts on tool calls and their results. */
+export class ToolCalls {
+  readonly #session: Session;
+  readonly #asker: Asker;
+  readonly #open = new Map<string, OpenCall>();
+
+  constructor(session: Session) {
+    this.#session = session;
+    this.#asker = new Asker(session);
+  }
+
+  onAttempt(event: ToolExecutionStartEvent): void {
+    this.#begin(event, { ...event.args });
+  }
+
+  async onCall(event: ToolCallEvent, ctx: ExtensionContext): Promise<ToolCallEventResult | undefined> {
+    const session = this.#session;
+    // The engine keeps the input, and Pi's object may yet change.
+    const call = this.#begin(event, copyOf(event.input as Input));
+    const { id, tool, input } = call;
+    call.stage = "judged";
+    if (session.retry.name === "aborting") return { block: true, reason: `${BLOCKED} Its reply was interrupted.` };
+    await session.refresh(ctx);
+    const known: KnownAnswers = new Map();
+    const verdict = await session.judge({ type: "tool_call", id, tool, input }, ctx, known);
+    const { action, firings, input: final = input } = verdict;
+    const guards = guardsOf(verdict);
+    const original = final === input ? undefined : input;
+    const { isAllowed, note }: Answer = action === "ask"
+      ? await this.#asker.ask(guards, { tool, input: final, original }, ctx)
+      : { isAllowed: action !== "block" };
+
+    if (!isAllowed) this.#refuse(call, guards, note, ctx);
+    else if (note) guards.forEach((firing) => this.#record(call, firing, ctx, { note, allowed: true }));
+    for (const firing of firings.filter((firing) => !isGuard(firing.action))) {
+      if (firing.action !== "rewrite") this.#record(call, firing, ctx);
+      else if (isAllowed) this.#record(call, firing, ctx, { note: rewriteNote(tool, session.hideIn(final)) });
+    }
+    if (!isAllowed) return { block: true, reason: call.refusal };
+
+    // Pi runs the object that it passed, so assigning a new one would change nothing.
+    if (original) Object.assign(event.input, copyOf(final));
+    Object.assign(call, { input: final, original });
+    if (session.engine.rulesOn("tool_call").some(({ action }) => isGuard(action))) {
+      call.endWatch = watchInput(event.input, (changed) => this.#vet(call, changed, guards, known, ctx));
+    }
+  }
+
+  /** Partial output skips `tool_result`, and can be changed only in place. */
+  onProgress(event: ToolExecutionUpdateEvent, ctx: ExtensionContext): void {
+    const session = this.#session;
+    const { toolName: tool, partialResult: partial } = event;
+    if (!session.redacts || !partial) return;
+    const input = this.#open.get(event.toolCallId)?.input ?? event.args;
+    const hidden = withoutSecrets(partial, session.hiderFor({ tool, input }, ctx));
+    if (hidden) Object.assign(partial, hidden);
+    if (isShellTool(tool)) Object.assign(partial, withoutOpenWord(partial));
+  }
+
+  /** Returns what to use in place of a result that holds secrets. */
+  async onResult(
+    event: CallEvent & ResultParts & Pick<ToolResultEvent, "input" | "isError">,
+    ctx: ExtensionContext,
+  ): Promise<ResultParts | undefined> {
+    const session = this.#session;
+    const call = this.#open.get(event.toolCallId) ?? this.#begin(event, event.input);
+    const { id, tool, original } = call;
+    if (call.endWatch?.()) tell(ctx, `Another extension changed a ${tool} call in a way that no rule could check.`);
+    // The tool met the refusal when it read its input.
+    if (call.refusal) return undefined;
+    call.stage = "finished";
+    const { isError } = event;
+    const [input, result] = [copyOf(event.input), textOf(event.content)];
+    const verdict = await session.judge({ type: "tool_result", id, tool, input, original, result, isError }, ctx);
+    for (const firing of verdict.firings) this.#record(call, firing, ctx);
+    if (!session.redacts) return undefined;
+    const hidden = withoutSecrets(event, session.hiderFor({ tool, input, isError }, ctx), verdict.result ?? result);
+    if (textOf(hidden?.content) === WITHHELD && verdict.result !== WITHHELD) {
+      tell(ctx, `A ${tool} result was withheld, because its details could not be checked for secrets.`);
+    }
+    return hidden;
+  }
+
+  async onAttemptEnd(event: ToolExecutionEndEvent, ctx: ExtensionContext): Promise<void> {
+    const session = this.#session;
+    const call = this.#open.get(event.toolCallId);
+    // A model that keeps sending invalid calls is stuck too, so they count as failed results.
+    if (call?.stage === "unjudged" && event.isError && !ctx.signal?.aborted) {
+      Object.assign(event.result, await this.onResult({ ...event.result, ...event, input: call.input }, ctx));
+    }
+    this.#open.delete(event.toolCallId);
+    if (!call || call.stage === "finished") return;
+    call.endWatch?.();
+    session.engine.refuse(call.id);
+    // Pi says only "Operation aborted", and a recording must tell that the call never ran.
+    const text = call.refusal ?? (session.isStopping && `${BLOCKED} ${STOPPED_RUN}`);
+    if (text) event.result.content = [{ type: "text", text }];
+  }
+
+  #begin({ toolCallId: id, toolName: tool, parentToolCallId }: CallEvent, input: Input): OpenCall {
+    const call: OpenCall = { id, tool, input, stage: "unjudged", ...parentToolCallId && { nested: true } };
+    this.#open.set(id, call);
+    return call;
+  }
+
+  #record(
+    { id, nested }: OpenCall,
+    firing: Firing,
+    ctx: ExtensionContext,
+    extra?: Partial<FiringRecord>,
+  ): FiringRecord {
+    return this.#session.record(firing, ctx, { call: id, ...nested && { nested }, ...extra });
+  }
+
+  #refuse(call: OpenCall, guards: readonly Firing[], note: string | undefined, ctx: ExtensionContext): void {
+    const session = this.#session;
+    session.engine.refuse(call.id);
+    const records = guards.map((firing) =>
+      this.#record(call, firing, ctx, {
+        note,
+        allowed: firing.action === "ask" ? false : undefined,
+        // The script is ended too, so it passes nothing on.
+        ...call.nested && firing.action === "stop" && { forModel: true },
+      })
+    );
+    const stop = records.find(({ action }) => action === "stop");
+    call.refusal = blockReason(guards, [note, stop && STOPPED_RUN].filter(Boolean).join(" "));
+    if (stop) session.stopRun(stop, ctx);
+  }
+
+  /**
+   * @param allowed The asks that the user said yes to. That holds for the same match behind a prefix, such as a wrapper.
+   * @throws when the changed call must not run.
+   */
+  #vet(call: OpenCall, input: Input, allowed: readonly Firing[], known: KnownAnswers, ctx: ExtensionContext): void {
+    const { id, tool } = call;
+    const verdict = this.#session.rejudge({ type: "tool_call", id, tool, input }, ctx, known);
+    const guards = guardsOf(verdict).filter(({ action, rule, match }) =>
+      action !== "ask" || !allowed.some((yes) => yes.rule === rule && match.endsWith(yes.match))
+    );
+    Object.assign(call, { original: call.original ?? call.input, input });
+    if (guards.length === 0) return;
+    this.#refuse(call, guards, verdict.action === "ask" ? `${CHANGED} It was too late to ask the user.` : CHANGED, ctx);
+    throw new Error(call.refusal);
+  }
+}

@@ -1,0 +1,196 @@
+/** `/collie learn`: from instructions in prose to rules that are proved, picked and saved. */
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { mayEditProject, placeToAddTo } from "../../authoring/edit/catalog.ts";
+import { manageRules } from "../../authoring/edit/manage.ts";
+import type { EditHost } from "../../authoring/edit/request.ts";
+import { type Converse, type Draft, draftRules } from "../../authoring/learn/drafts.ts";
+import { request, systemPrompt } from "../../authoring/learn/prompt.ts";
+import { asRuleFile, type Evidence, evidenceFor, headingOf, review } from "../../authoring/learn/review.ts";
+import { findSource, lastExchange } from "../../authoring/learn/source.ts";
+import { Failure } from "../../base/failure.ts";
+import { counted, printable } from "../../base/phrases.ts";
+import { localFacts } from "../../facts/local.ts";
+import { said, sideCall, type SideMessage } from "../answers/side_call.ts";
+import { CommandError } from "../command_error.ts";
+import type { Host } from "../host.ts";
+import type { Session } from "../session.ts";
+import { choose, confirm } from "../ui/dialog.ts";
+import { answer, toStderr } from "../ui/output.ts";
+import { tryOnPast } from "./learn_past.ts";
+import { shorten } from "./reports.ts";
+
+interface Job {
+  readonly session: Session;
+  readonly ctx: ExtensionContext;
+  readonly signal: AbortSignal;
+}
+
+const SECONDS_PER_REPLY = 300;
+const CANCELLED = "Learning was cancelled. Nothing was saved.";
+const [ALL, SOME, NONE] = ["Save all", "Choose one by one", "Save none"];
+const [SAVE, SKIP] = ["Save it", "Skip it"];
+
+/** The user's yes to a list is no yes to a command in it, so `ruleEdits: "allow"` does not count here. */
+function editHost({ session, ctx, signal }: Job): EditHost {
+  const { options, loaded } = session.live;
+  return {
+    ...localFacts(options.cwd),
+    options,
+    loaded: { ...loaded, config: { ...loaded.config, ruleEdits: "confirm" } },
+    confirm: (title, detail) => confirm(session, ctx, { title, detail, signal }),
+  };
+}
+
+function conversation({ session, ctx, signal }: Job, show: (doing: string) => void): Converse {
+  const messages: SideMessage[] = [];
+  const call = { kind: "collie-learn", systemPrompt: systemPrompt(), messages, seconds: SECONDS_PER_REPLY, signal };
+  return async (text, doing) => {
+    show(doing);
+    messages.push(said(text));
+    const reply = await sideCall(call, session.pi, ctx);
+    if (reply instanceof Failure) return reply;
+    if (reply.message.stopReason === "length") {
+      return new Failure("it reached its output limit; name a shorter file, or choose a model with a higher limit");
+    }
+    // Providers drop or refuse an empty reply, which would leave two of the user's messages in a row.
+    messages.push(
+      reply.text.trim() ? reply.message : { ...reply.message, content: [{ type: "text", text: "(nothing)" }] },
+    );
+    return reply.text;
+  };
+}
+
+function whyNotSavable({ session: { live }, ctx }: Job): string | undefined {
+  if (!ctx.hasUI) return "there is no way to ask for your yes in this mode";
+  if (live.config.ruleEdits === "off") return '`ruleEdits` is "off"';
+  return mayEditProject(live.options) ? undefined : "this project is not trusted";
+}
+
+/** Undefined when the user cancelled. */
+async function pick(
+  drafts: readonly Draft[],
+  evidence: Evidence,
+  file: string,
+  job: Job,
+): Promise<Draft[] | undefined> {
+  const { session, ctx, signal } = job;
+  if (drafts.length > 1) {
+    const title = `pi-collie: save ${counted(drafts.length, "rule")} in ${file}?`;
+    const choice = await choose(session, ctx, { title, detail: drafts.map(headingOf).join(", "), signal }, [
+      ALL,
+      SOME,
+      NONE,
+    ]);
+    if (choice !== SOME) return choice === ALL ? [...drafts] : choice === NONE ? [] : undefined;
+  }
+  const picked: Draft[] = [];
+  for (const [index, draft] of drafts.entries()) {
+    const title = `pi-collie: save ${
+      drafts.length > 1 ? `rule ${index + 1} of ${drafts.length}` : "this rule"
+    } in ${file}?`;
+    const detail = [headingOf(draft), ...evidenceFor(draft, evidence)].join("\n");
+    const choice = await choose(session, ctx, { title, detail, signal }, [SAVE, SKIP]);
+    if (choice === undefined) return undefined;
+    if (choice === SAVE) picked.push(draft);
+  }
+  return picked;
+}
+
+async function saveAll(picked: readonly Draft[], file: string, job: Job): Promise<string> {
+  const { session, ctx } = job;
+  const saved: string[] = [];
+  const notes: string[] = [];
+  const failed: Draft[] = [];
+  for (const draft of picked) {
+    const host = editHost(job);
+    let isDeclined = false;
+    const confirm: EditHost["confirm"] = async (_, detail) =>
+      !(isDeclined = !await host.confirm!(`pi-collie: "${draft.name}" needs a yes of its own. Save it?`, detail));
+    try {
+      const report = await manageRules({ action: "add", rule: draft.written, scope: "project" }, { ...host, confirm });
+      saved.push(draft.name);
+      const idle = /It is not in force: .*/.exec(report)?.[0];
+      if (idle) notes.push(`${draft.name}: ${idle}`);
+    } catch (thrown) {
+      const why = (thrown as Error).message.replace(/^Nothing was changed\. | Tell the user\.|; tell the user/g, "");
+      notes.push(`${draft.name} was not saved${isDeclined ? ", as you said no." : `: ${why}`}`);
+      if (!isDeclined) failed.push(draft);
+    }
+    await session.refresh(ctx);
+  }
+  const needsTrust = saved.length > 0 && session.live.options.trust === "provisional" &&
+    !session.live.options.files?.length;
+  return [
+    saved.length > 0 ? `Saved ${counted(saved.length, "rule")} in ${file}: ${saved.join(", ")}.` : "Nothing was saved.",
+    ...notes,
+    ...needsTrust ? ["From its next start, Pi reads this project's rules only once you trust it."] : [],
+    ...failed.length > 0 ? ["", "To add by hand:", asRuleFile(failed)] : [],
+  ].join("\n");
+}
+
+export async function learn(
+  argument: string,
+  session: Session,
+  ctx: ExtensionContext,
+  controller: AbortController,
+): Promise<string> {
+  const { signal } = controller;
+  const job = { session, ctx, signal };
+  const hide = (text: string): string => session.engine.hide(text);
+  const found = findSource(argument, ctx.cwd);
+  const source = {
+    files: found.files.map(({ path, text }) => ({ path, text: hide(text) })),
+    sentence: found.sentence && hide(found.sentence),
+  };
+  const whyNot = whyNotSavable(job);
+  const place = whyNot ? undefined : placeToAddTo({ action: "add", scope: "project" }, editHost(job));
+  const root = place?.project ?? ctx.cwd;
+
+  const { drafted, past } = await withProgress(session.host, ctx, () => controller.abort(), async (show) => {
+    const exchange = source.sentence ? lastExchange(ctx.sessionManager.getBranch(), hide) : [];
+    const first = request(source, root, session.live.config.rules, exchange);
+    const drafted = await draftRules(first, conversation(job, show), editHost(job));
+    return { drafted, past: await tryOnPast(drafted.drafts, root, job, show) };
+  });
+  if (signal.aborted) return CANCELLED;
+  const { drafts, faulty, troubles } = drafted;
+  const evidence = { source, past };
+  const text = review(drafted, evidence);
+  if (drafts.length === 0 && faulty.length + troubles.length > 0) {
+    throw new CommandError(`${text.replace(/^.*/, "No rule was learned, and nothing was saved.")}`, 1);
+  }
+  if (drafts.length === 0) return text;
+  if (!place) return `${text}\n\nNothing was saved, because ${whyNot}. The draft:\n${asRuleFile(drafts)}`;
+
+  answer(ctx, text);
+  const file = shorten(place.file, session);
+  const picked = await pick(drafts, evidence, file, job);
+  const outcome = picked ? await saveAll(picked, file, job) : CANCELLED;
+  // In the TUI a notice replaces the one before it.
+  return ctx.mode === "tui" ? `${text}\n\n${outcome}` : outcome;
+}
+
+const WIDGET = "collie-learn";
+
+/** Runs work that tells what it is doing, and that Escape cancels. */
+export async function withProgress<Result>(
+  host: Host,
+  ctx: ExtensionContext,
+  cancel: () => void,
+  work: (show: (doing: string) => void) => Promise<Result>,
+): Promise<Result> {
+  if (!ctx.hasUI) return await work((doing) => toStderr(`${doing}…`));
+  const { ui, mode } = ctx;
+  const stopListening = mode !== "tui" ? undefined : ui.onTerminalInput((data) => {
+    if (host.isKeyRelease(data) || !host.isKey(data, "app.interrupt")) return;
+    cancel();
+    return { consume: true };
+  });
+  const hint = mode === "tui" ? "Escape cancels." : "/collie cancel stops it.";
+  try {
+    return await work((doing) => ui.setWidget(WIDGET, [printable(`pi-collie: ${doing}… ${hint}`)]));
+  } finally {
+    stopListening?.();
+    ui.setWidget(WIDGET, undefined);
+  }
+}

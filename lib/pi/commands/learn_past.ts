@@ -1,0 +1,85 @@
+/** Replays the drafts on this project's recorded sessions. Nothing is run, and no model is asked. */
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { setImmediate as yieldToPi } from "node:timers/promises";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Draft } from "../../authoring/learn/drafts.ts";
+import { cachedDisk, playerOf } from "../../authoring/replay/play.ts";
+import { type Score, Tally } from "../../authoring/replay/tally.ts";
+import { counted } from "../../base/phrases.ts";
+import { repositoryRoot } from "../../facts/repository.ts";
+import { compileRule } from "../../language/compile.ts";
+import { localDisk, namesIn } from "../../matcher/files/disk.ts";
+import { activeEntries, type Header, headerOf, usualSessionFolder } from "../formats/session_files.ts";
+import type { Session } from "../session.ts";
+
+export interface Past {
+  sessions: number;
+  /** Past the limits, or unreadable. */
+  unread: number;
+  /** By the rule's name. */
+  readonly scores: ReadonlyMap<string, Score>;
+}
+
+const MOST = { sessions: 200, bytes: 64 * 1024 * 1024, samples: 2 };
+/** In milliseconds: how long the keyboard may have to wait. */
+const LONGEST_STRETCH = 30;
+const UNOBSERVED = { onDamage(): void {}, onProgress(): void {} };
+
+/** Newest first. A folder of the user's choosing holds every project's sessions. */
+function recordings(ctx: ExtensionContext, agentDir: string): (Header & { file: string; bytes: number })[] {
+  const usual = usualSessionFolder(agentDir, ctx.cwd);
+  const files = [...new Set([usual, ctx.sessionManager.getSessionDir() || usual])]
+    .flatMap((folder) => namesIn(folder).filter((name) => name.endsWith(".jsonl")).map((name) => join(folder, name)));
+  return files.flatMap((file) => {
+    try {
+      const stats = statSync(file);
+      const header = stats.isFile() ? headerOf(file) : undefined;
+      const isOurs = header && localDisk.realPath(header.cwd ?? ctx.cwd) === localDisk.realPath(ctx.cwd);
+      return isOurs ? [{ ...header, file, bytes: stats.size, time: stats.mtimeMs }] : [];
+    } catch {
+      return [];
+    }
+  }).sort((a, b) => b.time - a.time);
+}
+
+/** @param root The folder that the drafts' globs will start from. */
+export async function tryOnPast(
+  drafts: readonly Draft[],
+  root: string,
+  { session: { live }, ctx, signal }: { session: Session; ctx: ExtensionContext; signal: AbortSignal },
+  show: (doing: string) => void,
+): Promise<Past> {
+  const rules = drafts.map(({ rule }) => compileRule(rule.raw, { source: rule.source, root }));
+  const config = { ...live.config, enabled: true, reanswers: true, maxRetries: Infinity, maxSteers: Infinity };
+  const { play, hide } = await playerOf(config, rules);
+  const tally = new Tally(rules, MOST.samples, hide);
+  const past: Past = { sessions: 0, unread: 0, scores: new Map(tally.scores.map((each) => [each.rule.name, each])) };
+  if (drafts.length === 0 || signal.aborted) return past;
+  const place = { cwd: ctx.cwd, home: homedir(), project: repositoryRoot(ctx.cwd), disk: cachedDisk(localDisk) };
+  const all = recordings(ctx, live.options.agentDir);
+  let bytes = 0;
+  let yieldedAt = Date.now();
+  for (const recording of all) {
+    if (past.sessions === MOST.sessions || bytes + recording.bytes > MOST.bytes) continue;
+    bytes += recording.bytes;
+    const total = Math.min(all.length, MOST.sessions);
+    show(`trying ${counted(drafts.length, "rule")} on past sessions, ${past.sessions + 1} of ${total}`);
+    try {
+      for (const played of play(activeEntries(recording.file, recording, UNOBSERVED), place)) {
+        tally.add(played, recording.file);
+        if (Date.now() - yieldedAt < LONGEST_STRETCH) continue;
+        await yieldToPi();
+        if (signal.aborted) return past;
+        yieldedAt = Date.now();
+      }
+      past.sessions++;
+    } catch (thrown) {
+      // Another Pi may have deleted it meanwhile.
+      if (!(thrown as NodeJS.ErrnoException).code) throw thrown;
+    }
+  }
+  past.unread = all.length - past.sessions;
+  return past;
+}

@@ -1,0 +1,143 @@
+/** The text that the commands print. */
+import { homedir } from "node:os";
+import { sep } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { closest, counted, oneLine } from "../../base/phrases.ts";
+import { formatDiagnostic } from "../../config/diagnostics.ts";
+import type { SearchedPlace } from "../../config/load/loader.ts";
+import { PRESET_NAMES } from "../../config/presets.ts";
+import { unmergedWorktrees } from "../../facts/git.ts";
+import { type Rule, rulesInForce } from "../../language/rule.ts";
+import { describeNeighbours } from "../live_config.ts";
+import type { Session } from "../session.ts";
+import { summaryOf } from "../ui/cards.ts";
+
+const MOST_FIRINGS = 10;
+const LONGEST_FIRING = 200;
+const MOST_FAULTS = 100;
+
+const PLACE_STATES: Readonly<Record<SearchedPlace["status"], string>> = {
+  loaded: "loaded",
+  absent: "not there",
+  untrusted: "skipped: the project is not trusted",
+  faulty: "faulty",
+  lost: "gone or empty; its guards stay until /collie reload",
+  stale: "faulty; its last good rules are in force",
+};
+
+export function section(title: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? ["", `${title}:`, ...lines.map((line) => `  ${line}`)] : [];
+}
+
+export function shorten(file: string, { live }: Session): string {
+  if (file.startsWith(live.options.cwd + sep)) return file.slice(live.options.cwd.length + 1);
+  return file.startsWith(homedir() + sep) ? `~${file.slice(homedir().length)}` : file;
+}
+
+function describePlaces(places: readonly SearchedPlace[], session: Session): string[] {
+  return places.map(({ file, status, layer, extendedBy }) => {
+    const rules = status === "loaded" ? `, ${counted(layer!.entries.length, "rule")}` : "";
+    const origin = extendedBy === undefined ? "" : `; extended by ${shorten(extendedBy, session)}`;
+    return `${shorten(file, session)} (${PLACE_STATES[status]}${rules}${origin})`;
+  });
+}
+
+function faults(session: Session): string[] {
+  const { diagnostics } = session.live.loaded;
+  const lines = diagnostics.slice(0, MOST_FAULTS).map((each) =>
+    formatDiagnostic({ ...each, file: shorten(each.file, session) })
+  );
+  if (diagnostics.length > MOST_FAULTS) {
+    lines.push(`…and ${diagnostics.length - MOST_FAULTS} more. pi-collie check lists them all.`);
+  }
+  return section("Faults", lines);
+}
+
+function headline({ live }: Session): string {
+  const { config } = live;
+  return config.enabled
+    ? `pi-collie is on, with ${counted(rulesInForce(config).length, "rule")}.`
+    : "pi-collie is off.";
+}
+
+function reanswering(session: Session): string {
+  const { config, loaded, neighbours } = session.live;
+  if (neighbours.whoasked) return "Re-answering is left to pi-whoasked.";
+  if (loaded.reanswerFault) return `Re-answering is off until ${shorten(loaded.reanswerFault, session)} is fixed.`;
+  if (!config.enabled) return "Re-answering is off, as all of pi-collie is.";
+  if (!config.reanswers) return "Re-answering is off.";
+  if (session.retry.name === "suspended") return "Re-answering is cancelled until your next message.";
+  return `Re-answering is on: ${session.engine.usage.retries} of ${config.maxRetries} retries used in this request.`;
+}
+
+function stateOf(rule: Rule, { engine, live }: Session): string | undefined {
+  const state = engine.stateOf(rule);
+  if (state === "muted") return state;
+  if (state === "switched off") return "switched off: it ran too long or failed";
+  if (rule.action === "retry" && !live.config.reanswers) return "re-answering is off";
+  return state === "spent" ? "has fired once" : undefined;
+}
+
+export async function status(session: Session, ctx: ExtensionContext): Promise<string> {
+  const { config, loaded, neighbours } = session.live;
+  const resting = config.rules.filter(({ action }) => action !== "retry" || config.reanswers)
+    .flatMap((rule) => stateOf(rule, session) ? [`${rule.name} (${stateOf(rule, session)})`] : []);
+  return [
+    headline(session),
+    reanswering(session),
+    `Forced turns: ${session.engine.usage.steers} of ${config.maxSteers} used in this request.`,
+    `Presets: ${loaded.presets.join(", ") || "none"}.`,
+    ...describeNeighbours(neighbours),
+    ...section("Files searched", describePlaces(loaded.places, session)),
+    ...faults(session),
+    ...section("Guards", session.live.cautions),
+    ...section("Rules that will not fire now", resting),
+    ...section("Unmerged worktrees", await unmergedWorktrees(ctx.cwd)),
+  ].join("\n");
+}
+
+export function reanswerStatus(session: Session): string {
+  const { config, loaded } = session.live;
+  const places = loaded.places.filter(({ format, layer }) => (layer?.format ?? format) === "whoasked");
+  return [
+    reanswering(session),
+    ...section("Files searched", describePlaces(places, session)),
+    ...section("Rules", config.rules.filter(({ action }) => action === "retry").map(({ name }) => name)),
+    ...faults(session),
+  ].join("\n");
+}
+
+export function reloaded(session: Session, command: string): string {
+  return [
+    `The files are reread. ${command === "collie" ? headline(session) : reanswering(session)}`,
+    ...faults(session),
+    ...section("Guards", session.live.cautions),
+  ].join("\n");
+}
+
+export function rules(session: Session): string {
+  const all = session.live.config.rules;
+  const sources = [...new Set(all.map(({ source }) => source))];
+  const describe = (rule: Rule): string => {
+    const changers = rule.changedBy.map((file) => shorten(file, session)).join(", ");
+    const notes = [`${rule.action} on ${rule.hook}`, changers && `changed by ${changers}`, stateOf(rule, session)];
+    return `${rule.name} (${notes.filter(Boolean).join("; ")})`;
+  };
+  const sections = sources.flatMap((source) =>
+    section(shorten(source, session), all.filter((rule) => rule.source === source).map(describe))
+  );
+  return [headline(session), ...sections].join("\n");
+}
+
+export function why({ firings }: Session): string {
+  if (firings.length === 0) return "No rule has fired in this session.";
+  const lines = firings.slice(-MOST_FIRINGS).map((record) => `- ${oneLine(summaryOf(record), LONGEST_FIRING)}`);
+  return ["Recent firings, oldest first:", ...lines].join("\n");
+}
+
+export function noSuchRule(given: string, names: readonly string[]): string {
+  if (given === "") return "Name a rule or a preset. /collie rules lists them.";
+  if (PRESET_NAMES.includes(given)) return `The preset "${given}" is not in use.`;
+  const meant = closest(given, names) ?? names.find((name) => name.includes(given));
+  return `No rule is called "${given}". ${meant ? `Did you mean "${meant}"?` : "/collie rules lists them."}`;
+}

@@ -1,0 +1,85 @@
+/** Turns the entries of a recorded Pi session back into events. Entries are untrusted JSON. */
+import type { Event } from "../../language/events.ts";
+import { wasCutOff } from "../../language/hooks.ts";
+import { BLOCKED, INTERRUPTED } from "../../lifecycle/messages.ts";
+import { asPiRuns, type Input } from "../../matcher/tools.ts";
+
+/** `at` is when it happened, in milliseconds. */
+export type RecordedEvent = Event & { readonly id?: string; readonly at?: number };
+
+const objectOf = (value: unknown): Input => value !== null && typeof value === "object" ? value as Input : {};
+const objectsIn = (value: unknown): Input[] => Array.isArray(value) ? value.map(objectOf) : [];
+
+/** The blocks of one type in a message's content, joined by newlines. */
+export function textOf(content: unknown, type: "text" | "thinking" = "text"): string {
+  if (typeof content === "string") return type === "text" ? content : "";
+  return objectsIn(content).map((block) => block.type === type ? block[type] : undefined)
+    .filter((text) => typeof text === "string" && text !== "").join("\n");
+}
+
+export class RecordingReader {
+  /** The tools on offer, where the recording tells. */
+  tools: string[] | undefined;
+  #awaitingResult = new Map<string, { tool: string; input: Input }>();
+
+  /** Entries must come in the order of one branch. */
+  eventsOf(entry: unknown): RecordedEvent[] {
+    const { type, timestamp, message: recorded } = objectOf(entry);
+    if (type === "compaction") return [{ type: "session_compact" }];
+    if (type !== "message") return [];
+    const message = objectOf(recorded);
+    if (message.role === "system") this.#changeTools(message);
+    if (message.role === "user") return [{ type: "input", text: textOf(message.content) }];
+    const at = Date.parse(String(timestamp)) || undefined;
+    if (message.role === "assistant") return this.#reply(message, at);
+    return message.role === "toolResult" ? this.#result(message, at) : [];
+  }
+
+  #changeTools({ toolsAdded, toolsRemoved }: Input): void {
+    const names = (list: unknown): string[] =>
+      Array.isArray(list) ? list.map((tool) => String(objectOf(tool).name ?? tool)) : [];
+    if (!toolsAdded && !toolsRemoved) return;
+    const removed = names(toolsRemoved);
+    this.tools = [...(this.tools ?? []).filter((name) => !removed.includes(name)), ...names(toolsAdded)];
+  }
+
+  #reply({ content, stopReason: recorded = "stop", errorMessage }: Input, at: number | undefined): RecordedEvent[] {
+    const text = textOf(content);
+    const thinking = textOf(content, "thinking");
+    // A reply that we interrupted is played as it stood then, so that a hit in its last words is found again.
+    const wasInterrupted = String(errorMessage).startsWith(INTERRUPTED);
+    const stopReason = wasInterrupted ? "stop" : String(recorded);
+    const ranCalls = !wasInterrupted && !wasCutOff(stopReason);
+    // A reply that was cut off is not judged at its end, but what it streamed before that was.
+    const deltas: Event[] = [
+      { type: "message_update", delta: thinking, field: "thinking" },
+      { type: "message_update", delta: text },
+    ];
+    const calls = ranCalls ? objectsIn(content).filter(({ type }) => type === "toolCall") : [];
+    this.#awaitingResult = new Map();
+    return [
+      { type: "message_start" },
+      ...wasCutOff(stopReason) ? deltas : [],
+      { type: "message_end", text, thinking, stopReason },
+      ...calls.map((block): RecordedEvent => {
+        const call = { tool: String(block.name), input: asPiRuns(String(block.name), objectOf(block.arguments)) };
+        this.#awaitingResult.set(String(block.id), call);
+        return { type: "tool_call", id: String(block.id), at, ...call };
+      }),
+      ...calls.length === 0 && !wasInterrupted ? [{ type: "agent_end" } as const] : [],
+    ];
+  }
+
+  #result({ toolCallId, content, isError, nestedCalls }: Input, at: number | undefined): RecordedEvent[] {
+    const id = String(toolCallId);
+    const call = this.#awaitingResult.get(id);
+    const result = textOf(content);
+    // Pi reports no result to extensions for a call that was blocked.
+    if (!call || (isError && result.startsWith(BLOCKED))) return [];
+    const nested = objectsIn(objectOf(nestedCalls).calls).flatMap((each): RecordedEvent[] => {
+      const inner = { id: String(each.id), tool: String(each.name), input: objectOf(each.arguments) };
+      return [{ type: "tool_call", ...inner }, { type: "tool_result", ...inner, isError: each.status !== "ok" }];
+    });
+    return [...nested, { type: "tool_result", id, at, ...call, result, isError: isError === true }];
+  }
+}

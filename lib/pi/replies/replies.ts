@@ -1,0 +1,195 @@
+/** Watches replies, and carries out the retry machine's effects: abort, let the run settle, correct. */
+import type {
+  ExtensionContext,
+  InputEvent,
+  InputEventResult,
+  MessageEndEvent,
+  MessageStartEvent,
+  MessageUpdateEvent,
+  TurnEndEvent,
+} from "@earendil-works/pi-coding-agent";
+import type { Verdict } from "../../language/events.ts";
+import { wasCutOff } from "../../language/hooks.ts";
+import type { ArgumentWatch, HostFacts } from "../../lifecycle/engine.ts";
+import { correction, INTERRUPTED } from "../../lifecycle/messages.ts";
+import { textOf } from "../formats/recording.ts";
+import { CORRECTION_MESSAGE, detailsOf, type FiringRecord, STOPPED } from "../formats/records.ts";
+import type { Session } from "../session.ts";
+import { tell } from "../ui/output.ts";
+
+type Update = MessageUpdateEvent["assistantMessageEvent"];
+type ToolCall = Extract<Update, { type: "toolcall_end" }>["toolCall"];
+
+interface OpenReply {
+  readonly facts: HostFacts;
+  /** The block that each field's last delta belonged to. */
+  readonly blocks: { text?: number; thinking?: number };
+  /** By block. `unread` is what came before the tool's name did. */
+  readonly calls: Map<number, { watch?: ArgumentWatch; unread: string; isWhole?: boolean }>;
+}
+
+export class Replies {
+  readonly #session: Session;
+  #open: OpenReply | undefined;
+  /** An interrupted reply that Pi takes for a finished one, and would send to the model. */
+  #mustHideTurn = false;
+  /** Pi strands input that arrives during an abort, so it is kept and sent again afterwards. */
+  readonly #heldInput: InputEvent[] = [];
+  #hasUserTyped = false;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  async onInput(event: InputEvent, ctx: ExtensionContext): Promise<InputEventResult | undefined> {
+    const session = this.#session;
+    // Another extension's command, such as /review, starts a request for the user. Without a key press it could loop.
+    if (event.source === "extension" && !(this.#hasUserTyped && ctx.isIdle())) return undefined;
+    this.#hasUserTyped = false;
+    session.signal({ type: "input" }, ctx);
+    session.engine.handle({ type: "input", text: event.text });
+    session.outbox.demoteSteers();
+    if (session.retry.name !== "aborting") return void await session.refresh(ctx);
+    this.#heldInput.push(event);
+    const { rule } = session.retry.firing;
+    if (!session.isStopping) {
+      tell(ctx, `The reply was interrupted by "${rule}". Your message takes the place of the new answer.`, "info");
+    }
+    return { action: "handled" };
+  }
+
+  onKey(isInterrupt: boolean, ctx: ExtensionContext): void {
+    this.#hasUserTyped = true;
+    if (isInterrupt) this.cancelPending(ctx);
+  }
+
+  async onStart({ message }: MessageStartEvent, ctx: ExtensionContext): Promise<void> {
+    const session = this.#session;
+    // Pi may hold a correction back for a while, as for compaction, and the user may have cancelled since.
+    const isCorrection = message.role === "custom" && message.customType === CORRECTION_MESSAGE;
+    if (isCorrection && session.retry.name === "suspended") ctx.abort();
+    if (message.role !== "assistant" || session.retry.name === "aborting") return;
+    this.#open = { facts: session.factsFor(ctx), blocks: {}, calls: new Map() };
+    await session.refresh(ctx);
+    await session.judge({ type: "message_start" }, ctx);
+  }
+
+  onUpdate({ assistantMessageEvent: update }: MessageUpdateEvent, ctx: ExtensionContext): void | Promise<void> {
+    const open = this.#open;
+    // Deltas can still arrive after an abort.
+    if (!open || ctx.signal?.aborted) return;
+    if (update.type === "toolcall_delta" || update.type === "toolcall_end") {
+      const { contentIndex, partial } = update;
+      if (update.type === "toolcall_end") return this.#onArguments(open, contentIndex, update.toolCall, undefined, ctx);
+      return this.#onArguments(open, contentIndex, partial.content[contentIndex] as ToolCall, update.delta, ctx);
+    }
+    if ((update.type !== "text_delta" && update.type !== "thinking_delta") || update.delta === "") return;
+    const field = update.type === "text_delta" ? "text" : "thinking";
+    const startsBlock = (open.blocks[field] ?? update.contentIndex) !== update.contentIndex;
+    open.blocks[field] = update.contentIndex;
+    const delta = startsBlock ? `\n${update.delta}` : update.delta;
+    this.#apply(
+      this.#session.warned(this.#session.engine.handle({ type: "message_update", delta, field }, open.facts), ctx),
+      ctx,
+    );
+  }
+
+  /** Returns the message to store in place of an interrupted one. */
+  async onEnd(
+    { message }: MessageEndEvent,
+    ctx: ExtensionContext,
+  ): Promise<Pick<MessageEndEvent, "message"> | undefined> {
+    const session = this.#session;
+    if (message.role !== "assistant") return undefined;
+    const open = this.#open;
+    this.#open = undefined;
+    // An abort can be followed by an empty reply of Pi's own.
+    if (!open && session.retry.name === "aborting") {
+      const errorMessage = `${STOPPED} (rule "${session.retry.firing.rule}")`;
+      return session.isStopping ? { message: { ...message, stopReason: "aborted", errorMessage } } : undefined;
+    }
+    const { content } = message;
+    // A provider need not announce its calls.
+    for (const [index, block] of content.entries()) {
+      if (!open || block.type !== "toolCall" || ctx.signal?.aborted || wasCutOff(message.stopReason)) continue;
+      await this.#onArguments(open, index, block, undefined, ctx);
+    }
+    const stopReason = ctx.signal?.aborted ? "aborted" : message.stopReason;
+    const event = {
+      type: "message_end",
+      text: textOf(content),
+      thinking: textOf(content, "thinking"),
+      stopReason,
+    } as const;
+    this.#apply(await session.judge(event, ctx), ctx);
+    if (session.retry.name !== "aborting") return undefined;
+
+    // The TUI paints an aborted reply as an error. One with tool calls must stay aborted, so that they never run.
+    this.#mustHideTurn = ctx.mode === "tui" && !session.isStopping && !content.some(({ type }) => type === "toolCall");
+    const errorMessage = `${INTERRUPTED} (rule "${session.retry.firing.rule}")`;
+    return { message: { ...message, stopReason: this.#mustHideTurn ? "stop" : "aborted", errorMessage } };
+  }
+
+  onTurnEnd({ entries, messageEntryId }: TurnEndEvent): Pick<TurnEndEvent, "entries"> | undefined {
+    if (!this.#mustHideTurn) return undefined;
+    this.#mustHideTurn = false;
+    return { entries: [...entries, { type: "context_edit", targetId: messageEntryId, replacement: null }] };
+  }
+
+  onSettled(ctx: ExtensionContext): void {
+    const { pi } = this.#session;
+    const effect = this.#session.signal({ type: "settled" }, ctx);
+    if (effect) {
+      const details = detailsOf([effect.firing as FiringRecord]);
+      const message = { customType: CORRECTION_MESSAGE, content: correction(details), display: true, details };
+      pi.sendMessage(message, { triggerTurn: true });
+    }
+    for (const { text, images = [] } of this.#heldInput.splice(0)) {
+      pi.sendUserMessage([{ type: "text", text }, ...images], { expandPromptTemplates: true });
+    }
+  }
+
+  /** Drops a correction that is on its way, as for Escape or a change of session. */
+  cancelPending(ctx: ExtensionContext): void {
+    const { retry } = this.#session;
+    if (retry.name !== "aborting" || retry.then !== "retrying") return;
+    this.#session.signal({ type: "cancel" }, ctx);
+    tell(ctx, `The reply was interrupted by "${retry.firing.rule}", and the new answer is cancelled.`, "info");
+  }
+
+  /** @param delta Undefined once the arguments are whole. */
+  async #onArguments(
+    open: OpenReply,
+    index: number,
+    block: ToolCall,
+    delta: string | undefined,
+    ctx: ExtensionContext,
+  ): Promise<void> {
+    const session = this.#session;
+    if (!session.engine.watchesArguments) return;
+    const call = open.calls.get(index) ?? open.calls.set(index, { unread: "" }).get(index)!;
+    if (call.isWhole) return;
+    call.isWhole = delta === undefined;
+    const unread = call.unread + (delta ?? "");
+    call.unread = block?.name ? "" : unread;
+    if (!block?.name) return;
+    await session.loadCallReader();
+    const watch = call.watch ??= session.engine.watchArguments(block.name, open.facts);
+    if (watch) {
+      this.#apply(session.warned(call.isWhole ? watch.end(block.arguments, block.id) : watch.push(unread), ctx), ctx);
+    }
+  }
+
+  #apply({ firings }: Verdict, ctx: ExtensionContext): void {
+    const session = this.#session;
+    for (const firing of firings) {
+      if (firing.action === "stop") session.stopRun(session.record(firing, ctx, { forModel: true }), ctx);
+      else if (firing.action !== "retry") session.record(firing, ctx);
+      else {
+        const { maxRetries } = session.live.config;
+        const record = session.record(firing, ctx, { attempt: session.engine.usage.retries, maxRetries });
+        if (session.signal({ type: "hit", firing: record }, ctx)) ctx.abort();
+      }
+    }
+  }
+}

@@ -1,0 +1,120 @@
+/** How firings look in the TUI. */
+import type { ExtensionAPI, Theme } from "@earendil-works/pi-coding-agent";
+import type { Component } from "@earendil-works/pi-tui";
+import { printable } from "../../base/phrases.ts";
+import { isGuard } from "../../language/actions.ts";
+import type { Action } from "../../language/events.ts";
+import { textOf } from "../formats/recording.ts";
+import {
+  CORRECTION_MESSAGE,
+  FIRING_ENTRY,
+  type FiringRecord,
+  isFiringRecord,
+  type MessageDetails,
+  STEER_MESSAGE,
+} from "../formats/records.ts";
+import type { Host } from "../host.ts";
+
+/** A collapsed card gives each part at most this many rows. */
+const MOST_ROWS = 2;
+
+interface Look {
+  readonly host: Host;
+  readonly theme: Theme;
+  readonly expanded: boolean;
+}
+
+/** Wraps text, and cuts it short while the card is collapsed. */
+function paragraph(text: string, { host, expanded }: Look): Component {
+  const wrapped = new host.Text(text, 0, 0);
+  if (expanded) return wrapped;
+  return {
+    invalidate: () => wrapped.invalidate(),
+    render(width): readonly string[] {
+      const rows = wrapped.render(width);
+      if (rows.length <= MOST_ROWS) return rows;
+      return [...rows.slice(0, MOST_ROWS - 1), host.truncateToWidth(`${rows[MOST_ROWS - 1]}……`, width, "…")];
+    },
+  };
+}
+
+/** @param fullText What the model was sent, which the expanded card shows in place of the reasons. */
+function card(records: readonly FiringRecord[], look: Look, fullText?: string): Component {
+  const { host, theme, expanded } = look;
+  const box = new host.Box(1, 0, (text) => theme.bg("customMessageBg", text));
+  const add = (colour: Parameters<Theme["fg"]>[0], text: string | undefined): void => {
+    if (text) box.addChild(paragraph(theme.fg(colour, printable(expanded ? text : text.replace(/\s+/g, " "))), look));
+  };
+  for (const record of records) {
+    const { action, rule, match, reason, detail, heldBack, note } = record;
+    const colour = heldBack || isGuard(action) ? "warning" : "customMessageLabel";
+    const details = [printable(rule), attemptOf(record)].filter(Boolean).join(" · ");
+    box.addChild(
+      new host.Text(
+        `${theme.fg(colour, theme.bold(`collie: ${titleOf(record).toLowerCase()}`))} ${theme.fg("muted", details)}`,
+        0,
+        0,
+      ),
+    );
+    add("accent", match && `“${match}”`);
+    if (!(expanded && fullText)) {
+      add("customMessageText", action === "retry" ? undefined : reason);
+      add("muted", detail);
+    }
+    add("muted", heldBack ?? note);
+  }
+  if (expanded) add("customMessageText", fullText);
+  else if (records[0].action === "retry") {
+    box.addChild(new host.Text(`${theme.fg("muted", "Answering again.")} ${host.expandHint()}`, 0, 0));
+  }
+  return box;
+}
+
+export function registerCards(pi: ExtensionAPI, host: Host): void {
+  // A retry and a steer are drawn as the message that they become.
+  const hasOwnMessage = ({ action }: FiringRecord): boolean => action === "retry" || action === "steer";
+  // The row of a call that did not run says why.
+  const hasOwnRow = ({ action, hook, allowed, nested }: FiringRecord): boolean =>
+    hook === "tool_call" && isGuard(action) && !allowed && !nested;
+  pi.registerEntryRenderer(
+    FIRING_ENTRY,
+    ({ data }, { expanded }, theme) =>
+      isFiringRecord(data) && !hasOwnMessage(data) && !hasOwnRow(data)
+        ? card([data], { host, theme, expanded })
+        : undefined,
+  );
+  for (const type of [CORRECTION_MESSAGE, STEER_MESSAGE]) {
+    pi.registerMessageRenderer<MessageDetails>(type, ({ content, details }, { expanded }, theme) => {
+      const records = details?.firings?.filter(isFiringRecord).filter(hasOwnMessage);
+      return records?.length ? card(records, { host, theme, expanded }, textOf(content)) : undefined;
+    });
+  }
+}
+
+const TITLES: Readonly<Record<Action, string>> = {
+  retry: "Interrupted by",
+  block: "Blocked by",
+  ask: "Blocked by",
+  rewrite: "Rewritten by",
+  notify: "Notice from",
+  steer: "Steered by",
+  redact: "Redacted by",
+  stop: "Stopped by",
+};
+
+/** The words that go before the rule's name. */
+export function titleOf({ action, heldBack, allowed }: FiringRecord): string {
+  return allowed ? "Allowed despite" : heldBack ? "Warning from" : TITLES[action] ?? TITLES.notify;
+}
+
+export function attemptOf({ attempt, maxRetries }: FiringRecord): string {
+  return attempt ? `attempt ${attempt} of ${maxRetries}` : "";
+}
+
+/** A firing as plain text, for where there is no card. */
+export function summaryOf(record: FiringRecord): string {
+  const { rule, match, reason, detail, heldBack, note } = record;
+  const attempt = attemptOf(record);
+  const heading = `${titleOf(record)} "${rule}"${match && ` on “${match}”`}${attempt && ` (${attempt})`}:`;
+  return [heading, reason, detail, heldBack, note].filter(Boolean).join(" ");
+}

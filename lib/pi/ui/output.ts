@@ -1,0 +1,29 @@
+/** Text for the user, by whichever way the mode has. */
+import { Buffer } from "node:buffer";
+import { writeSync } from "node:fs";
+import process from "node:process";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { printable } from "../../base/phrases.ts";
+
+export function toStderr(text: string): void {
+  process.stderr.write(`pi-collie: ${printable(text)}\n`);
+}
+
+export function tell(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "warning"): void {
+  if (ctx.hasUI) ctx.ui.notify(`pi-collie: ${printable(text)}`, level);
+  else toStderr(text);
+}
+
+/** A command's result. */
+export function answer(ctx: ExtensionContext, text: string): void {
+  if (ctx.hasUI) return ctx.ui.notify(printable(text), "info");
+  if (ctx.mode !== "print") return void process.stderr.write(`${printable(text)}\n`);
+  // Pi sends process.stdout to stderr, so this goes by descriptor. A full pipe takes it in parts.
+  for (let rest = Buffer.from(`${printable(text)}\n`); rest.length > 0;) {
+    try {
+      rest = rest.subarray(writeSync(1, rest));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") return;
+    }
+  }
+}
