@@ -79,7 +79,7 @@ Deno.test("starting in Pi loads no shell parser, file parser, editor or CLI", ()
 
 Deno.test("the engine does no I/O", () => {
   assert.deepEqual(
-    loadedBy("lib/authoring/examples/examples.ts").filter((name) => /^node:(?:fs|child_process|net)/.test(name)),
+    loadedBy("lib/lifecycle/engine.ts").filter((name) => /^node:(?:fs|child_process|net)/.test(name)),
     [],
   );
 });

@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { audit } from "../lib/authoring/audit.ts";
+import { runExamples } from "../lib/authoring/examples/examples.ts";
 import { merge } from "../lib/config/load/merge.ts";
 import { parseLayer } from "../lib/config/load/parse.ts";
 import { PRESET_NAMES, rawPresetRules } from "../lib/config/presets.ts";
 import { jsonSchema, RULE_KEYS } from "../lib/config/schema.ts";
-import { runExamples } from "../lib/authoring/examples/examples.ts";
-import { answerLocally } from "../lib/facts/answers.ts";
 import { ACTION_NAMES } from "../lib/language/actions.ts";
 import { actionsOn, HOOKS } from "../lib/language/hooks.ts";
 import { KEYS } from "../lib/language/keys/mod.ts";
@@ -31,11 +30,11 @@ Deno.test("every rule example in the docs passes the checker and its own example
       "collie",
     );
     const { config, diagnostics } = merge([layer]);
-    const run = ({ rule }) => rule ? runExamples(rule, config, PLACE, (need) => answerLocally(need, PLACE.cwd)) : [];
+    const run = ({ rule }) => rule ? runExamples(rule, config, PLACE) : [];
     const results = (await Promise.all(layer.entries.map(run))).flat();
     if (page === "docs/recipes.md") assert.equal(new Set(results.map(({ expected }) => expected)).size, 2, text);
     assert.deepEqual(
-      [...diagnostics, ...audit([layer], config), ...results.filter(({ failure }) => failure)],
+      [...diagnostics, ...await audit([layer], config, PLACE), ...results.filter(({ failure }) => failure)],
       [],
       text,
     );

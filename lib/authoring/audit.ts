@@ -1,51 +1,69 @@
 /** The findings that cost too much to look for each time Pi starts. All are warnings. */
-import { type JsonPath, type Problem, under, warning } from "../base/problems.ts";
-import { type Profile, profileOf } from "../config/check/claims.ts";
-import { contradictions, hasBoundaryBesideHan, strayAnchor } from "../config/check/contradictions.ts";
-import { overtaken } from "../config/check/overtaken.ts";
-import { SpeedTrial } from "../config/check/speed_trial.ts";
+import { type Problem, under, warning } from "../base/problems.ts";
+import { type JsonObject, listed } from "../base/values.ts";
 import { firstProblems, type SpannedDiagnostic } from "../config/diagnostics.ts";
-import type { Entry, Layer } from "../config/load/layer.ts";
-import type { JsonObject } from "../language/raw.ts";
+import type { Layer, RuleEntry } from "../config/load/layer.ts";
+import { asWritten } from "../config/spellings.ts";
+import { syntaxFaults } from "../facts/syntax.ts";
+import type { Facts } from "../language/events.ts";
+import { isScenario } from "../language/raw.ts";
 import type { Config, Rule } from "../language/rule.ts";
 import { allTestsIn } from "../language/tree.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
-import { isTestable } from "./examples/examples.ts";
-import { isScenario } from "./examples/scenario.ts";
+import { descendants, isAtom, minLength, type RegexNode } from "../matcher/regex/syntax.ts";
+import { isTestable, overtakerOf } from "./examples/examples.ts";
 import { likelySlips } from "./likely_slips.ts";
 
+/** Each example is put to all rules, which is quadratic. */
+const MOST_RULES_PLAYED = 300;
+
 /** Where the file has what the path leads to. A translator may have put conditions of its own in front. */
-function asWritten(path: JsonPath, { written, raw }: Entry): JsonPath {
+function placeInFile(problem: Problem, { written, raw, rule }: RuleEntry): Problem {
   const { conditions, name } = written as JsonObject;
+  const { path } = asWritten(rule!.raw, problem);
   const [field, index, ...rest] = path;
-  if (field === "name" && name === undefined) return ["comment"];
-  if (field !== "conditions" || typeof index !== "number") return path;
-  if (!Array.isArray(conditions) || conditions.length === 0) return rest;
-  return [field, index - (raw!.conditions!.length - conditions.length), ...rest];
+  if (field === "name" && name === undefined) return { ...problem, path: ["comment"] };
+  if (field !== "conditions" || typeof index !== "number") return { ...problem, path };
+  const [before, after] = [listed(conditions).length, listed(raw!.conditions).length];
+  return { ...problem, path: before === 0 ? rest : [field, index - (after - before), ...rest] };
 }
 
-function* auditPattern(pattern: Pattern, rule: Rule, trial: SpeedTrial): Generator<string> {
-  const anchor = strayAnchor(pattern);
-  if (anchor) {
-    yield `\`${anchor}\` can never match here, as it stands for the ${anchor === "^" ? "start" : "end"} of the text; ` +
-      `write \`\\\\${anchor}\` for the sign itself, or add the flag m for lines`;
+function* auditPattern({ tree, flags }: Pattern): Generator<string> {
+  const needsText = (nodes: readonly RegexNode[]): boolean => nodes.some((node) => minLength(node) > 0);
+  const isHan = (node?: RegexNode): boolean => node?.type === "Character" && /\p{sc=Han}/u.test(node.raw);
+  for (const { elements } of tree.alternatives) {
+    // An anchor with text on its far side, as in `costs $5`.
+    for (const [at, node] of flags.includes("m") ? [] : elements.entries()) {
+      if (node.type !== "Assertion" || (node.kind !== "start" && node.kind !== "end")) continue;
+      if (!needsText(node.kind === "start" ? elements.slice(0, at) : elements.slice(at))) continue;
+      yield `\`${node.raw}\` can never match here, as it stands for the ${node.kind} of the text; ` +
+        `write \`\\\\${node.raw}\` for the sign itself, or add the flag m for lines`;
+    }
+    if (
+      (elements[0]?.raw === "\\b" && isHan(elements[1])) || (elements.at(-1)?.raw === "\\b" && isHan(elements.at(-2)))
+    ) {
+      yield "`\\b` sees no boundary between Chinese characters or punctuation; remove it";
+    }
   }
-  if (hasBoundaryBesideHan(pattern)) {
-    yield "`\\b` sees no boundary between Chinese characters or punctuation; remove it";
+  const isRepeat = (node: RegexNode): boolean => node.type === "Quantifier" && node.max > 1;
+  const forks = (node: RegexNode): boolean =>
+    isRepeat(node) || (!isAtom(node) && "alternatives" in node && node.alternatives.length > 1);
+  const nodes = descendants(tree);
+  const isNested = nodes.some((node) =>
+    isRepeat(node) && descendants(node).some((inner) => inner !== node && forks(inner))
+  );
+  if (isNested && nodes.some(({ type }) => type === "Backreference")) {
+    yield "this pattern may be too slow on some texts, which stops the call or switches the rule off; " +
+      "remove its backreference, or leave its repeats only one way to match a text, as with `(a+)` for `(a+)+`";
   }
-  const slowness = trial.faultOf(pattern, rule);
-  if (slowness) yield slowness;
 }
 
-/** @param own The rule as its file has it, before any `overrides`. */
-function* auditRule(own: Rule, profile: Profile, trial: SpeedTrial): Generator<Problem> {
-  const { rule } = profile;
-  yield* contradictions(profile);
-  yield* likelySlips(own.raw);
-  for (const { pattern, path, seeks } of allTestsIn(own.condition)) {
+function* auditRule(rule: Rule): Generator<Problem> {
+  yield* likelySlips(rule.raw);
+  for (const { pattern, path, seeks } of allTestsIn(rule.condition)) {
     if (!pattern) continue;
     const at = path.at(-1) === "builtin" ? path.with(-1, "pattern") : path;
-    for (const message of auditPattern(pattern, rule, trial)) yield warning(at, message);
+    for (const message of new Set(auditPattern(pattern))) yield warning(at, message);
     const rescans = rule.hook === "message_update" && seeks && pattern.plan.rescans;
     if (rescans) {
       const remedy = "rephrase it without that, or use the hook `message_end`";
@@ -54,39 +72,38 @@ function* auditRule(own: Rule, profile: Profile, trial: SpeedTrial): Generator<P
   }
   if (![...rule.examples.match, ...rule.examples.noMatch].every(isScenario) && !isTestable(rule)) {
     const remedy = "write them as scenarios with `steps`, or try the rule with `pi-collie replay`";
-    yield {
-      ...warning(["examples"], `these examples never run, as the rule tests no text or call; ${remedy}`),
-      atKey: true,
-    };
+    const message = `these examples never run, as the rule tests no text or call; ${remedy}`;
+    yield { ...warning(["examples"], message), atKey: true };
   }
 }
 
 /** @param config What the layers merge to. */
-export function audit(layers: readonly Layer[], config: Config): SpannedDiagnostic[] {
-  const profiles = config.rules.map(profileOf);
+export async function audit(layers: readonly Layer[], config: Config, place: Facts): Promise<SpannedDiagnostic[]> {
   // Merging may rename or change a rule, and keeps what it was compiled from.
-  const indexes = new Map(config.rules.map(({ raw }, index) => [raw, index]));
+  const running = new Map(config.rules.map((rule) => [rule.raw, rule]));
   const lastHolders = new Map(
     layers.flatMap((layer) => layer.entries.flatMap(({ rule }) => rule ? [[rule.name, layer] as const] : [])),
   );
-  const trial = new SpeedTrial();
-
-  const problemsOf = ({ rule }: Entry, layer: Layer): Problem[] => {
-    if (!rule || rule.raw.enabled === false) return [];
-    const index = indexes.get(rule.raw);
-    if (index !== undefined) {
-      return [...overtaken(index, profiles), ...firstProblems(auditRule(rule, profiles[index], trial))];
+  async function problemsOf(rule: Rule, layer: Layer): Promise<Problem[]> {
+    if (!running.has(rule.raw)) {
+      // The validator reports namesakes within one file.
+      const { file } = lastHolders.get(rule.name)!;
+      const message = `a rule of the same name in ${file} replaces this one; rename one if both should run`;
+      return file === layer.file ? [] : [warning(["name"], message)];
     }
-    // The validator reports namesakes within one file.
-    const holder = lastHolders.get(rule.name)!;
-    const message = `a rule of the same name in ${holder.file} replaces this one; rename one if both should run`;
-    return holder.file === layer.file ? [] : [warning(["name"], message)];
-  };
-  return layers.flatMap((layer) =>
-    layer.place(
-      layer.entries.flatMap((entry) =>
-        under(entry.path, problemsOf(entry, layer).map((each) => ({ ...each, path: asWritten(each.path, entry) })))
-      ),
-    )
-  );
+    const other = running.size <= MOST_RULES_PLAYED && await overtakerOf(running.get(rule.raw)!, config, place);
+    const message = `on its own examples this never gets to ${rule.action}, as "${other}" acts first; narrow that rule`;
+    return [...other ? [warning(["name"], message)] : [], ...firstProblems(auditRule(rule))];
+  }
+
+  const found: SpannedDiagnostic[] = [];
+  for (const layer of layers) {
+    const problems: Problem[] = [];
+    for (const entry of layer.entries.filter(({ rule }) => rule && rule.raw.enabled !== false)) {
+      const own = [...await problemsOf(entry.rule!, layer), ...await syntaxFaults(entry.rule!)];
+      problems.push(...under(entry.path, own.map((problem) => placeInFile(problem, entry))));
+    }
+    found.push(...layer.place(problems));
+  }
+  return found;
 }

@@ -6,6 +6,17 @@ export class Failure {
   }
 }
 
+/** A request cannot be carried out, through no fault of the program. The message is all that the user sees. */
+export class UserError extends Error {
+  /** 2 for wrong usage or unreadable input, and 1 for work that failed. */
+  readonly exitCode: 1 | 2;
+
+  constructor(message: string, exitCode: 1 | 2 = 2) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
 export const TOO_SLOW: Failure = new Failure("its pattern ran too long");
 
 /** Runs one rule's work, so that its failure does not disturb the others. */

@@ -53,6 +53,11 @@ export function figure(amount: number): string {
   return String(amount).replace(/\B(?=(?:\d{3})+$)/g, ",");
 }
 
+/** Indented lines under a title, after a blank line. Nothing where there are no lines. */
+export function section(title: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? ["", `${title}:`, ...lines.map((line) => `  ${line}`)] : [];
+}
+
 export function counted(amount: number, noun: string, plural = `${noun}s`): string {
   return `${figure(amount)} ${amount === 1 ? noun : plural}`;
 }

@@ -1,4 +1,13 @@
+import type { JsonObject } from "./values.ts";
+
 export type JsonPath = readonly (string | number)[];
+
+/** The one value of a field, or each item of its list, with its path from the object. */
+export function entriesOf<Each = unknown>(object: JsonObject, field: string): [item: Each, path: JsonPath][] {
+  const given = object[field];
+  if (Array.isArray(given)) return given.map((item, index) => [item, [field, index]]);
+  return given === undefined ? [] : [[given as Each, [field]]];
+}
 
 /** A fault in a rule, before it has a place in a file. */
 export interface Problem {

@@ -1,4 +1,4 @@
-/** Walks over the JSON-like values that tools take and give. */
+/** Helpers for JSON-like values, lists and maps. */
 
 /** A deep copy in which each string, keys included, has been through `change`. */
 export function mapStrings<Value>(value: Value, change: (text: string, key?: string) => string, key?: string): Value {
@@ -16,4 +16,48 @@ export function mapStrings<Value>(value: Value, change: (text: string, key?: str
 
 export function copyOf<Value>(value: Value): Value {
   return mapStrings(value, (text) => text);
+}
+
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The object less some keys, and less those that are undefined. */
+export function omit(object: JsonObject, keys: readonly string[] = []): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(object).filter(([key, value]) => value !== undefined && !keys.includes(key)),
+  );
+}
+
+export function listed<Each>(value: Each | readonly Each[] | undefined): readonly Each[] {
+  return value === undefined ? [] : Array.isArray(value) ? value : [value as Each];
+}
+
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return value !== null && typeof value === "object" ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** The map's value for the key, which is made and stored if there is none. */
+export function remembered<Key, Value>(
+  map: { has(key: Key): boolean; get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  make: () => NoInfer<Value>,
+): Value {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key)!;
+}
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Key, Each>(items: Iterable<Each>, keyOf: (item: Each) => Key): Map<Key, Each[]> {
+  const groups = new Map<Key, Each[]>();
+  for (const item of items) remembered(groups, keyOf(item), () => []).push(item);
+  return groups;
+}
+
+/** Of items with the same key, the last stands in the place of the first. */
+export function distinctBy<Each>(items: readonly Each[], keyOf: (item: Each) => unknown): Each[] {
+  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }

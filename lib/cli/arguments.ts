@@ -1,11 +1,12 @@
 import { parseArgs } from "node:util";
+import { UserError } from "../base/failure.ts";
 import { closest } from "../base/phrases.ts";
-import type { Option, Options } from "./commands.ts";
-import { BadInput, type Flags } from "./invocation.ts";
+import type { CliOption, Options } from "./commands.ts";
+import type { Flags } from "./invocation.ts";
 
 /** Not in strict mode, whose messages differ between runtimes and suggest nothing. */
 export function parseArguments(args: readonly string[], options: Options): { flags: Flags; operands: string[] } {
-  const known = new Map<string, Option>(Object.entries(options));
+  const known = new Map<string, CliOption>(Object.entries(options));
   const { values, positionals, tokens } = parseArgs({
     args: [...args],
     strict: false,
@@ -22,12 +23,14 @@ export function parseArguments(args: readonly string[], options: Options): { fla
     if (!option) {
       const meant = closest(name, [...known.keys()]);
       const remedy = meant ? `did you mean \`--${meant}\`?` : "see --help, or put `--` before it if it is no option";
-      throw new BadInput(`unknown option \`${rawName}\`; ${remedy}`);
+      throw new UserError(`unknown option \`${rawName}\`; ${remedy}`);
     }
-    if (!option.value && value !== undefined) throw new BadInput(`\`${rawName}\` takes no value`);
-    if (option.value && !value) throw new BadInput(`\`${rawName}\` needs a value, as in \`--${name} ${option.value}\``);
+    if (!option.value && value !== undefined) throw new UserError(`\`${rawName}\` takes no value`);
+    if (option.value && !value) {
+      throw new UserError(`\`${rawName}\` needs a value, as in \`--${name} ${option.value}\``);
+    }
     if (!inlineValue && value && /^-./.test(value)) {
-      throw new BadInput(`\`${rawName}\` needs a value; if \`${value}\` is it, write \`--${name}=${value}\``);
+      throw new UserError(`\`${rawName}\` needs a value; if \`${value}\` is it, write \`--${name}=${value}\``);
     }
   }
   return { flags: values as Flags, operands: positionals };

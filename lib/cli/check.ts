@@ -1,15 +1,15 @@
 import { sep } from "node:path";
 import { audit } from "../authoring/audit.ts";
 import { clip, counted } from "../base/phrases.ts";
-import { isError, under } from "../base/problems.ts";
+import { isError } from "../base/problems.ts";
+import { distinctBy } from "../base/values.ts";
 import type { SpannedDiagnostic } from "../config/diagnostics.ts";
 import { FORMATS } from "../config/formats/table.ts";
 import type { SearchedPlace } from "../config/load/loader.ts";
 import { presetSource } from "../config/presets.ts";
-import { localFaults } from "../facts/local.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { diagnosticJson, printFramed } from "./output/diagnostics.ts";
-import { type Part, printTable, styled } from "./output/printer.ts";
+import { type Piece, printTable, styled } from "./output/printer.ts";
 import { isSkipped, loadRules, type Rules, whatIsOff } from "./rules.ts";
 
 function inFileOrder(diagnostics: readonly SpannedDiagnostic[], { places }: Rules): SpannedDiagnostic[] {
@@ -22,7 +22,7 @@ function inFileOrder(diagnostics: readonly SpannedDiagnostic[], { places }: Rule
 const rulesFrom = (from: string, { config }: Rules): number =>
   config.rules.filter(({ source }) => source === from).length;
 
-function statusOf({ file, status, layer, extendedBy }: SearchedPlace, rules: Rules, io: Invocation["io"]): Part {
+function statusOf({ file, status, layer, extendedBy }: SearchedPlace, rules: Rules, io: Invocation["io"]): Piece {
   if (status === "untrusted") return styled("yellow", "skipped: not trusted");
   if (!layer) return styled("dim", "not found");
   if (layer.isUnusable || file === rules.reanswerFault || rules.crowdedOut.includes(file)) {
@@ -53,19 +53,6 @@ function printOrigins({ config, layers }: Rules, { out, io }: Invocation): void 
   out.line();
 }
 
-async function faultsOnThisMachine({ layers }: Rules): Promise<SpannedDiagnostic[]> {
-  const found: SpannedDiagnostic[] = [];
-  for (const layer of layers) {
-    const faults = await Promise.all(
-      layer.entries.map(async ({ rule, path }) =>
-        rule && rule.raw.enabled !== false ? under(path, await localFaults(rule)) : []
-      ),
-    );
-    found.push(...layer.place(faults.flat()));
-  }
-  return found;
-}
-
 function printReport(rules: Rules, diagnostics: readonly SpannedDiagnostic[], invocation: Invocation): void {
   const { out, io } = invocation;
   printFramed(out, diagnostics, rules.layers, io);
@@ -87,10 +74,10 @@ function printReport(rules: Rules, diagnostics: readonly SpannedDiagnostic[], in
 
 export async function check(invocation: Invocation): Promise<ExitCode> {
   const rules = await loadRules(invocation, invocation.operands);
-  const found = [...audit(rules.layers, rules.config), ...await faultsOnThisMachine(rules)];
+  const { cwd, home } = invocation.io;
   // Two files may extend the same one.
-  const distinct = new Map(found.map((each) => [JSON.stringify(each), each]));
-  const diagnostics = inFileOrder([...rules.diagnostics, ...distinct.values()], rules);
+  const found = distinctBy(await audit(rules.layers, rules.config, { cwd, home }), (each) => JSON.stringify(each));
+  const diagnostics = inFileOrder([...rules.diagnostics, ...found], rules);
   if (invocation.flags.json) {
     invocation.out.json({
       rules: rules.config.rules.map(({ name, hook, action, source, changedBy }) => (

@@ -1,7 +1,7 @@
 /** The subcommands and their options. This table drives both parsing and `--help`. */
 import type { ExitCode, Flags, Invocation } from "./invocation.ts";
 
-export interface Option {
+export interface CliOption {
   /** What to call its value. Absent for a switch. */
   readonly value?: string;
   readonly short?: string;
@@ -9,9 +9,9 @@ export interface Option {
   readonly help: string;
 }
 
-export type Options = { readonly [Name in keyof Flags]?: Option };
+export type Options = { readonly [Name in keyof Flags]?: CliOption };
 
-export interface Command {
+export interface CliCommand {
   readonly summary: string;
   readonly usage: readonly string[];
   readonly about: string;
@@ -27,7 +27,7 @@ const COMMON = {
   help: { short: "h", help: "Show this help" },
 } as const satisfies Options;
 
-export const COMMANDS: Readonly<Record<string, Command>> = {
+export const COMMANDS: Readonly<Record<string, CliCommand>> = {
   check: {
     summary: "Find the faults in rule files",
     usage: ["[FILE...]"],
@@ -130,7 +130,7 @@ Exit codes: 0 clean; 1 errors, findings, failed examples or a stopped call;
 2 wrong usage or unreadable input.`;
 }
 
-export function helpFor(name: string, { about, usage, options, examples }: Command): string {
+export function helpFor(name: string, { about, usage, options, examples }: CliCommand): string {
   const calls = (tails: readonly string[]): string =>
     tails.map((tail) => `  pi-collie ${name} ${tail}`.trimEnd()).join("\n");
   const flags = Object.entries(options).map(([flag, { short, value, help }]) =>

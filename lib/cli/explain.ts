@@ -1,17 +1,16 @@
+import { UserError } from "../base/failure.ts";
 import { counted, oneLine } from "../base/phrases.ts";
-import { answerLocally } from "../facts/answers.ts";
-import { repositoryRoot } from "../facts/repository.ts";
+import { isObject } from "../base/values.ts";
+import { localAnswers } from "../facts/answers.ts";
+import { localPlace } from "../facts/repository.ts";
 import { isGuard } from "../language/actions.ts";
-import type { Need } from "../language/condition.ts";
 import type { Firing, Outcome, Verdict } from "../language/events.ts";
-import { isObject } from "../language/raw.ts";
 import type { Rule } from "../language/rule.ts";
-import { awaited } from "../lifecycle/driver.ts";
 import { Engine } from "../lifecycle/engine.ts";
-import { Call, type CallData } from "../matcher/call.ts";
+import { Call, readCall } from "../matcher/call.ts";
 import { localDisk } from "../matcher/files/disk.ts";
-import { asPiRuns, isShellTool } from "../matcher/tools.ts";
-import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
+import { asPiRuns, type CallData, isShellTool } from "../matcher/tools.ts";
+import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { type Printer, printTable, styled } from "./output/printer.ts";
 import { loadConfigToApply } from "./rules.ts";
 
@@ -31,23 +30,23 @@ const CONSEQUENCES: Readonly<Record<string, string>> = {
 };
 
 function callFrom({ operands, flags: { tool, input } }: Invocation): CallData {
-  if (operands.length > 1) throw new BadInput("put the whole command in quotes, as in `pi-collie explain 'git push'`");
+  if (operands.length > 1) throw new UserError("put the whole command in quotes, as in `pi-collie explain 'git push'`");
   if (input === undefined) {
     if (tool !== undefined && !isShellTool(tool)) {
-      throw new BadInput(`\`--tool ${tool}\` needs the call's input, as in --input '{"path": "a.txt"}'`);
+      throw new UserError(`\`--tool ${tool}\` needs the call's input, as in --input '{"path": "a.txt"}'`);
     }
-    if (!operands[0]?.trim()) throw new BadInput("give a shell command, or --tool and --input");
+    if (!operands[0]?.trim()) throw new UserError("give a shell command, or --tool and --input");
     return { tool: tool ?? "bash", input: { command: operands[0] } };
   }
-  if (operands.length > 0) throw new BadInput("give a shell command or --input, but not both");
+  if (operands.length > 0) throw new UserError("give a shell command or --input, but not both");
   let value: unknown;
   try {
     value = JSON.parse(input);
   } catch {
     // Refused below, like any other value that is no object.
   }
-  if (!isObject(value)) throw new BadInput(`\`--input\` must be a JSON object, as in '{"path": "a.txt"}'`);
-  if (tool === undefined && !("command" in value)) throw new BadInput("say whose input this is, as in `--tool write`");
+  if (!isObject(value)) throw new UserError(`\`--input\` must be a JSON object, as in '{"path": "a.txt"}'`);
+  if (tool === undefined && !("command" in value)) throw new UserError("say whose input this is, as in `--tool write`");
   return { tool: tool ?? "bash", input: value };
 }
 
@@ -58,11 +57,6 @@ function explainRules(rules: readonly Rule[], { outcomes, firings }: Verdict): E
     const { match, reason, detail, heldBack } = firings.find(({ rule }) => rule === name) ?? {};
     return { name, action, source, result, why, isNear, match, reason, detail, heldBack };
   });
-}
-
-/** Outside a repository, a rule on git's state stays open. */
-function answer(need: Need, cwd: string): unknown {
-  return need.kind === "git" && !repositoryRoot(cwd) ? undefined : answerLocally(need, cwd);
 }
 
 function printSection(out: Printer, heading: string, rows: readonly (readonly string[])[]): void {
@@ -81,7 +75,7 @@ function printCall(call: Call, engine: Engine, { out, io }: Invocation): void {
   if (fault) out.line(styled("yellow", `The line cannot be parsed (${fault}), so it is judged by its words too.\n`));
   const withTarget = (path: string): string =>
     [...new Set([path, localDisk.realPath(path)])].map((each) => oneLine(shownPath(each, io), 200)).join(" -> ");
-  const files = call.files.filter(({ isSwept }) => !isSwept).flatMap(({ path, reads, writes, removes }) =>
+  const files = call.changes.files.filter(({ isSwept }) => !isSwept).flatMap(({ path, reads, writes, removes }) =>
     [reads && "reads", writes && (removes ? "removes" : "writes")].flatMap((does) =>
       does ? [[does, withTarget(path)]] : []
     )
@@ -112,12 +106,14 @@ export async function explain(invocation: Invocation): Promise<ExitCode> {
   const { flags, io, out, err } = invocation;
   const data = callFrom(invocation);
   const config = await loadConfigToApply(invocation);
-  const place = { cwd: io.cwd, home: io.home, project: repositoryRoot(io.cwd), disk: localDisk };
-  const engine = new Engine(config, (...parts) => new Call(...parts));
+  const place = localPlace(io.cwd, io.home);
+  const engine = new Engine(config, readCall);
   engine.handle({ type: "input", text: flags.prompt ?? "" });
-  const verdict = await awaited(engine.decide({ type: "tool_call", ...data }, place), (need) => answer(need, io.cwd));
+  // Outside a repository, a rule on git's state stays open.
+  const answerers = { ...localAnswers(io.cwd), ...!place.project && { git: undefined } };
+  const verdict = await engine.judge({ type: "tool_call", ...data }, place, answerers);
   const { action, stop, input = data.input } = verdict;
-  const rules = explainRules([...engine.rulesOn("tool_call"), ...engine.rulesOn("message_update")], verdict);
+  const rules = explainRules([...engine.rules.on("tool_call"), ...engine.rules.on("message_update")], verdict);
   const call = new Call({ ...data, input: asPiRuns(data.tool, data.input) }, { ...place, wrappers: config.wrappers });
   for (const warning of verdict.warnings) err.line(styled("yellow", warning));
 

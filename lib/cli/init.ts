@@ -1,13 +1,14 @@
+import { UserError } from "../base/failure.ts";
 import { resolveFrom } from "../config/load/places.ts";
 import { DEFAULT_PRESETS, PRESET_NAMES } from "../config/presets.ts";
-import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
+import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { createFile, schemaFor, usualFile, whenPiReads } from "./new_file.ts";
 import { styled } from "./output/printer.ts";
 import { chosenPresets } from "./rules.ts";
 
 export function init({ operands, flags, io, out, err }: Invocation): ExitCode {
   const named = [...flags.config ?? [], ...operands];
-  if (named.length > (flags.global ? 0 : 1)) throw new BadInput("init writes one file; give one path, or --global");
+  if (named.length > (flags.global ? 0 : 1)) throw new UserError("init writes one file; give one path, or --global");
   const file = named.length > 0 ? resolveFrom(io.cwd, named[0]) : usualFile(flags.global ? "global" : "project", io);
   const created = createFile(file, starter(schemaFor(file, io), chosenPresets(flags)), io);
   const shown = shownPath(file, io);

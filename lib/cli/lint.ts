@@ -1,22 +1,24 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { UserError } from "../base/failure.ts";
 import { counted, oneLine } from "../base/phrases.ts";
 import type { Config } from "../language/rule.ts";
 import { type Finding, lint } from "../lifecycle/lint.ts";
 import { fillReason } from "../lifecycle/messages.ts";
-import { BadInput, type ExitCode, type Invocation, unreadable } from "./invocation.ts";
+import { unreadable } from "../pi/formats/settings.ts";
+import type { ExitCode, Invocation } from "./invocation.ts";
 import type { Io } from "./io.ts";
 import { Frames } from "./output/frame.ts";
 import { type Printer, styled } from "./output/printer.ts";
 import { loadConfigToApply } from "./rules.ts";
 
-interface Source {
+interface LintedText {
   readonly file: string;
   readonly text: string;
 }
 
-async function readSource(operand: string, io: Io): Promise<Source> {
+async function readSource(operand: string, io: Io): Promise<LintedText> {
   const file = operand === "-" ? "<stdin>" : operand;
   const bytes = await (operand === "-" ? buffer(io.stdin) : readFile(resolve(io.cwd, operand))).catch((thrown) => {
     throw unreadable(file, thrown);
@@ -25,11 +27,11 @@ async function readSource(operand: string, io: Io): Promise<Source> {
     return { file, text: new TextDecoder("utf-8", { fatal: true }).decode(bytes) };
   } catch (thrown) {
     if (!(thrown instanceof TypeError)) throw unreadable(file, thrown);
-    throw new BadInput(`${file}: the text is not valid UTF-8; save it with that encoding`);
+    throw new UserError(`${file}: the text is not valid UTF-8; save it with that encoding`);
   }
 }
 
-function printFindings(out: Printer, { file, text }: Source, findings: readonly Finding[], config: Config): void {
+function printFindings(out: Printer, { file, text }: LintedText, findings: readonly Finding[], config: Config): void {
   const frames = new Frames(text);
   const reasons = new Map(config.rules.map(({ name, reason }) => [name, reason]));
   for (const finding of findings) {
@@ -47,9 +49,9 @@ function printFindings(out: Printer, { file, text }: Source, findings: readonly 
 
 export async function lintFiles(invocation: Invocation): Promise<ExitCode> {
   const { operands, flags, io, out, err } = invocation;
-  if (operands.length === 0 && io.stdin.isTTY) throw new BadInput("name the files to lint, or pipe a text in");
+  if (operands.length === 0 && io.stdin.isTTY) throw new UserError("name the files to lint, or pipe a text in");
   const config = await loadConfigToApply(invocation);
-  const sources: Source[] = [];
+  const sources: LintedText[] = [];
   for (const operand of new Set(operands.length > 0 ? operands : ["-"])) sources.push(await readSource(operand, io));
 
   const findings = sources.flatMap((source) => {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { UserError } from "../base/failure.ts";
 import { counted, oneLine } from "../base/phrases.ts";
 import { isError } from "../base/problems.ts";
 import { migrate, type Migration } from "../config/formats/migrate.ts";
@@ -7,7 +8,7 @@ import { FORMATS } from "../config/formats/table.ts";
 import type { Layer } from "../config/load/layer.ts";
 import { parseLayer } from "../config/load/parse.ts";
 import { resolveFrom } from "../config/load/places.ts";
-import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
+import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { createFile, schemaFor, scopeOf, usualFile, whenPiReads } from "./new_file.ts";
 import { styled } from "./output/printer.ts";
 import { loadRules, reportSkipped, type Rules } from "./rules.ts";
@@ -102,13 +103,13 @@ function resultJson({ file, sources, migration, refusal }: Result): object {
 
 export async function migrateFiles(invocation: Invocation): Promise<ExitCode> {
   const { operands, flags, out, err } = invocation;
-  if (flags.json && flags.output === "-") throw new BadInput("`--json` and `--output -` both need standard output");
+  if (flags.json && flags.output === "-") throw new UserError("`--json` and `--output -` both need standard output");
   const rules = await loadRules(invocation, operands);
   // Another program's entries that get no rule are listed with the result.
   const listed = rules.layers.filter(({ format }) => FORMATS[format].staysInUse).map(({ file }) => file);
   const diagnostics = rules.diagnostics.filter((each) => isError(each) || !listed.includes(each.file));
   reportSkipped({ ...rules, diagnostics }, invocation);
-  if (rules.crowdedOut.length > 0) throw new BadInput("there are too many rules to migrate; remove some first");
+  if (rules.crowdedOut.length > 0) throw new UserError("there are too many rules to migrate; remove some first");
 
   const results: Result[] = [];
   for (const job of jobsFor(rules, invocation).filter(({ sources }) => sources.length > 0)) {

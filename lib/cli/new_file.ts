@@ -2,9 +2,10 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { UserError } from "../base/failure.ts";
 import type { FileScope } from "../config/formats/table.ts";
 import { collieFolder, placesIn } from "../config/load/places.ts";
-import { BadInput, shownPath } from "./invocation.ts";
+import { shownPath } from "./invocation.ts";
 import type { Io } from "./io.ts";
 
 export const usualFile = (scope: FileScope, io: Io): string => join(collieFolder(scope, io), "collie.jsonc");
@@ -32,7 +33,7 @@ export function createFile(file: string, text: string, io: Io): boolean {
     return true;
   } catch (thrown) {
     if (existsSync(file) && (thrown as NodeJS.ErrnoException).code === "EEXIST") return false;
-    throw new BadInput(`${shownPath(file, io)}: it cannot be written (${(thrown as Error).message})`);
+    throw new UserError(`${shownPath(file, io)}: it cannot be written (${(thrown as Error).message})`);
   }
 }
 

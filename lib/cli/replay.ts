@@ -1,11 +1,10 @@
-import { cachedDisk, playerOf } from "../authoring/replay/play.ts";
+import { Player } from "../authoring/replay/play.ts";
 import { Tally } from "../authoring/replay/tally.ts";
+import { UserError } from "../base/failure.ts";
 import { counted } from "../base/phrases.ts";
-import { repositoryRoot } from "../facts/repository.ts";
 import { rulesInForce } from "../language/rule.ts";
-import { localDisk } from "../matcher/files/disk.ts";
-import { activeEntries } from "../pi/formats/session_files.ts";
-import { BadInput, type ExitCode, type Invocation, shownPath } from "./invocation.ts";
+import { eventsIn } from "../pi/formats/session_files.ts";
+import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { type Printer, styled } from "./output/printer.ts";
 import { findRecordings, type Recording } from "./replay/find.ts";
 import { printReport, reportJson } from "./replay/report.ts";
@@ -26,14 +25,13 @@ function progressMeter(recordings: readonly Recording[], err: Printer): (bytes: 
 
 export async function replay(invocation: Invocation): Promise<ExitCode> {
   const { flags: { samples = "3", json, alone }, io, out, err } = invocation;
-  if (!/^\d+$/.test(samples)) throw new BadInput("`--samples` takes a whole number, as in `--samples 10`");
+  if (!/^\d+$/.test(samples)) throw new UserError("`--samples` takes a whole number, as in `--samples 10`");
   const config = await loadConfigToApply(invocation);
   const recordings = findRecordings(invocation);
   const rules = rulesInForce(config);
-  const { play, hide } = await playerOf(config, alone ? rules : undefined);
-  const tally = new Tally(rules, Number(samples), hide);
+  const player = new Player(config, alone ? rules : undefined);
+  const tally = new Tally(rules, Number(samples), player.hide);
   const onProgress = progressMeter(recordings, err);
-  const disk = cachedDisk(localDisk);
 
   for (const recording of recordings) {
     const { file, cwd = io.cwd } = recording;
@@ -43,8 +41,7 @@ export async function replay(invocation: Invocation): Promise<ExitCode> {
     const onDamage = (line: number): void => {
       if (++damaged <= MOST_DAMAGE_WARNINGS) warn(`:${line}`, "skipped a damaged line");
     };
-    const entries = activeEntries(file, recording, { onDamage, onProgress });
-    for (const played of play(entries, { cwd, home: io.home, project: repositoryRoot(cwd), disk })) {
+    for await (const played of player.play(eventsIn(file, recording, { onDamage, onProgress }), cwd, io.home)) {
       tally.add(played, file);
       for (const { warnings } of played.verdicts) for (const warning of warnings) warn(`:${played.line}`, warning);
     }

@@ -1,16 +1,17 @@
 /** Loads the rules that a command line asks for. */
+import { UserError } from "../base/failure.ts";
 import { suggest } from "../base/phrases.ts";
 import { isError } from "../base/problems.ts";
-import type { Entry, Layer } from "../config/load/layer.ts";
+import type { JsonObject } from "../base/values.ts";
+import type { Layer, RuleEntry } from "../config/load/layer.ts";
 import { ConfigLoader, type Loaded } from "../config/load/loader.ts";
 import { resolveFrom } from "../config/load/places.ts";
 import { readRuleFile } from "../config/load/read.ts";
 import type { Trust } from "../config/load/trust.ts";
 import { PRESET_NAMES } from "../config/presets.ts";
-import type { JsonObject } from "../language/raw.ts";
 import type { Config } from "../language/rule.ts";
 import { isTrusted } from "../pi/formats/settings.ts";
-import { BadInput, type Flags, type Invocation } from "./invocation.ts";
+import type { Flags, Invocation } from "./invocation.ts";
 import { printDiagnostic } from "./output/diagnostics.ts";
 
 export interface Rules extends Loaded {
@@ -19,7 +20,7 @@ export interface Rules extends Loaded {
 
 export function chosenPresets({ preset }: Flags): readonly string[] | undefined {
   const unknown = preset?.find((name) => !PRESET_NAMES.includes(name));
-  if (unknown !== undefined) throw new BadInput(`unknown preset \`${unknown}\`; ${suggest(unknown, PRESET_NAMES)}`);
+  if (unknown !== undefined) throw new UserError(`unknown preset \`${unknown}\`; ${suggest(unknown, PRESET_NAMES)}`);
   return preset;
 }
 
@@ -30,7 +31,7 @@ export async function loadRules({ flags, io }: Invocation, more: readonly string
   const named = [...flags.config ?? [], ...more];
   for (const name of named) {
     const { fault } = readRuleFile(resolveFrom(cwd, name));
-    if (fault) throw new BadInput(`${name}: ${fault}`);
+    if (fault) throw new UserError(`${name}: ${fault}`);
   }
   const files = [...new Set(named.map((name) => resolveFrom(cwd, name)))];
   const trustOf = (folder: string): Trust => isTrusted({ agentDir, cwd: folder }) ? "trusted" : "untrusted";
@@ -40,7 +41,7 @@ export async function loadRules({ flags, io }: Invocation, more: readonly string
 }
 
 /** The rule does not run, though its author did not switch it off. */
-export function isSkipped({ rule, raw, written }: Entry): boolean {
+export function isSkipped({ rule, raw, written }: RuleEntry): boolean {
   return !rule || (raw!.enabled === false && (written as JsonObject).enabled !== false);
 }
 

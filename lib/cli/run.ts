@@ -1,8 +1,9 @@
 import manifest from "../../deno.json" with { type: "json" };
+import { UserError } from "../base/failure.ts";
 import { suggest } from "../base/phrases.ts";
 import { parseArguments } from "./arguments.ts";
 import { COMMANDS, helpFor, overview } from "./commands.ts";
-import { BadInput, type ExitCode } from "./invocation.ts";
+import type { ExitCode } from "./invocation.ts";
 import type { Io } from "./io.ts";
 import { Printer, styled } from "./output/printer.ts";
 
@@ -10,9 +11,9 @@ async function dispatch([name, ...args]: readonly string[], io: Io, out: Printer
   if (name === "help" && args.length > 0) return dispatch([args[0], "--help"], io, out, err);
   if (["help", "--help", "-h"].includes(name)) out.line(overview());
   else if (["--version", "-V", "-v"].includes(name)) out.line(manifest.version);
-  else if (name.startsWith("-")) throw new BadInput(`the command comes first, as in \`pi-collie check ${name}\``);
+  else if (name.startsWith("-")) throw new UserError(`the command comes first, as in \`pi-collie check ${name}\``);
   else if (!Object.hasOwn(COMMANDS, name)) {
-    throw new BadInput(`unknown command \`${name}\`; ${suggest(name, Object.keys(COMMANDS))}`);
+    throw new UserError(`unknown command \`${name}\`; ${suggest(name, Object.keys(COMMANDS))}`);
   } else {
     const command = COMMANDS[name];
     const { flags, operands } = parseArguments(args, command.options);
@@ -34,8 +35,8 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
   } catch (thrown) {
     const { name, message, stack } = thrown as Error;
     // Deno's name for a missing permission. Anything else is our own fault, and its report needs the stack.
-    const isUsers = thrown instanceof BadInput || name === "NotCapable";
+    const isUsers = thrown instanceof UserError || name === "NotCapable";
     err.line(styled("red", "pi-collie: "), isUsers ? message : `internal error: ${stack ?? thrown}`);
-    return 2;
+    return thrown instanceof UserError ? thrown.exitCode : 2;
   }
 }

@@ -1,23 +1,22 @@
 /** The `test` subcommand. A file called `test.ts` would be taken for a test by Deno. */
 import { type ExampleResult, isTestable, runExamples } from "../authoring/examples/examples.ts";
-import { isScenario } from "../authoring/examples/scenario.ts";
 import { counted, oneLine } from "../base/phrases.ts";
 import { error, isError } from "../base/problems.ts";
 import type { SpannedDiagnostic } from "../config/diagnostics.ts";
 import type { Layer } from "../config/load/layer.ts";
-import { answerLocally } from "../facts/answers.ts";
+import { isScenario } from "../language/raw.ts";
 import type { Rule } from "../language/rule.ts";
 import type { ExitCode, Invocation } from "./invocation.ts";
 import { printFramed } from "./output/diagnostics.ts";
 import { type Printer, styled } from "./output/printer.ts";
 import { loadRules, reportSkipped } from "./rules.ts";
 
-type Failure = ExampleResult & SpannedDiagnostic;
+type FailedExample = ExampleResult & SpannedDiagnostic;
 
 /** The presets' examples speak of a project below the home, which the working directory may not be. */
 const PRESETS_PLACE = { cwd: "/home/you/project", home: "/home/you" };
 
-function placed(result: ExampleResult, rule: Rule, layers: readonly Layer[]): Failure {
+function placed(result: ExampleResult, rule: Rule, layers: readonly Layer[]): FailedExample {
   const { expected, index, example, failure } = result;
   const shown = isScenario(example) ? "this scenario" : oneLine(JSON.stringify(example), 60);
   const message = `${shown} should ${expected === "match" ? "match" : "not match"}, but ${failure}`;
@@ -45,7 +44,7 @@ export async function testRules(invocation: Invocation): Promise<ExitCode> {
   const results: { rule: Rule; result: ExampleResult }[] = [];
   for (const rule of rules) {
     const place = own.includes(rule) ? { cwd: io.cwd, home: io.home } : PRESETS_PLACE;
-    const ofRule = await runExamples(rule, config, place, (need) => answerLocally(need, io.cwd));
+    const ofRule = await runExamples(rule, config, place);
     results.push(...ofRule.map((result) => ({ rule, result })));
   }
   const failures = results.flatMap(({ rule, result }) => result.failure ? [placed(result, rule, layers)] : []);

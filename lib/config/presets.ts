@@ -10,7 +10,7 @@ import styleZhStrict from "../../rules/style-zh-strict.json" with { type: "json"
 import styleZh from "../../rules/style-zh.json" with { type: "json" };
 import workflow from "../../rules/workflow.json" with { type: "json" };
 import { compileRule } from "../language/compile.ts";
-import type { Lists } from "../language/lists.ts";
+import { joinedLists, type Lists } from "../language/lists.ts";
 import type { RawRule, Terms } from "../language/raw.ts";
 import type { Rule } from "../language/rule.ts";
 import openings from "./preset_openings.json" with { type: "json" };
@@ -29,10 +29,12 @@ const PRESETS = {
   loops,
   infra,
   workflow,
-} as Readonly<Record<string, { readonly terms?: Terms; readonly rules: readonly RawRule[] }>>;
+} as Readonly<
+  Record<string, { readonly terms?: Terms; readonly lists?: Partial<Lists>; readonly rules: readonly RawRule[] }>
+>;
 
 /** Builtins go by these also where their preset is off. */
-export const PRESET_LISTS: Lists = safety.lists;
+export const PRESET_LISTS = joinedLists(Object.values(PRESETS).map(({ lists }) => lists)) as Lists;
 
 export const PRESET_NAMES: readonly string[] = Object.keys(PRESETS);
 export const DEFAULT_PRESETS: readonly string[] = ["style-en", "style-zh", "safety", "secrets", "loops"];

@@ -2,15 +2,14 @@
 import { LIMITS } from "../base/limits.ts";
 import { figure, quoted } from "../base/phrases.ts";
 import { error, type Problem } from "../base/problems.ts";
-import { listed } from "../language/key.ts";
-import { KEYS } from "../language/keys/mod.ts";
-import { isObject, type Terms } from "../language/raw.ts";
+import { isObject, listed, remembered } from "../base/values.ts";
+import type { Terms } from "../language/raw.ts";
+import { fieldsHolding, NESTING_FIELDS } from "./check/parts.ts";
 
 const USE = /\{\{([^{}\s]+)\}\}/g;
-const FIELDS = KEYS.flatMap(({ fields }) => Object.entries(fields));
-const holding = (kind: string): string[] => FIELDS.filter(([, { holds }]) => holds === kind).map(([name]) => name);
-const REGEXES = holding("regex");
-const NESTING = ["all", "any", "not", "except", "conditions", ...holding("conditions")];
+const REGEXES = fieldsHolding("regex");
+/** Terms are put in before the older spellings end. */
+const NESTING = [...NESTING_FIELDS, "conditions"];
 
 /** Terms inside terms can grow without bound. One character too many is enough to have the regex refused. */
 const bounded = (source: string): string => source.slice(0, LIMITS.patternLength + 1);
@@ -24,7 +23,7 @@ interface Expansion {
 const EXPANSIONS = new WeakMap<Terms, Expansion>();
 
 function expansionOf(terms: Terms): Expansion {
-  return EXPANSIONS.get(terms) ?? EXPANSIONS.set(terms, { sources: new Map(), cycles: [] }).get(terms)!;
+  return remembered(EXPANSIONS, terms, () => ({ sources: new Map(), cycles: [] }));
 }
 
 function expanded(source: string, terms: Terms, chain: readonly string[] = []): string {
@@ -32,10 +31,7 @@ function expanded(source: string, terms: Terms, chain: readonly string[] = []): 
   return bounded(source.replace(USE, (written, name) => {
     if (!Object.hasOwn(terms, name)) return written;
     if (chain.includes(name) || chain.length > LIMITS.nesting) return cycles.push([...chain, name]), written;
-    if (!sources.has(name)) {
-      sources.set(name, expanded(`(?:${listed(terms[name]).join("|")})`, terms, [...chain, name]));
-    }
-    return sources.get(name)!;
+    return remembered(sources, name, () => expanded(`(?:${listed(terms[name]).join("|")})`, terms, [...chain, name]));
   }));
 }
 

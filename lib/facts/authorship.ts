@@ -1,12 +1,11 @@
 /** Tells the agent's own files and changes from the user's, by the session's calls and the files' times. */
 import { lstatSync } from "node:fs";
-import type { PastEntry } from "../language/condition.ts";
-import { callsNaming, mayChangeFiles, onlyLooks } from "../language/past_calls.ts";
-import { edited, editsOf, type FileState, NO_FILE, written } from "../matcher/files/change.ts";
+import { callsNaming, mayChangeFiles, onlyLooks, type PastEntry } from "../language/past.ts";
+import { edited, type FileState, NO_FILE, written } from "../matcher/files/change.ts";
 import { localDisk } from "../matcher/files/disk.ts";
 import { filesBelow } from "../matcher/files/wildcards.ts";
 import { gitSubcommand } from "../matcher/shell/git.ts";
-import { WRITING_TOOLS } from "../matcher/tools.ts";
+import { editsOf, WRITING_TOOLS } from "../matcher/tools.ts";
 
 /** File times come from a coarser clock than ours, which lags it. */
 const LAG_MS = 8;
@@ -103,10 +102,10 @@ export class Authorship {
   #writesTo(path: string): Write[] {
     return callsNaming(this.#past, path).flatMap((entry) => {
       const [call] = entry.versions();
-      return call.writesTo(path).map((file): Write => ({
+      return call.changes.writesTo(path).map((file): Write => ({
         entry,
         // What is moved here may be the user's.
-        before: file.command?.program === "mv" ? { exists: true, text: "\0" } : call.changeOf(file).before,
+        before: file.command?.program === "mv" ? { exists: true, text: "\0" } : call.changes.contentOf(file).before,
         apply: (state) =>
           file.removes
             ? NO_FILE

@@ -2,7 +2,7 @@
 import { execFile } from "node:child_process";
 import { Failure } from "../base/failure.ts";
 import { oneLine } from "../base/phrases.ts";
-import type { GitState } from "../language/keys/git_state.ts";
+import type { GitState } from "../language/needs.ts";
 import { repositoryRoot } from "./repository.ts";
 
 const TIMEOUT_SECONDS = 3;

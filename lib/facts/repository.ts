@@ -1,5 +1,8 @@
+/** What the disk tells of a repository, without running git. */
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { localDisk } from "../matcher/files/disk.ts";
+import type { Place } from "../matcher/files/paths.ts";
 
 /** The root of the git work tree that holds this folder. */
 export function repositoryRoot(folder: string): string | undefined {
@@ -8,7 +11,7 @@ export function repositoryRoot(folder: string): string | undefined {
 }
 
 /** Read from the disk, since starting git costs more than the rest of a verdict. Empty where there is no branch. */
-export async function branchOf(folder: string): Promise<string> {
+export function branchOnDisk(folder: string): string | undefined {
   const root = repositoryRoot(folder);
   if (!root) return "";
   const dotGit = join(root, ".git");
@@ -18,6 +21,10 @@ export async function branchOf(folder: string): Promise<string> {
     : dotGit;
   const name = /^ref: refs\/heads\/(.+)/.exec(readFileSync(join(gitFolder, "HEAD"), "utf8"))?.[1] ?? "";
   // With reftable storage, HEAD holds only this stand-in.
-  if (name !== ".invalid") return name;
-  return (await (await import("./git.ts")).git(root, "branch", "--show-current")).trim();
+  return name === ".invalid" ? undefined : name;
+}
+
+/** This machine as a call in `cwd` meets it. */
+export function localPlace(cwd: string, home: string): Place {
+  return { cwd, home, project: repositoryRoot(cwd), disk: localDisk };
 }

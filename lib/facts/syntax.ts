@@ -1,10 +1,11 @@
-/** Searches code with ast-grep. Nothing imports this file until a rule has `syntax`. */
+/** Searches code with ast-grep. The parser is loaded only once a rule has `syntax`. */
 import type { SgNode } from "@ast-grep/napi";
 import { Failure } from "../base/failure.ts";
 import { clip, quoted } from "../base/phrases.ts";
 import { error, type Problem, warning } from "../base/problems.ts";
-import { type CodeSearch, LANGUAGES, namedLanguages, type NewCode } from "../language/keys/syntax.ts";
-import type { JsonObject } from "../language/raw.ts";
+import { groupBy, remembered } from "../base/values.ts";
+import { LANGUAGES } from "../language/keys/syntax.ts";
+import type { CodeSearch, NewCode } from "../language/needs.ts";
 import type { Rule } from "../language/rule.ts";
 import { testsIn } from "../language/tree.ts";
 
@@ -82,10 +83,7 @@ function newAmong(after: readonly SgNode[], before: readonly SgNode[], { version
   const fresh = after.filter((node) => !isKept(startOf(node, next)));
   const paired = new Set<SgNode>();
   for (const keyOf of LIKENESSES) {
-    const spare = new Map<string, SgNode[]>();
-    for (const node of gone.filter((each) => !paired.has(each))) {
-      (spare.get(keyOf(node)) ?? spare.set(keyOf(node), []).get(keyOf(node))!).push(node);
-    }
+    const spare = groupBy(gone.filter((each) => !paired.has(each)), keyOf);
     for (const node of fresh.filter((each) => !paired.has(each))) {
       const counterpart = spare.get(keyOf(node))?.pop();
       if (counterpart) paired.add(node).add(counterpart);
@@ -94,30 +92,29 @@ function newAmong(after: readonly SgNode[], before: readonly SgNode[], { version
   return fresh.filter((node) => !paired.has(node));
 }
 
-function newCode(search: CodeSearch, parsers: Parsers): NewCode | Failure {
+function newCode(search: CodeSearch, parsers: Parsers): NewCode[] {
   const { language, pattern, versions } = search;
   const parser = parsers.get(language)!;
-  if (parser instanceof Failure) return parser;
-  const trees = TREES.get(versions) ?? TREES.set(versions, {}).get(versions)!;
+  if (parser instanceof Failure) throw parser;
+  const trees = remembered(TREES, versions, () => ({}));
   const matches = (version: "before" | "after"): SgNode[] =>
     matchesIn(trees[version] ??= parser.parse(language, versions[version]).root(), pattern);
   try {
     const after = matches("after");
-    const [node] = after.length > 0 ? newAmong(after, matches("before"), search) : [];
-    return node ? { text: node.text(), line: node.range().start.line + 1 } : false;
+    return (after.length > 0 ? newAmong(after, matches("before"), search) : []).map((node) => {
+      const { line, column } = node.range().start;
+      return { text: node.text(), line: line + 1, column: column + 1 };
+    });
   } catch (thrown) {
     // A rule for all files may use syntax that only some languages have.
     const faults = Object.keys(LANGUAGES).map((each) => faultIn(each, pattern, parsers));
-    return faults.includes(undefined) && !search.isNamed
-      ? false
-      : new Failure(`its pattern does not compile as ${language}: ${causeOf(thrown)}`);
+    if (faults.includes(undefined) && !search.isNamed) return [];
+    throw new Failure(`its pattern does not compile as ${language}: ${causeOf(thrown)}`);
   }
 }
 
-/** Once the parsers are loaded, a search does not have to wait. */
-export async function codeSearcher(): Promise<(search: CodeSearch) => NewCode | Failure> {
-  const parsers = await (loading ??= loadParsers());
-  return (search) => newCode(search, parsers);
+export async function searchCode(search: CodeSearch): Promise<NewCode[]> {
+  return newCode(search, await (loading ??= loadParsers()));
 }
 
 function faultIn(language: string, pattern: CodeSearch["pattern"], parsers: Parsers): string | Failure | undefined {
@@ -131,17 +128,13 @@ function faultIn(language: string, pattern: CodeSearch["pattern"], parsers: Pars
 
 /** A pattern must compile in each language that its rule names by a glob, or else in at least one. */
 export async function syntaxFaults(rule: Rule): Promise<Problem[]> {
-  const parsers = await (loading ??= loadParsers());
   const problems: Problem[] = [];
-  for (const { name, path } of testsIn(rule.condition)) {
-    const raw = path.slice(0, -1).reduce<unknown>(
-      (value, step) => (value as JsonObject | undefined)?.[step],
-      rule.raw,
-    ) as JsonObject;
-    if (name !== "syntax" || !raw?.syntax) continue;
-    const named = namedLanguages(raw);
+  for (const { code, path } of testsIn(rule.condition)) {
+    if (!code) continue;
+    const parsers = await (loading ??= loadParsers());
+    const named = code.languages;
     const languages = named.length > 0 ? named : Object.keys(LANGUAGES);
-    const faults = languages.map((each) => faultIn(each, raw.syntax as string, parsers));
+    const faults = languages.map((each) => faultIn(each, code.pattern, parsers));
     const index = faults.findIndex((fault) => typeof fault === "string");
     const missing = faults.find((fault) => fault instanceof Failure);
     if (index >= 0 && (named.length > 0 || (!faults.includes(undefined) && !missing))) {

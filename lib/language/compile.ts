@@ -1,17 +1,19 @@
-/** From a valid raw rule to a rule. The older spellings end here. */
+/** From a valid raw rule, in today's spelling, to a rule. */
+import { entriesOf } from "../base/problems.ts";
+import type { JsonObject } from "../base/values.ts";
 import type { Vetting } from "../matcher/regex/pattern.ts";
 import { ACTIONS } from "./actions.ts";
-import type { Condition, Test } from "./condition.ts";
+import type { Condition, Role, Test } from "./condition.ts";
 import type { Action, Hook } from "./events.ts";
 import { HOOKS } from "./hooks.ts";
 import { commandItems, fileItems } from "./items.ts";
-import { type Compiled, type Key, listed, type Scope, type Setting } from "./key.ts";
+import { type Compiled, type Key, plays, type Scope, type Setting } from "./key.ts";
 import { fieldOf, keysOf } from "./keys/mod.ts";
 import { ON_FILE, pathTest } from "./keys/paths.ts";
 import { splitTools } from "./keys/tool.ts";
 import type { Override, RawCondition, RawRule } from "./raw.ts";
 import type { Rule } from "./rule.ts";
-import { all, any, not, some } from "./tree.ts";
+import { all, any, hasRole, not, some } from "./tree.ts";
 
 /** Where a rule, or a change to it, comes from. */
 export interface Origin {
@@ -20,9 +22,11 @@ export interface Origin {
   readonly vetting?: Vetting;
 }
 
-export interface Change extends Origin {
+export interface RuleChange extends Origin {
   readonly override: Override;
 }
+
+const rolesOf = (keys: readonly Key[]): Role[] => keys.flatMap(({ roles = [] }) => roles);
 
 type Exception = readonly [entry: string | RawCondition, scope: Scope];
 
@@ -42,27 +46,25 @@ export const ownCondition = (raw: RawRule): RawCondition => ({ ...raw, tool: und
 export function toolsOf(raw: RawRule): string[] {
   if (raw.tool !== undefined) return splitTools([raw.tool]);
   const keys = keysOf(raw);
-  const isBarePattern = keys.some(({ name }) => name === "pattern") && !keys.some(({ about }) => about === "file") &&
+  const isBarePattern = keys.some((key) => plays(key, "pattern")) && !keys.some(({ about }) => about === "file") &&
     raw.field === undefined && HOOKS[hookOf(raw)].subject === "call" && raw.action !== "redact";
   return [isBarePattern ? "bash" : "*"];
 }
 
 /** A string in `except` is a command beside command keys, unless it plainly is a glob. */
 export function isCommandException(entry: string, keys: readonly Key[]): boolean {
-  const isBesideCommand = keys.some(({ name }) => name === "runs") || !keys.some(({ about }) => about === "file");
+  const isBesideCommand = keys.some((key) => key.about === "command" && plays(key, "picks")) ||
+    !keys.some(({ about }) => about === "file");
   return isBesideCommand && !/^\S*(?:\*\*\S*|\/\*|\/)$/.test(entry);
 }
 
-function testOf(key: Key, compiled: Compiled, scope: Scope): Test {
-  return { op: "key", name: key.name, traits: key, path: [...scope.path, fieldOf(key)], ...compiled };
+function testOf(key: Key, { roles, ...compiled }: Compiled, scope: Scope): Test {
+  const traits = roles ? { ...key, roles: [...key.roles ?? [], ...roles] } : key;
+  return { op: "key", name: key.name, traits, path: [...scope.path, fieldOf(key)], ...compiled };
 }
 
-function itemsOf<Each>(raw: RawCondition, field: string, scope: Scope): [Each, Scope][] {
-  const isList = Array.isArray(raw[field]);
-  return listed(raw[field] as Each).map((
-    each,
-    index,
-  ) => [each, { ...scope, path: [...scope.path, field, ...isList ? [index] : []] }]);
+function itemsOf<Each>(raw: JsonObject, field: string, scope: Scope): [Each, Scope][] {
+  return entriesOf<Each>(raw, field).map(([each, path]) => [each, { ...scope, path: [...scope.path, ...path] }]);
 }
 
 /** An exception speaks of the command and the file at hand, so it opens no `some`. */
@@ -85,9 +87,7 @@ function compileException(
 function nestedIn(raw: RawCondition, scope: Scope, added: readonly Exception[]): Condition[] {
   const compiled = (field: string, inner = scope, exceptions = added): Condition[] =>
     itemsOf<RawCondition>(raw, field, inner).map(([each, own]) => compileCondition(each, own, exceptions));
-  const older = compiled("conditions");
   return [
-    ...raw.conditionLogic === "or" && older.length > 0 ? [any(older)] : older,
     ...compiled("all"),
     ...raw.any ? [any(compiled("any"))] : [],
     ...compiled("not", { ...scope, isNegated: !scope.isNegated }, []).map((each) => not(each)),
@@ -96,12 +96,11 @@ function nestedIn(raw: RawCondition, scope: Scope, added: readonly Exception[]):
 
 /** @param added Exceptions from `overrides`. */
 function compileCondition(raw: RawCondition, scope: Scope, added: readonly Exception[] = []): Condition {
-  if (raw.negate) return not(compileCondition({ ...raw, negate: false }, { ...scope, isNegated: !scope.isNegated }));
   const keys = keysOf(raw);
   const tests = keys.map((key) => testOf(key, key.compile(raw, scope), scope));
   const about = (...subjects: string[]): Condition[] => tests.filter(({ traits }) => subjects.includes(traits.about));
   const [ofCommand, ofFile] = [about("command"), about("file")];
-  const commands = tests.find(({ name }) => name === "runs")?.commands ?? [];
+  const commands = tests.find((test) => test.commands)?.commands ?? [];
   const [hasCommand, hasFile] = [ofCommand.length > 0, ofFile.length > 0];
 
   const entries = hasCommand || hasFile ? [...itemsOf<string | RawCondition>(raw, "except", scope), ...added] : [];
@@ -112,15 +111,15 @@ function compileCondition(raw: RawCondition, scope: Scope, added: readonly Excep
     else if (hasFile) ofFile.push(not(condition, text));
     else {
       // With no file of its own to speak of, a command is an exception when all of its files are.
-      const files = fileItems(true, typeof entry === "string" || "reads" in entry);
+      const files = fileItems(true, typeof entry === "string" ? ["reads"] : rolesOf(keysOf(entry)));
       ofCommand.push(not(all([some(files, [condition]), not(some(files, [not(condition)]))]), text));
     }
   }
-  const takesReads = raw.reads !== undefined ||
-    (keys.filter(({ about }) => about === "file").at(-1)?.name === "sameFile");
-  const onFile = hasFile ? [some(fileItems(hasCommand, takesReads), ofFile)] : [];
+  // `sameFile` alone speaks of any file that is touched, and beside `writes` or `added` of a written one.
+  const isOfAnyFile = plays(keys.findLast(({ about }) => about === "file") ?? ON_FILE, "same file");
+  const onFile = hasFile ? [some(fileItems(hasCommand, isOfAnyFile ? ["reads"] : rolesOf(keys)), ofFile)] : [];
   const subject = hasCommand ? [some(commandItems(commands, raw.runners === true), [...ofCommand, ...onFile])] : onFile;
-  const isTool = (test: Condition): boolean => test.op === "key" && test.name === "tool";
+  const isTool = (test: Condition): boolean => hasRole(test, "tool");
   const others = about("event", "situation");
   return all([
     ...others.filter(isTool),
@@ -130,7 +129,7 @@ function compileCondition(raw: RawCondition, scope: Scope, added: readonly Excep
   ]);
 }
 
-export function compileRule(written: RawRule, origin: Origin, changes: readonly Change[] = []): Rule {
+export function compileRule(written: RawRule, origin: Origin, changes: readonly RuleChange[] = []): Rule {
   const raw = changes.reduce<RawRule>(
     (rule, { override: { action = rule.action, reason = rule.reason, maxFires = rule.maxFires } }) => ({
       ...rule,

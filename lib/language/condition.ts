@@ -1,8 +1,9 @@
 /** The one tree that every rule's conditions become, and what it is judged against. */
 import type { Failure } from "../base/failure.ts";
+import type { Position } from "../base/position.ts";
 import type { JsonPath } from "../base/problems.ts";
 import type { Call } from "../matcher/call.ts";
-import type { TouchedFile } from "../matcher/files/touched.ts";
+import type { ChangedFile, Changes } from "../matcher/files/changes.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
 import type { Command } from "../matcher/shell/command.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
@@ -10,8 +11,9 @@ import type { FinishedText } from "../matcher/stream/finished_text.ts";
 import type { ReplyField, Sought } from "../matcher/stream/watched.ts";
 import type { Input } from "../matcher/tools.ts";
 import type { TrustLevel } from "./actions.ts";
-import type { Facts } from "./events.ts";
 import type { Lists } from "./lists.ts";
+import type { CodeSearch, Need } from "./needs.ts";
+import type { Past, PastEntry, Sighting } from "./past.ts";
 
 /** `text` is the condition as a short phrase, such as `runs git push with -f`. */
 export type Condition =
@@ -36,14 +38,50 @@ export interface Traits {
   readonly about: "command" | "file" | "event" | "situation";
   /** The least that its file needs. The rule tool always asks before it adds one that needs `trusted`. */
   readonly trust: TrustLevel;
-  /** It speaks of the moment at which the nearest command runs, so it moves inside that command's `some`. */
-  readonly isPositional?: boolean;
-  /** What it guards differs each time, so a yes to a rule with it cannot last. */
-  readonly hasChangingStakes?: boolean;
+  readonly roles?: readonly Role[];
+}
+
+/** What the rest of the program may ask about a key, in place of its name. */
+export type Role =
+  /** It says which tools a condition is for. */
+  | "tool"
+  /** It picks the command or the file of which the other keys of its object speak. */
+  | "picks"
+  /** A regex on one field of the call or the reply. */
+  | "pattern"
+  /** A `rewrite` can replace what it matches. */
+  | "rewritable"
+  /** It can be judged while a reply streams: on its text, or on the lines of a write. */
+  | "streamed text"
+  | "streamed lines"
+  /** It is about files that are read, or about removed ones. */
+  | "reads"
+  | "removes"
+  /** It is about the lines of removed files too, so a removed folder stands for the files in it. */
+  | "removed lines"
   /** It needs files as they were before the call. */
-  readonly needsContent?: boolean;
+  | "content"
   /** It needs files as they were before earlier calls. */
-  readonly needsPastContent?: boolean;
+  | "past content"
+  /** It speaks of what a file held before, which an example of one call does not state. */
+  | "old content"
+  /** It speaks of the moment at which the nearest command runs, so it moves inside that command's `some`. */
+  | "positional"
+  /** What it guards differs each time, so a yes to a rule with it cannot last. */
+  | "changing stakes"
+  /** In history it speaks of the file at hand, a command's exit status, a failure, or a message of the user. */
+  | "same file"
+  | "status"
+  | "failure"
+  | "message of the user";
+
+/** A condition that a key puts to earlier calls. */
+export interface PastCondition {
+  readonly condition: Condition;
+  /** The same for the same condition in every session. A call's record goes by it. */
+  readonly id: string;
+  /** Judges the entry at this index afresh. */
+  sightingsIn(at: Context, index: number): Sighting[];
 }
 
 /** One key, ready to be judged. */
@@ -51,6 +89,7 @@ export interface Test {
   readonly op: "key";
   readonly text: string;
   readonly name: string;
+  /** Its key's, with the roles that its own value adds. */
   readonly traits: Traits;
   /** Where the rule has it. */
   readonly path: JsonPath;
@@ -61,7 +100,9 @@ export interface Test {
   readonly field?: string;
   readonly commands?: readonly CommandName[];
   /** The conditions that it puts to earlier calls. */
-  readonly inner?: readonly Condition[];
+  readonly inner?: readonly PastCondition[];
+  /** For `syntax`: its pattern, and the languages that the rule names. */
+  readonly code?: { readonly pattern: CodeSearch["pattern"]; readonly languages: readonly string[] };
   /** What to look for in a reply. */
   seeks?(at: Context): Sought;
   rewrite?(call: Call, matches: readonly Match[], replacement: string): Input | undefined;
@@ -74,33 +115,13 @@ export interface Match extends Item {
   readonly text: string;
   readonly rank: number;
   readonly by?: Test;
+  /** Its place in `file`, for a match in a file's content. */
+  readonly position?: Position;
   /** A sentence on where it is, or on what is at stake. */
   readonly detail?: string;
   /** For `{output}`. */
   readonly output?: string;
 }
-
-/** A question that only the host can answer. */
-export interface Need<Input = unknown> {
-  readonly kind: string;
-  /** Small, and the same for the same question within one event, even after another extension changes the call. */
-  readonly id: string;
-  /** The cheapest open question is asked first. From `COSTLY` on, none is asked about a call that is blocked anyway. */
-  readonly cost: number;
-  readonly input: Input;
-  /** A guard lets the call through when this fails. */
-  readonly isOptional?: boolean;
-  /** The answer where nothing can be asked, as in the library or a scenario. */
-  fromFacts?(facts: StatedFacts): unknown;
-}
-
-/** A scenario can also state the answers of `fails` and `judge`. */
-export interface StatedFacts extends Facts {
-  readonly fails?: boolean;
-  readonly judge?: boolean;
-}
-
-export const COSTLY = 100;
 
 /** Why a key cannot tell. With neither part, nobody can. */
 export class Unknown {
@@ -119,45 +140,14 @@ export type Truth =
   | { readonly holds: false; readonly by: Condition; readonly isNear: boolean }
   | { readonly holds: undefined; readonly by: Condition; readonly unknowns: readonly Unknown[] };
 
-/** A message of the user's, or a call. */
-export interface PastEntry {
-  /** A `dropped` call was let through, and never ran. */
-  readonly status: "said" | "pending" | "passed" | "failed" | "blocked" | "dropped";
-  /** Empty for a message. */
-  readonly tool: string;
-  /** The calls of one reply share this number. */
-  readonly reply: number;
-  /** As the model wrote it. */
-  readonly input: Input;
-  /** The message, or the call's result. */
-  readonly text: string | undefined;
-  /** In milliseconds, where the host or the recording tells. */
-  readonly startedAt: number | undefined;
-  readonly endedAt: number | undefined;
-  /** The call as it ran, and as it was written if a rewrite changed it. */
-  versions(): readonly Call[];
-}
-
-export interface Past {
-  readonly entries: readonly PastEntry[];
-  /** The entries before this index will not change. */
-  readonly settled: number;
-  /** The number of the reply that is under way. */
-  readonly reply: number;
-  /** The index at which this request starts. */
-  readonly requestStart: number;
-  /** The user's messages in this request. Undefined stands for one whose text is unknown. */
-  readonly prompts: readonly (string | undefined)[];
-  /** The calls of this reply that have been let through, and have not finished. */
-  readonly pending: readonly PastEntry[];
-}
-
 /** Everything that a condition can look at. */
 export interface Context {
   readonly call?: Call;
   /** Set by the nearest `some`. */
   readonly command?: Command;
-  readonly file?: TouchedFile;
+  readonly file?: ChangedFile;
+  /** What file keys judge. The default is what the call is predicted to change. */
+  readonly changes?: Changes;
   /** The last finished reply. */
   readonly reply: Readonly<Record<ReplyField, FinishedText>>;
   readonly past: Past;
@@ -165,8 +155,8 @@ export interface Context {
   readonly index: number;
   /** Set while an earlier entry is judged, or the part of this line that comes before `from`. */
   readonly earlier?: { readonly entry?: PastEntry; readonly from?: Item };
-  /** By `Need.id`. Undefined is the answer that the host cannot tell. */
-  readonly answers: ReadonlyMap<string, unknown>;
+  /** By `Need.key`. A `Failure` or undefined says that the host cannot tell. */
+  readonly answers: Map<string, unknown>;
   /** The rule files that are loaded. */
   readonly ruleFiles: readonly string[];
   readonly lists: Lists;

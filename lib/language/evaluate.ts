@@ -4,13 +4,13 @@ import {
   type Condition,
   type Context,
   type Match,
-  type Need,
   RANKS,
   type Some,
   type Test,
   type Truth,
   Unknown,
 } from "./condition.ts";
+import type { AnswerTo, Need, NeedKind } from "./needs.ts";
 
 const HOLDS: Truth = { holds: true, matches: [] };
 
@@ -82,10 +82,16 @@ export function metBy(condition: Condition, at: Context): string {
 }
 
 /** For a key: the host's answer, or why there is none. */
-export function answerTo<Answer>(need: Need, { answers }: Context): Answer | Unknown {
-  if (!answers.has(need.id)) return new Unknown(need);
-  const answer = answers.get(need.id);
-  return answer instanceof Failure ? new Unknown(need, answer) : answer as Answer ?? new Unknown();
+export function ask<Kind extends NeedKind>(
+  kind: Kind,
+  input: Need<Kind>["input"],
+  identity: unknown,
+  { answers }: Context,
+): AnswerTo<Kind> | Unknown {
+  const need: Need<Kind> = { kind, input, key: JSON.stringify([kind, identity]) };
+  if (!answers.has(need.key)) return new Unknown(need);
+  const answer = answers.get(need.key);
+  return answer instanceof Failure ? new Unknown(need, answer) : answer as AnswerTo<Kind> ?? new Unknown();
 }
 
 export function quotedOf(matches: readonly Match[]): Match | undefined {

@@ -1,10 +1,12 @@
 /** The commands and files of a call that a `some` goes through. */
-import type { TouchedFile } from "../matcher/files/touched.ts";
+import type { ChangedFile, Changes } from "../matcher/files/changes.ts";
 import type { Command } from "../matcher/shell/command.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
-import type { Context, Item, Some } from "./condition.ts";
+import type { Context, Item, Role, Some } from "./condition.ts";
 
 const NONE: readonly never[] = [];
+
+export const changesOf = ({ changes, call }: Context): Changes => changes ?? call!.changes;
 
 export function orderOf({ command, file }: Item): number | undefined {
   return file?.order ?? command?.around.order;
@@ -41,17 +43,18 @@ export function commandItems(names: readonly CommandName[], seesRunners: boolean
 
 /**
  * @param ofCommand Only the files of the command at hand.
- * @param takesReads Files that are only read count too. In the past, a file counts as read only if it was named.
+ * @param roles Those of the keys that will judge them. In the past, a file counts as read only if it was named.
  */
-export function fileItems(ofCommand: boolean, takesReads: boolean): Some["items"] {
-  const isSeen = (file: TouchedFile, at: Context): boolean =>
+export function fileItems(ofCommand: boolean, roles: readonly Role[] = []): Some["items"] {
+  const takesReads = roles.includes("reads");
+  const isSeen = (file: ChangedFile, at: Context): boolean =>
     (file.writes || (takesReads && !(at.earlier && file.isSwept))) && comesFirst(file.order, undefined, at) &&
     (!ofCommand || (at.command !== undefined && file.command?.isWithin(at.command) === true));
   return (at) => {
-    const files = at.call?.files ?? NONE;
-    return files.length === 0 ? NONE : files.filter((file) => isSeen(file, at)).map((file) => ({
-      file,
-      command: ofCommand ? at.command : file.command,
-    }));
+    const changes = at.changes ?? at.call?.changes;
+    if (!changes?.files.length) return NONE;
+    const named = changes.files.filter((file) => isSeen(file, at));
+    const inFolders = roles.includes("removed lines") ? named.flatMap((file) => changes.removedWith(file).files) : NONE;
+    return [...named, ...inFolders].map((file) => ({ file, command: ofCommand ? at.command : file.command }));
   };
 }

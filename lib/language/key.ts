@@ -1,15 +1,16 @@
 /** What a key of the rule language must say of itself. The table is `keys/mod.ts`. */
 import type { JsonPath, Problem } from "../base/problems.ts";
+import { listed } from "../base/values.ts";
 import type { Glob } from "../matcher/files/glob.ts";
 import { Pattern, type Vetting } from "../matcher/regex/pattern.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
-import type { Scope as TextScope } from "../matcher/stream/view.ts";
-import type { Condition, Test, Traits } from "./condition.ts";
+import type { TextScope } from "../matcher/stream/view.ts";
+import type { Condition, Role, Test, Traits } from "./condition.ts";
 import type { Action, Hook } from "./events.ts";
 import type { Fields } from "./fields.ts";
 import type { RawCondition } from "./raw.ts";
 
-/** Where in a rule an object stands. */
+/** Where in a rule an object stands. `Scope` adds what compiling it needs. */
 export interface Setting {
   readonly hook: Hook;
   readonly action: Action;
@@ -33,7 +34,9 @@ export interface Scope extends Setting {
   compile(raw: RawCondition, scope: Scope): Condition;
 }
 
-export type Compiled = Omit<Test, "op" | "name" | "traits" | "path">;
+export type Compiled = Omit<Test, "op" | "name" | "traits" | "path"> & Pick<Traits, "roles">;
+
+export const plays = ({ roles }: Traits, role: Role): boolean => roles?.includes(role) ?? false;
 
 export interface Key<Raw = unknown> extends Traits {
   /** Its field, or for a builtin the value of `builtin`. */
@@ -52,10 +55,6 @@ export interface Key<Raw = unknown> extends Traits {
   /** Likely mistakes, which only `pi-collie check` and the rule tool look for. */
   slips?(raw: Raw & RawCondition): Iterable<Problem>;
   compile(raw: Raw & RawCondition, scope: Scope): Compiled;
-}
-
-export function listed<Each>(value: Each | readonly Each[] | undefined): readonly Each[] {
-  return value === undefined ? [] : Array.isArray(value) ? value : [value as Each];
 }
 
 export function patternOf(source: string, flags: string | undefined, { vetting }: Scope): Pattern {

@@ -1,4 +1,5 @@
 /** The lists of words that builtins go by. The presets hold them, and the setting `lists` adds to them. */
+import { remembered } from "../base/values.ts";
 import { matchesWildcard } from "../matcher/tools.ts";
 
 export const LIST_SUMMARIES = {
@@ -7,6 +8,8 @@ export const LIST_SUMMARIES = {
   consentFillers: "Words that may stand between such a verb and the file's name.",
   consentEndings: "Words that may follow the file's name in such a request.",
   consentRefusals: "Words after which the rest of a sentence is no such request.",
+  smallWords: "Words that unprompted passes over, as they say nothing of a topic.",
+  vagueWords: "Words that unprompted counts only where a phrase has nothing more exact.",
 } as const;
 
 export type ListName = keyof typeof LIST_SUMMARIES;
@@ -24,11 +27,10 @@ const TESTS = new WeakMap<readonly string[], (word: string) => boolean>();
 
 /** `*` in an entry is a wildcard. */
 export function isListed(list: readonly string[], word: string): boolean {
-  if (!TESTS.has(list)) {
+  return remembered(TESTS, list, () => {
     const [plain, wild] = [new Set(list), list.filter((entry) => entry.includes("*"))];
-    TESTS.set(list, (each) => plain.has(each) || wild.some((entry) => matchesWildcard(entry, each)));
-  }
-  return TESTS.get(list)!(word);
+    return (each: string) => plain.has(each) || wild.some((entry) => matchesWildcard(entry, each));
+  })(word);
 }
 
 /** The start of a relative path, up to its first listed name: `web/dist` for `web/dist/a.js`. */

@@ -1,5 +1,5 @@
 /** Rules and settings as they stand in `collie.jsonc`. Each key adds its own fields to a condition. */
-import type { Scope } from "../matcher/stream/view.ts";
+import type { TextScope } from "../matcher/stream/view.ts";
 import type { Input } from "../matcher/tools.ts";
 import type { Action, Hook } from "./events.ts";
 import type { Lists } from "./lists.ts";
@@ -17,7 +17,6 @@ export interface RawCondition {
   readonly tool?: string;
   readonly field?: string;
   readonly pattern?: string;
-  readonly negate?: boolean;
 }
 
 export type CountKind = "calls" | "errors" | "chars";
@@ -30,9 +29,7 @@ export interface RawRule extends RawCondition {
   readonly question?: string;
   readonly hook?: Hook;
   readonly action?: Action;
-  readonly conditions?: readonly RawCondition[];
-  readonly conditionLogic?: "and" | "or";
-  readonly scope?: Scope;
+  readonly scope?: TextScope;
   readonly skipCommitMessage?: boolean;
   readonly replacement?: string;
   readonly state?: {
@@ -69,15 +66,9 @@ export interface Settings {
   readonly overrides?: Readonly<Record<string, Override>>;
 }
 
-export type JsonObject = Readonly<Record<string, unknown>>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-/** The object less some keys, and less those that are undefined. */
-export function omit(object: JsonObject, keys: readonly string[] = []): Record<string, unknown> {
-  return Object.fromEntries(
-    Object.entries(object).filter(([key, value]) => value !== undefined && !keys.includes(key)),
-  );
+/** A tool's own input may have a list called `steps` too. */
+export function isScenario(example: Example): boolean {
+  const steps = typeof example === "string" ? undefined : example.steps;
+  return Array.isArray(steps) && steps.length > 0 &&
+    steps.every((step) => typeof (step?.tool ?? step?.reply) === "string");
 }

@@ -1,126 +1,119 @@
-/** Finds when a condition held in a session. Each entry of the history is judged once. */
+/** Finds when a condition held in a session: from the record of each call, or else from its words. */
+import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { Failure } from "../base/failure.ts";
+import { distinctBy, remembered } from "../base/values.ts";
 import { workTreeOf, workTreeOfCommand } from "../matcher/files/work_trees.ts";
 import { READING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
-import type { Condition, Context, Item, Match, Past, PastEntry } from "./condition.ts";
+import type { Condition, Context, Item, Match, PastCondition, Truth } from "./condition.ts";
 import { evaluate } from "./evaluate.ts";
-import { orderOf } from "./items.ts";
-import { testsIn } from "./tree.ts";
+import { changesOf, orderOf } from "./items.ts";
+import { hasRun, type Past, type Sighting } from "./past.ts";
+import { hasRole } from "./tree.ts";
 
 /** A moment is an entry's index times this, plus a command's order in it. */
 export const ENTRY_SPAN = 2 ** 24;
 /** Each command of a line looks back over the others, which is quadratic. */
 const MOST_COMMANDS = 2000;
 
-export interface Sighting {
+export interface TimedSighting extends Sighting {
   readonly moment: number;
-  readonly text: string;
-  /** With `sameFile`, the file that it holds for. */
-  readonly file: string;
-  /** Whether a file met the condition, or else a command. */
-  readonly isOfFile: boolean;
-  /** The root of its work tree. Undefined stands for any. */
-  readonly tree: string | undefined;
 }
 
 /** What has been learnt of the settled entries before `next`. */
-interface Memory {
+interface Digest {
   next: number;
-  /** By file, where "" stands for any: the latest few in each work tree. */
-  readonly sightings: Map<string, Sighting[]>;
-  /** For the entries that may still change. */
-  readonly unsettled: WeakMap<PastEntry, { status: string; found: Sighting[] }>;
+  /** The latest few of each kind. With `sameFile` they are kept by path, and all others under "". */
+  readonly latest: Map<string, TimedSighting[]>;
 }
 
-export function treeOf({ command, file }: Item, { call }: Context): string | undefined {
-  if (!file) return command && workTreeOfCommand(command, call!.paths);
-  const { root, isProjects } = workTreeOf(posix.dirname(file.real), call!.paths);
+export function treeOf({ command, file }: Item, at: Context): string | undefined {
+  if (!file) return command && workTreeOfCommand(command, at.call!.paths);
+  const { root, isProjects } = workTreeOf(posix.dirname(file.real), changesOf(at).paths);
   return isProjects ? root : undefined;
 }
 
-function sightingsOf(matches: readonly Match[], at: Context, fallback: string): Sighting[] {
-  const ofSameFile = matches.filter(({ by }) => by?.name === "sameFile");
-  const placed = matches.filter((match) => orderOf(match) !== undefined);
-  const text = matches.find((match) => match.text)?.text ?? fallback;
-  const items: (Item & { text: string })[] = [ofSameFile, placed].find(({ length }) => length > 0) ?? [{ text }];
-  const found = items.map((item) => ({
-    moment: at.index * ENTRY_SPAN + Math.min(orderOf(item) ?? Infinity, ENTRY_SPAN - 1),
-    text: item.text || text,
-    file: ofSameFile.length > 0 ? item.file!.real : "",
-    isOfFile: item.file !== undefined,
-    tree: treeOf(item, at),
-  }));
-  const distinct = (each: Sighting): string => `${each.moment} ${each.file} ${each.tree}`;
-  // `runs` and `writes` in one object are one sighting, which is the file's.
-  const ofFiles = new Set(found.filter(({ isOfFile }) => isOfFile).map(({ moment }) => moment));
-  const kept = found.filter(({ isOfFile, moment }) => isOfFile || !ofFiles.has(moment));
-  return [...new Map(kept.reverse().map((each) => [distinct(each), each])).values()];
+const kindOf = ({ path, tree, isUnsure }: Sighting): string => `${path === undefined} ${tree} ${isUnsure}`;
+const latestFirst = (a: TimedSighting, b: TimedSighting): number => b.moment - a.moment;
+
+function timed(sightings: readonly Sighting[], index: number): TimedSighting[] {
+  return sightings.map((each) => ({ ...each, moment: index * ENTRY_SPAN + (each.order ?? ENTRY_SPAN - 1) }));
 }
 
-const latestFirst = (a: Sighting, b: Sighting): number => b.moment - a.moment;
-
-export class Recall {
-  readonly #condition: Condition;
+export class Recall implements PastCondition {
+  readonly condition: Condition;
+  readonly #source: unknown;
   readonly #wanted: number;
-  readonly #seesPrompts: boolean;
-  readonly #seesFailures: boolean;
-  readonly #memories = [new WeakMap<Past, Memory>(), new WeakMap<Past, Memory>()];
+  readonly #isByFile: boolean;
+  /** Apart for `trustsHiddenStatus`. */
+  readonly #digests = [new WeakMap<Past, Digest>(), new WeakMap<Past, Digest>()];
+  #id: string | undefined;
 
-  /** @param wanted How many sightings are of interest. */
-  constructor(condition: Condition, wanted: number) {
-    this.#condition = condition;
+  /**
+   * @param source All that the condition was compiled from.
+   * @param wanted How many sightings are of interest.
+   */
+  constructor(condition: Condition, source: unknown, wanted = 1) {
+    this.condition = condition;
+    this.#source = source;
     this.#wanted = wanted;
-    const tests = testsIn(condition);
-    this.#seesPrompts = tests.some(({ name }) => name === "prompt");
-    this.#seesFailures = tests.some(({ name, text }) => name === "passed" && text === "failed");
+    this.#isByFile = hasRole(condition, "same file");
+  }
+
+  get id(): string {
+    return this.#id ??= createHash("sha256").update(JSON.stringify(this.#source)).digest("base64url").slice(0, 10);
   }
 
   /** The latest few sightings in each work tree, latest first, among the entries before `end`. */
-  latest(at: Context, end: number): Sighting[] {
-    const { past } = at;
+  latest(at: Context, end: number): TimedSighting[] {
     const file = at.file?.real ?? "";
-    const settled = Math.min(past.settled, end);
-    const memories = this.#memories[at.trustsHiddenStatus ? 1 : 0];
-    if (!memories.has(past) || memories.get(past)!.next > settled) {
-      memories.set(past, { next: 0, sightings: new Map(), unsettled: new WeakMap() });
-    }
-    const memory = memories.get(past)!;
-    for (; memory.next < settled; memory.next++) this.#keep(memory, this.#inEntry(at, memory.next));
-
-    const recent = end > at.index ? [] : this.#onThisLine(at);
-    for (let index = settled; index < end; index++) recent.push(...this.#unsettled(memory, at, index));
-    return [...recent, ...memory.sightings.get("") ?? [], ...file && memory.sightings.get(file) || []]
-      .filter((each) => !each.file || each.file === file).sort(latestFirst);
+    const settled = Math.min(at.past.settled, end);
+    const digest = this.#digestOf(at, settled);
+    const recent = end > at.index ? [] : timed(this.#onThisLine(at), at.index);
+    for (let index = settled; index < end; index++) recent.push(...this.#inEntry(at, index));
+    const older = [...new Set(["", file])].flatMap((key) => digest.latest.get(key) ?? []);
+    return [...recent.filter((each) => ["", file].includes(this.#keyOf(each))), ...older].sort(latestFirst);
   }
 
-  #keep({ sightings }: Memory, found: readonly Sighting[]): void {
-    for (const each of found) {
-      const all = [each, ...sightings.get(each.file) ?? []].sort(latestFirst);
-      const oldest = all.filter(({ tree, isOfFile }) => tree === each.tree && isOfFile === each.isOfFile)[this.#wanted];
-      sightings.set(each.file, all.filter((other) => other !== oldest));
-    }
-  }
-
-  #unsettled({ unsettled }: Memory, at: Context, index: number): Sighting[] {
-    const entry = at.past.entries[index];
-    if (unsettled.get(entry)?.status !== entry.status) {
-      unsettled.set(entry, { status: entry.status, found: this.#inEntry(at, index) });
-    }
-    return unsettled.get(entry)!.found;
-  }
-
-  #inEntry(at: Context, index: number): Sighting[] {
+  sightingsIn(at: Context, index: number): Sighting[] {
     const entry = at.past.entries[index];
     const { status, tool } = entry;
     const isFailedFileTool = status === "failed" && (WRITING_TOOLS.includes(tool) || READING_TOOLS.includes(tool));
-    if (status === "blocked" || status === "dropped" || (isFailedFileTool && !this.#seesFailures)) return [];
-    for (const call of status !== "said" ? entry.versions() : this.#seesPrompts ? [undefined] : []) {
+    if (status === "blocked" || status === "dropped") return [];
+    if (isFailedFileTool && !hasRole(this.condition, "failure")) return [];
+    if (status === "said" && !hasRole(this.condition, "message of the user")) return [];
+    let isUnsure = false;
+    for (const call of status === "said" ? [undefined] : entry.versions()) {
       const then = { ...at, call, index, earlier: { entry } };
       const truth = this.#judge(then);
-      if (truth.holds) return sightingsOf(truth.matches, then, tool);
+      if (truth.holds) return this.#sightingsOf(truth.matches, then);
+      isUnsure ||= truth.holds === undefined && hasRun(entry);
     }
-    return [];
+    return isUnsure ? [{ isUnsure }] : [];
+  }
+
+  #keyOf({ path }: Sighting): string {
+    return this.#isByFile && path || "";
+  }
+
+  #inEntry(at: Context, index: number): TimedSighting[] {
+    const isLenient = at.trustsHiddenStatus && hasRole(this.condition, "status");
+    const recorded = isLenient ? undefined : at.past.entries[index].record?.met[this.id];
+    return timed(recorded ?? this.sightingsIn(at, index), index);
+  }
+
+  #digestOf(at: Context, settled: number): Digest {
+    const digests = this.#digests[at.trustsHiddenStatus ? 1 : 0];
+    if (digests.get(at.past)?.next! > settled) digests.delete(at.past);
+    const digest = remembered(digests, at.past, () => ({ next: 0, latest: new Map() }));
+    for (; digest.next < settled; digest.next++) {
+      for (const each of this.#inEntry(at, digest.next)) {
+        const all = [each, ...digest.latest.get(this.#keyOf(each)) ?? []].sort(latestFirst);
+        const surplus = all.filter((other) => kindOf(other) === kindOf(each))[this.#wanted];
+        digest.latest.set(this.#keyOf(each), all.filter((other) => other !== surplus));
+      }
+    }
+    return digest;
   }
 
   #onThisLine(at: Context): Sighting[] {
@@ -130,12 +123,19 @@ export class Recall {
       throw new Failure("its line has too many commands to look back over");
     }
     const truth = this.#judge({ ...at, earlier: { from: { command, file } } });
-    return truth.holds && truth.matches.some((match) => orderOf(match) !== undefined)
-      ? sightingsOf(truth.matches, at, "")
-      : [];
+    return truth.holds ? this.#sightingsOf(truth.matches, at).filter(({ order }) => order !== undefined) : [];
   }
 
-  #judge(at: Context): ReturnType<typeof evaluate> {
-    return evaluate(this.#condition, { ...at, command: undefined, file: undefined, assume: undefined, collects: true });
+  /** One for each command, and with `sameFile` for each of its files. `runs` beside `writes` gives the file's. */
+  #sightingsOf(matches: readonly Match[], at: Context): Sighting[] {
+    const ofFiles = new Set(matches.filter(({ file }) => file).map(orderOf));
+    const placed = matches.filter((match) => match.file || (match.command && !ofFiles.has(orderOf(match))));
+    const found = placed.map((match) => ({ order: orderOf(match), path: match.file?.real, tree: treeOf(match, at) }));
+    return found.length === 0 ? [{}] : distinctBy(found, (each) => `${each.order} ${each.tree} ${this.#keyOf(each)}`);
+  }
+
+  #judge(at: Context): Truth {
+    const afresh = { command: undefined, file: undefined, changes: undefined, assume: undefined };
+    return evaluate(this.condition, { ...at, ...afresh, collects: true });
   }
 }

@@ -1,5 +1,7 @@
+/** A rule and a configuration, as they are once loaded. */
 import type { Condition, Test } from "./condition.ts";
 import type { Action, Hook } from "./events.ts";
+import { plays } from "./key.ts";
 import type { Lists } from "./lists.ts";
 import type { CountKind, Example, RawRule, Settings } from "./raw.ts";
 import { childrenOf, without } from "./tree.ts";
@@ -61,10 +63,15 @@ export function rulesInForce({ enabled, reanswers, rules }: Config): readonly Ru
   return !enabled ? [] : reanswers ? rules : rules.filter(({ action }) => action !== "retry");
 }
 
+/** The configuration with only these rules, and with no switch or budget to hold them back. */
+export function withOnly(config: Config, rules: readonly Rule[]): Config {
+  return { ...config, enabled: true, reanswers: true, maxRetries: Infinity, maxSteers: Infinity, rules };
+}
+
 /** The rule less all that depends on the session around it, for judging one text or call alone. */
 export function inIsolation(rule: Rule): Rule {
-  const needsSession = ({ traits, name, seeks }: Test): boolean =>
-    (traits.about === "situation" && !seeks) || name === "contains";
+  const needsSession = ({ traits, seeks }: Test): boolean =>
+    (traits.about === "situation" && !seeks) || plays(traits, "old content");
   const condition = without(rule.condition, needsSession) ?? { op: "all", of: [], text: "" };
   return { ...rule, condition, counter: undefined, requiresTools: [] };
 }

@@ -1,5 +1,6 @@
 /** Builds and walks trees of conditions. */
-import type { Condition, Some, Test } from "./condition.ts";
+import type { Condition, Role, Some, Test } from "./condition.ts";
+import { plays } from "./key.ts";
 
 const phrase = (of: readonly Condition[], joiner: string): string =>
   // `join` would copy each text, and a pattern's can be long.
@@ -32,8 +33,13 @@ export function childrenOf(condition: Condition): readonly Condition[] {
   return condition.op === "key" ? [] : [condition.of].flat();
 }
 
-export function isPositional(condition: Condition): boolean {
-  if (condition.op === "key") return condition.traits.isPositional === true;
+export function hasRole(condition: Condition, role: Role): boolean {
+  if (condition.op === "key") return plays(condition.traits, role);
+  return childrenOf(condition).some((each) => hasRole(each, role));
+}
+
+function isPositional(condition: Condition): boolean {
+  if (condition.op === "key") return plays(condition.traits, "positional");
   return condition.op !== "some" && childrenOf(condition).some(isPositional);
 }
 
@@ -67,7 +73,9 @@ export function testsIn(condition: Condition, found = new Set<Test>()): Test[] {
 
 /** With those that are put to earlier calls. */
 export function allTestsIn(condition: Condition): Test[] {
-  return testsIn(condition).flatMap((test) => [test, ...test.inner?.flatMap(allTestsIn) ?? []]);
+  return testsIn(condition).flatMap((
+    test,
+  ) => [test, ...test.inner?.flatMap((each) => allTestsIn(each.condition)) ?? []]);
 }
 
 /** Those that stand outside any `not`. */

@@ -1,8 +1,10 @@
+/** How often rules may fire: the budgets of a request, and the counters of `state` rules. */
+import { remembered } from "../base/values.ts";
 import type { Event } from "../language/events.ts";
-import type { Rule } from "../language/rule.ts";
+import { wasCutOff } from "../language/hooks.ts";
+import type { Config, Rule } from "../language/rule.ts";
 import { isAmong } from "../matcher/tools.ts";
-
-interface Tally {
+interface Count {
   count: number;
   chars: number;
   /** The multiple of `gte` at which the rule last fired. */
@@ -11,7 +13,7 @@ interface Tally {
 
 /** Each `state` rule's own count. They are kept by name, so editing a file does not reset them. */
 export class Counters {
-  readonly #tallies = new Map<string, Tally>();
+  readonly #tallies = new Map<string, Count>();
 
   record(rules: readonly Rule[], event: Extract<Event, { tool: string }>): void {
     for (const rule of rules) {
@@ -32,9 +34,8 @@ export class Counters {
     }
   }
 
-  of({ name }: Rule): Tally {
-    if (!this.#tallies.has(name)) this.#tallies.set(name, { count: 0, chars: 0, firedAt: 0 });
-    return this.#tallies.get(name)!;
+  of({ name }: Rule): Count {
+    return remembered(this.#tallies, name, () => ({ count: 0, chars: 0, firedAt: 0 }));
   }
 
   /** Why the rule's counter keeps it quiet, if it does. */
@@ -56,13 +57,33 @@ export class Counters {
 export class Budgets {
   retries = 0;
   steers = 0;
+  limits: Pick<Config, "maxRetries" | "maxSteers"> = { maxRetries: 0, maxSteers: 0 };
+  /** A steer that the model has not seen yet, and whether the extra turn that it needs is paid for. */
+  steer: "none" | "unpaid" | "paid" = "none";
   /** The `once` rules that have fired since the last compaction. */
   spent: Set<string> = new Set();
   readonly #fires = new Map<string, number>();
 
   startRequest(): void {
     this.retries = this.steers = 0;
+    this.steer = "none";
     this.#fires.clear();
+  }
+
+  /** Returns why no extra turn can be had. Steers that are due together share one. */
+  payForTurn(stopReason: string): string | undefined {
+    const { maxSteers } = this.limits;
+    if (wasCutOff(stopReason)) return "The run was cut off, so no turn is forced.";
+    if (this.steer === "paid") return undefined;
+    if (this.steers >= maxSteers) return `maxSteers (${maxSteers}) is reached, so no turn is forced.`;
+    this.steers++;
+    this.steer = "paid";
+  }
+
+  /** Returns why no retry can be had. */
+  payForRetry(): string | undefined {
+    if (this.retries >= this.limits.maxRetries) return `maxRetries (${this.limits.maxRetries}) is reached`;
+    this.retries++;
   }
 
   /** Why the rule may not fire again, if it may not. */

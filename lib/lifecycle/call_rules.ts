@@ -6,7 +6,7 @@ import { evaluate } from "../language/evaluate.ts";
 import { rewriteTargets, type Rule } from "../language/rule.ts";
 import type { Call } from "../matcher/call.ts";
 import type { Input } from "../matcher/tools.ts";
-import { type Answers, type Asking, inquire } from "./driver.ts";
+import { type Asking, inquire } from "./driver.ts";
 import type { EventFacts, Hit, RuleState } from "./rule_state.ts";
 import type { VerdictBuilder } from "./verdict_builder.ts";
 
@@ -16,7 +16,6 @@ export interface CallCase {
   readonly state: RuleState;
   readonly facts: EventFacts;
   readonly verdict: VerdictBuilder;
-  readonly answers: Answers;
   contextFor(input: Input): CallContext;
 }
 
@@ -35,14 +34,31 @@ function rewritten(rule: Rule, from: CallContext, { contextFor }: CallCase): Cal
   return at;
 }
 
+/** A write that never streamed, as from a script, is past interrupting. So a `retry` rule blocks it. */
+export function* judgeUnstreamed(
+  rules: readonly Rule[],
+  at: Context,
+  { state, facts, verdict }: CallCase,
+): Asking<void> {
+  for (const hit of state.hits(yield* inquire(state.applicable(rules, facts, verdict), [at]), facts, verdict)) {
+    const why = verdict.action === "block" ? undefined : state.budgets.payForRetry();
+    state.fire(
+      { ...hit, rule: { ...hit.rule, hook: "tool_call" } },
+      verdict,
+      why && `${why}, so the call runs.`,
+      "block",
+    );
+  }
+}
+
 /** Returns the call as it will run. */
 export function* judgeCall(rules: readonly Rule[], original: CallContext, callCase: CallCase): Asking<Call> {
-  const { state, facts, verdict, answers } = callCase;
+  const { state, facts, verdict } = callCase;
   const applied: Hit[] = [];
   const unmappable: Hit[] = [];
   let final = original;
   for (const rule of rules.filter(({ action }) => action === "rewrite")) {
-    const [hit] = state.hits(yield* inquire([rule], [final], answers), facts, verdict);
+    const [hit] = state.hits(yield* inquire([rule], [final]), facts, verdict);
     if (!hit) continue;
     const next = attempt(() => rewritten(rule, final, callCase));
     if (next instanceof Failure) state.fail(rule, next, verdict);
@@ -57,9 +73,9 @@ export function* judgeCall(rules: readonly Rule[], original: CallContext, callCa
 
   const guards = rules.filter(({ action }) => isGuard(action));
   const advice = rules.filter(({ action }) => action !== "rewrite" && !isGuard(action));
-  const judgements = final === original ? yield* inquire([...guards, ...advice], [original], answers) : [
-    ...yield* inquire(guards, [original, final], answers),
-    ...yield* inquire(advice, [original], answers),
+  const judgements = final === original ? yield* inquire([...guards, ...advice], [original]) : [
+    ...yield* inquire(guards, [original, final]),
+    ...yield* inquire(advice, [original]),
   ];
   for (const hit of state.hits(judgements, facts, verdict)) state.fire(hit, verdict);
 

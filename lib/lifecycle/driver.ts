@@ -1,38 +1,54 @@
-/** Judges rules, and asks the host for the facts that can still change a result, the cheapest first. */
+/** The one driver. Judging stops at each fact that can still change a result, and goes on with the host's answer. */
 import { attempt, Failure } from "../base/failure.ts";
+import { clip } from "../base/phrases.ts";
 import { isGuard, isStricter } from "../language/actions.ts";
-import { type Context, COSTLY, type Need, type Truth } from "../language/condition.ts";
+import type { Context, Truth } from "../language/condition.ts";
 import { evaluate } from "../language/evaluate.ts";
 import type { Action } from "../language/events.ts";
+import { type Answerers, COSTLY, type Need, NEED_KINDS } from "../language/needs.ts";
 import type { Rule } from "../language/rule.ts";
 
 /** Work that may stop to ask. An answer is a value, a `Failure`, or undefined for "cannot tell". */
 export type Asking<Result> = Generator<Need, Result, unknown>;
 
+/** The answers so far in one event, by `Need.key`. */
 export type Answers = Map<string, unknown>;
 
 export interface Judgement {
   readonly rule: Rule;
   truth: Truth | Failure;
-  /** That of the version which gave the truth. */
+  /** The context of the call that decided: the original, or the rewritten one. */
   at: Context;
 }
 
-/** Runs to the end with answers that are at hand. */
-export function answered<Result>(work: Asking<Result>, answer: (need: Need) => unknown): Result {
-  let step = work.next();
-  while (!step.done) step = work.next(answer(step.value));
-  return step.value;
+function failureOf(thrown: unknown, { kind }: Need): Failure | undefined {
+  // Deno's name for a missing permission, as to run git. The command then judges without that fact.
+  if ((thrown as Error)?.name === "NotCapable") return undefined;
+  return thrown instanceof Failure
+    ? thrown
+    : new Failure(`asking about ${kind} failed with ${clip(String(thrown), 200)}`);
 }
 
-/** Runs to the end with answers that take time. */
-export async function awaited<Result>(work: Asking<Result>, answer: (need: Need) => unknown): Promise<Result> {
-  let step = work.next();
-  while (!step.done) step = work.next(await answer(step.value));
-  return step.value;
+function answerTo(need: Need, answerers: Answerers): unknown {
+  try {
+    const answer = answerers[need.kind]?.(need.input as never);
+    return answer instanceof Promise ? answer.catch((thrown) => failureOf(thrown, need)) : answer;
+  } catch (thrown) {
+    return failureOf(thrown, need);
+  }
 }
 
-function judge(rule: Rule, versions: readonly Context[]): Judgement {
+/** Runs the work to its end. It returns a promise only if an answer is one. */
+export function drive<Result>(work: Asking<Result>, answerers: Answerers, last?: unknown): Result | Promise<Result> {
+  for (let step = work.next(last);; step = work.next(last)) {
+    if (step.done) return step.value;
+    last = answerTo(step.value, answerers);
+    if (last instanceof Promise) return last.then((answer) => drive(work, answerers, answer));
+  }
+}
+
+/** @param versions The rule holds if it does in any of them. */
+export function judgeRule(rule: Rule, versions: readonly Context[]): Judgement {
   let best: Judgement | undefined;
   for (const at of versions) {
     const truth = attempt(() => evaluate(rule.condition, at));
@@ -46,9 +62,8 @@ function judge(rule: Rule, versions: readonly Context[]): Judgement {
   return best!;
 }
 
-function openNeeds({ truth }: Judgement, answers: Answers): Need[] {
-  if (truth instanceof Failure || truth.holds !== undefined) return [];
-  return truth.unknowns.flatMap(({ need }) => need && !answers.has(need.id) ? need : []);
+function needsOf({ truth }: Judgement): Need[] {
+  return truth instanceof Failure || truth.holds !== undefined ? [] : truth.unknowns.flatMap(({ need }) => need ?? []);
 }
 
 /** The strictest action that keeps the call from running, whatever the open rules come to. */
@@ -57,23 +72,21 @@ function refusalAmong(judgements: readonly Judgement[]): Action | undefined {
   return (["stop", "block"] as const).find((action) => due.some(({ rule }) => rule.action === action));
 }
 
-/** @param versions A rule holds if it does in any of them. They read `answers`. */
-export function* inquire(rules: readonly Rule[], versions: readonly Context[], answers: Answers): Asking<Judgement[]> {
-  const judgements = rules.map((rule) => judge(rule, versions));
-  let open = judgements.filter(({ truth }) => !(truth instanceof Failure) && truth.holds === undefined);
-  while (open.length > 0) {
+/** Judges the rules, and asks for the facts that can still change a result, the cheapest first. */
+export function* inquire(rules: readonly Rule[], versions: readonly Context[]): Asking<Judgement[]> {
+  const { answers } = versions[0];
+  const judgements = rules.map((rule) => judgeRule(rule, versions));
+  const costOf = ({ kind }: Need): number => NEED_KINDS[kind].cost;
+  for (let open = judgements; (open = open.filter((each) => needsOf(each).length > 0)).length > 0;) {
     const refusal = refusalAmong(judgements);
-    const wanted = open.map((each) =>
-      openNeeds(each, answers).filter(({ cost }) => cost < COSTLY || !refusal || isStricter(each.rule.action, refusal))
-    );
-    const [need] = wanted.flat().sort((a, b) => a.cost - b.cost);
+    const isWorthAsking = (need: Need, { action }: Rule): boolean =>
+      !answers.has(need.key) && (costOf(need) < COSTLY || !refusal || isStricter(action, refusal));
+    const wanted = open.flatMap((each) => needsOf(each).filter((need) => isWorthAsking(need, each.rule)));
+    const [need] = wanted.sort((a, b) => costOf(a) - costOf(b));
     if (!need) break;
-    answers.set(need.id, yield need);
-    open = open.filter((_, index) => wanted[index].length > 0).map((each) => {
-      const { truth } = each as { truth: Truth };
-      const isAnswered = truth.holds === undefined && truth.unknowns.some((unknown) => unknown.need?.id === need.id);
-      return isAnswered ? Object.assign(each, judge(each.rule, versions)) : each;
-    });
+    answers.set(need.key, yield need);
+    const askers = open.filter((each) => needsOf(each).some(({ key }) => key === need.key));
+    for (const each of askers) Object.assign(each, judgeRule(each.rule, versions));
   }
   return judgements;
 }

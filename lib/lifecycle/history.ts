@@ -1,11 +1,13 @@
+/** The user's messages and the model's calls, in order. A call's words are parsed only when a rule asks. */
 import { isDeepStrictEqual } from "node:util";
-import type { Past, PastEntry } from "../language/condition.ts";
+import { attempt, Failure } from "../base/failure.ts";
+import type { Context, PastCondition } from "../language/condition.ts";
+import type { CallRecord, Past, PastEntry, Sighting } from "../language/past.ts";
 import type { Call } from "../matcher/call.ts";
 import type { Input } from "../matcher/tools.ts";
+import type { Answers } from "./driver.ts";
 
-/** Older calls give up their parses, which are made again if a rule asks. */
-const PARSED = 8;
-/** Older calls give up their results, and the texts of the files that they changed. */
+/** Older calls give up their parses and their results. */
 const RECENT = 256;
 
 export interface PastCall {
@@ -19,18 +21,23 @@ export interface PastCall {
   read(input: Input): Call;
 }
 
-class Entry implements PastEntry {
+export class HistoryEntry implements PastEntry {
   status: PastEntry["status"];
+  readonly reply: number;
   text: string | undefined;
   startedAt: number | undefined;
   endedAt: number | undefined;
-  reply = 0;
-  wasAsked = false;
+  record: CallRecord | undefined;
   call: PastCall | undefined;
+  /** The versions that were judged before the call ran. They know how its files were then. */
   parsed: readonly Call[] | undefined;
+  /** The facts that were fetched to judge it. */
+  answers: Answers = new Map();
+  wasAsked = false;
 
-  constructor(status: PastEntry["status"], call?: PastCall) {
+  constructor(status: PastEntry["status"], reply: number, call?: PastCall) {
     this.status = status;
+    this.reply = reply;
     this.call = call;
   }
 
@@ -48,16 +55,15 @@ class Entry implements PastEntry {
   }
 }
 
-/** The user's messages and the model's calls, in order. Shell lines are parsed only when a rule asks about them. */
 export class History implements Past {
-  readonly entries: Entry[] = [];
+  readonly entries: HistoryEntry[] = [];
   requestStart = 0;
   prompts: (string | undefined)[] = [];
-  pending: readonly Entry[] = [];
-  /** Results are large, so old ones stay only for a rule that reads them. */
+  pending: readonly HistoryEntry[] = [];
+  reply = 0;
+  /** Keeping results costs nothing in Pi, which holds those strings anyway. A rule that is added later may read them. */
   keepsResults = false;
   #settled = 0;
-  reply = 0;
 
   get settled(): number {
     while (this.#settled < this.entries.length && this.entries[this.#settled].status !== "pending") this.#settled++;
@@ -67,79 +73,72 @@ export class History implements Past {
   /** @param joinsRequest The model is still at work on the message before. */
   say(text: string | undefined, joinsRequest: boolean): void {
     if (!joinsRequest) {
-      this.dropPending();
+      this.endReply();
       this.requestStart = this.entries.length;
     }
     this.prompts = joinsRequest ? [...this.prompts, text] : [text];
-    this.#add(new Entry("said")).text = text;
+    this.#add("said").text = text;
   }
 
-  begin(call: PastCall, verdict: "block" | "ask" | "run", at?: number, parsed?: readonly Call[]): void {
-    const entry = this.#add(new Entry(verdict === "block" ? "blocked" : "pending", call));
-    entry.startedAt = at;
-    if (verdict === "block") return;
-    entry.wasAsked = verdict === "ask";
-    entry.parsed = parsed;
+  begin(call: PastCall, isBlocked: boolean): HistoryEntry {
+    const entry = this.#add(isBlocked ? "blocked" : "pending", call);
     // A host that never reports results must not make each call dearer than the last.
-    if (this.pending.length === RECENT) this.#settle(this.pending[0], "dropped");
-    this.pending = [...this.pending, entry];
+    if (this.pending.length === RECENT) this.settle(this.pending[0], "dropped");
+    if (!isBlocked) this.pending = [...this.pending, entry];
+    return entry;
   }
 
-  /** Returns the call's index. */
-  finish(call: PastCall, result: string | undefined, isError: boolean, at?: number): number {
-    const isSame = ({ call: begun }: Entry): boolean =>
+  /** Pairs a result with its call: by the id, or else by the tool and the input. */
+  finish(call: PastCall, result: string | undefined, isError: boolean): HistoryEntry {
+    const isSame = ({ call: begun }: HistoryEntry): boolean =>
       begun!.tool === call.tool && isDeepStrictEqual(begun!.input, call.input);
-    const entry = this.pending.find(call.id === undefined ? isSame : (each) => each.call!.id === call.id) ??
-      this.#add(new Entry("pending", call));
+    const entry = (call.id === undefined ? this.pending.find(isSame) : this.pendingCall(call.id)) ??
+      this.#add("pending", call);
     if (!isSame(entry)) [entry.call, entry.parsed] = [call, undefined];
-    this.#settle(entry, isError ? "failed" : "passed");
+    this.settle(entry, isError ? "failed" : "passed");
     entry.text = result;
-    entry.endedAt = at;
-    for (const version of entry.parsed ?? []) version.finish(result);
-    return this.entries.lastIndexOf(entry);
+    return entry;
   }
 
-  /** The call at this index, parsed once for all the rules that judge its result. */
-  parsedAt(index: number): readonly Call[] {
-    const entry = this.entries[index];
-    entry.parsed = entry.versions();
-    for (const version of entry.parsed) version.finish(entry.text);
-    return entry.parsed;
-  }
-
-  refuse(id: string | undefined): void {
-    const entry = this.pending.findLast(({ call }) => call!.id === id);
-    if (entry) this.#settle(entry, "blocked");
+  pendingCall(id: string | undefined): HistoryEntry | undefined {
+    return this.pending.findLast(({ call }) => call!.id === id);
   }
 
   /** Takes back a call that has not run, so that it can be judged afresh. */
-  withdraw(id: string | undefined): void {
-    const entry = this.pending.findLast(({ call }) => call!.id === id);
-    if (entry) this.#settle(entry, "dropped");
-    if (entry && entry === this.entries.at(-1)) this.entries.pop();
+  withdraw(entry: HistoryEntry): void {
+    this.settle(entry, "dropped");
+    if (entry === this.entries.at(-1)) this.entries.pop();
   }
 
   /** Calls that have no result by the next reply never ran. */
-  dropPending(): void {
+  endReply(): void {
     this.reply++;
-    for (const entry of this.pending) this.#settle(entry, entry.wasAsked ? "blocked" : "dropped");
+    for (const entry of this.pending) this.settle(entry, entry.wasAsked ? "blocked" : "dropped");
   }
 
-  #settle(entry: Entry, status: PastEntry["status"]): void {
+  settle(entry: HistoryEntry, status: PastEntry["status"]): void {
     entry.status = status;
     if (this.pending.length > 0) this.pending = this.pending.filter((each) => each !== entry);
   }
 
-  #add(entry: Entry): Entry {
-    entry.reply = this.reply;
-    const length = this.entries.push(entry);
-    const [parsed, old] = [this.entries[length - PARSED - 1], this.entries[length - RECENT - 1]];
-    if (parsed?.parsed && parsed.status !== "pending" && !parsed.parsed[0].holdsChanges) parsed.parsed = undefined;
+  #add(status: PastEntry["status"], call?: PastCall): HistoryEntry {
+    const old = this.entries[this.entries.push(new HistoryEntry(status, this.reply, call)) - RECENT - 1];
     if (old?.call && old.status !== "pending") {
+      old.parsed = undefined;
+      old.answers.clear();
       if (!this.keepsResults) old.text = undefined;
-      if (old.parsed?.[0].holdsChanges) old.parsed.forEach((version) => version.forgetTexts());
-      else old.parsed = undefined;
     }
-    return entry;
+    return this.entries.at(-1)!;
   }
+}
+
+/** Puts the conditions to a call that has just ended, while it is still known how its files were. */
+export function recordOf(conditions: readonly PastCondition[], at: Context, index: number): CallRecord {
+  const met: Record<string, Sighting[]> = {};
+  for (const each of conditions) {
+    // A pattern that runs too long is left for its rule to report.
+    const sightings = met[each.id] ?? attempt(() => each.sightingsIn(at, index));
+    if (!(sightings instanceof Failure)) met[each.id] = sightings;
+  }
+  return { status: at.past.entries[index].status as CallRecord["status"], met };
 }

@@ -1,5 +1,6 @@
 /** Hides what `redact` rules match. */
 import { attempt, Failure } from "../base/failure.ts";
+import { remembered } from "../base/values.ts";
 import { type Context, RANKS, type Test } from "../language/condition.ts";
 import { evaluate } from "../language/evaluate.ts";
 import { groupNames } from "../language/keys/pattern.ts";
@@ -12,13 +13,15 @@ export interface Secret extends Span {
   readonly rule: Rule;
 }
 
+/** Gives a text with placeholders for its secrets. */
+export type Hide = (text: string) => string;
+
 export const placeholderOf = (rule: string): string => `[REDACTED:${rule}]`;
 
 const SOUGHT = new WeakMap<Rule, Test[]>();
 
 function soughtBy(rule: Rule): Test[] {
-  if (!SOUGHT.has(rule)) SOUGHT.set(rule, wantedTestsIn(rule.condition).filter(({ field }) => field === "result"));
-  return SOUGHT.get(rule)!;
+  return remembered(SOUGHT, rule, () => wantedTestsIn(rule.condition).filter(({ field }) => field === "result"));
 }
 
 /** Whether the rest of the rule lets it redact this call's result. In doubt it does. */

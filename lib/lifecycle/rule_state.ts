@@ -1,12 +1,15 @@
+/** The steps that every hook shares: which rules apply, which of them hold, and what firing costs. */
 import { attempt, Failure } from "../base/failure.ts";
 import { clip } from "../base/phrases.ts";
+import { stringsIn } from "../base/values.ts";
 import { isGuard } from "../language/actions.ts";
 import type { Context, Match, Truth } from "../language/condition.ts";
 import { evaluate, metBy, quotedOf } from "../language/evaluate.ts";
 import type { Facts, Firing } from "../language/events.ts";
+import { plays } from "../language/key.ts";
+import { NEED_KINDS } from "../language/needs.ts";
 import type { Rule } from "../language/rule.ts";
 import { allTestsIn } from "../language/tree.ts";
-import { stringsIn } from "../matcher/fields.ts";
 import { isAmong } from "../matcher/tools.ts";
 import { Budgets, Counters } from "./budgets.ts";
 import type { Judgement } from "./driver.ts";
@@ -38,11 +41,10 @@ const LONGEST_DETAIL = 600;
 const identityOf = ({ name, condition }: Rule): string => JSON.stringify([name, condition.text]);
 
 function firedOnHiddenStatus({ rule: { condition }, at }: Hit): boolean {
-  if (!allTestsIn(condition).some(({ name }) => name === "passed")) return false;
+  if (!allTestsIn(condition).some(({ traits }) => plays(traits, "status"))) return false;
   return (attempt(() => evaluate(condition, { ...at, trustsHiddenStatus: true })) as Truth).holds === false;
 }
 
-/** The steps that every hook shares: which rules apply, which of them hold, and what firing costs. */
 export class RuleState {
   readonly budgets: Budgets = new Budgets();
   readonly counters: Counters = new Counters();
@@ -72,7 +74,7 @@ export class RuleState {
     for (const { rule, truth, at } of judgements) {
       if (truth instanceof Failure) this.fail(rule, truth, verdict);
       else if (truth.holds === false) verdict.note(rule, "quiet", "not met: " + truth.by.text, truth.isNear);
-      else if (truth.holds === undefined) this.noteUnknown(rule, truth, at, facts, verdict);
+      else if (truth.holds === undefined) this.#noteUnknown(rule, truth, at, facts, verdict);
       else if (rule.requiresTools.length > 0 && !facts.tools) {
         verdict.note(rule, "undetermined", `cannot tell: whether ${rule.requiresTools.join(" and ")} can be called`);
       } else {
@@ -85,20 +87,20 @@ export class RuleState {
     return hits;
   }
 
-  noteUnknown(
+  #noteUnknown(
     rule: Rule,
     { by, unknowns }: Extract<Truth, { holds: undefined }>,
     { answers }: Context,
     { isLive }: EventFacts,
     verdict: VerdictBuilder,
   ): void {
-    if (unknowns.some(({ need }) => need && !answers.has(need.id))) {
+    if (unknowns.some(({ need }) => need && !answers.has(need.key))) {
       return verdict.note(rule, "quiet", "the call is blocked");
     }
     const failed = unknowns.find(({ failure }) => failure);
     const cause = this.hide(failed?.failure?.cause ?? `it cannot tell whether this holds: ${clip(by.text)}`);
     const mustKnow = rule.hook === "tool_call" && isGuard(rule.action) &&
-      !unknowns.some(({ need }) => need?.isOptional);
+      !unknowns.some(({ need }) => need && NEED_KINDS[need.kind].isOptional);
     if (mustKnow && (failed || isLive)) return this.fail(rule, new Failure(cause), verdict);
     verdict.note(rule, "undetermined", `cannot tell: ${by.text}`);
     if (failed) verdict.warnings.push(`Rule "${rule.name}" did not fire, because ${cause}.`);

@@ -3,7 +3,7 @@
  * It only saves time: whatever it passes over is judged when the arguments are complete.
  */
 import { attempt } from "../base/failure.ts";
-import { keyOf, linesOf } from "../matcher/files/change.ts";
+import { lineKey, linesOf } from "../matcher/files/change.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
 import { type JsonKeys, JsonStrings } from "../matcher/stream/json_strings.ts";
 import { Watcher } from "../matcher/stream/watcher.ts";
@@ -83,11 +83,11 @@ export class StreamedArguments {
   #read(line: string): void {
     if (!this.#watch) {
       const { patterns, text } = this.#targetAt(this.#path!);
-      this.#watch = { patterns, known: new Set(patterns.length > 0 ? linesOf(text).map(keyOf) : []) };
+      this.#watch = { patterns, known: new Set(patterns.length > 0 ? linesOf(text).map(lineKey) : []) };
     }
     const watch = this.#watch;
     // A line that the file has may only be moving, which nothing short of the whole call tells.
-    if (watch.known.has(keyOf(line))) return void (watch.watchers = undefined);
+    if (watch.known.has(lineKey(line))) return void (watch.watchers = undefined);
     watch.watchers ??= watch.patterns.map((pattern) => new Watcher(pattern));
     if (!watch.watchers.some((watcher) => watcher.append(`${line}\n`) && attempt(() => watcher.scan(false)))) return;
     this.#isSuspect = true;

@@ -1,23 +1,16 @@
 /** The fields of a call that a pattern can test. */
+import { stringsIn } from "../base/values.ts";
 import type { Paths } from "./files/paths.ts";
-import { globInputOf, type Input, isShellTool } from "./tools.ts";
+import { type CallData, globInputOf, type Input, isShellTool } from "./tools.ts";
 
 export type CallField = "command" | "path" | "text" | "glob" | "result" | `input.${string}`;
 
-export interface FieldSource {
-  readonly tool: string;
-  readonly input: Input;
-  readonly result: string | undefined;
+export interface FieldSource extends CallData {
   readonly paths: Paths;
 }
 
 /** What a pattern with no `field` tests. */
 export const mainField = (tool: string): CallField => isShellTool(tool) ? "command" : "path";
-
-export function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return value !== null && typeof value === "object" ? Object.values(value).flatMap(stringsIn) : [];
-}
 
 /** Anything but a string is tried as JSON, and then each string in it without JSON's escapes. */
 function asTexts(value: unknown): string[] {
@@ -25,7 +18,7 @@ function asTexts(value: unknown): string[] {
   return typeof value === "string" ? [value] : [JSON.stringify(value), ...stringsIn(value)];
 }
 
-export function writtenPath({ tool, input: { path } }: FieldSource): string | undefined {
+export function writtenPath({ tool, input: { path } }: CallData): string | undefined {
   if (typeof path === "string" && path !== "") return path;
   return ["grep", "find", "ls"].includes(tool) ? "." : undefined;
 }

@@ -1,3 +1,12 @@
+/** The one seam between rules and Pi's tools: their names, their inputs, and how Pi mends and matches those. */
+
+export interface CallData {
+  readonly tool: string;
+  readonly input: Input;
+  /** Undefined before the call has run, and where a recording did not keep it. */
+  readonly result?: string;
+}
+
 /** The inputs of Pi's built-in tools. Any other tool may carry anything. */
 export const BUILT_IN_INPUTS: Readonly<Record<string, readonly string[]>> = {
   bash: ["command", "timeout"],
@@ -13,6 +22,17 @@ export const BUILT_IN_INPUTS: Readonly<Record<string, readonly string[]>> = {
 export const BUILT_IN_TOOLS: readonly string[] = Object.keys(BUILT_IN_INPUTS);
 export const WRITING_TOOLS: readonly string[] = ["write", "edit"];
 export const READING_TOOLS: readonly string[] = ["read", "grep"];
+
+/** They change no file themselves. The calls inside a `codemode` script are judged one by one. */
+export const LOOKING_TOOLS: readonly string[] = ["read", "grep", "find", "ls", "tool_search", "codemode"];
+
+/** Pi drops a leading `@`, and reads odd spaces as plain ones. */
+export function asPiReadsPath(written: string): string {
+  return written.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "");
+}
+
+/** Output that Pi has cut short ends with the name of a new temporary file. */
+export const withoutLogName = (result: string): string => result.replace(/pi-\w+-[\da-f]+\.log/g, "");
 
 export function isShellTool(tool: string): boolean {
   return tool === "bash" || tool === "powershell";
@@ -66,4 +86,24 @@ export function matchesWildcard(pattern: string, name: string): boolean {
 
 export function isAmong(patterns: readonly string[], tool: string): boolean {
   return patterns.some((pattern) => matchesWildcard(pattern, tool));
+}
+
+export interface TextEdit {
+  readonly oldText: string;
+  readonly newText: string;
+}
+
+export const withNewlines = (text: unknown): string => typeof text === "string" ? text.replaceAll("\r\n", "\n") : "";
+
+export function editsOf({ edits }: Input): TextEdit[] {
+  return (Array.isArray(edits) ? edits : []).map((edit) => ({
+    oldText: withNewlines(edit?.oldText),
+    newText: withNewlines(edit?.newText),
+  }));
+}
+
+/** Pi's edit tool forgives these differences when the old text is not found as written. */
+export function loosely(text: string): string {
+  return text.normalize("NFKC").split("\n").map((line) => line.trimEnd()).join("\n").replace(/[‘-‛]/g, "'")
+    .replace(/[“-‟]/g, '"').replace(/[‐-―−]/g, "-");
 }

@@ -1,7 +1,17 @@
-import type { convertToLlm, MessageEndEvent } from "@earendil-works/pi-coding-agent";
+import type { convertToLlm, ExtensionAPI, MessageEndEvent } from "@earendil-works/pi-coding-agent";
 import type { Box, Keybinding, Text, truncateToWidth } from "@earendil-works/pi-tui";
+import type { Config } from "../language/rule.ts";
+import type { Hide } from "../lifecycle/redaction.ts";
 
 export type AgentMessage = MessageEndEvent["message"];
+
+/** What a session lends to the code that answers its rules' questions. */
+export interface Lender {
+  readonly pi: ExtensionAPI;
+  readonly host: Host;
+  readonly live: { readonly config: Config };
+  readonly hide: Hide;
+}
 
 /** What the dialog takes its time from, so that a test can step it. Times are in milliseconds. */
 export interface Clock {

@@ -1,3 +1,4 @@
+/** Keeps a session's rules current, and tells the user of each new fault once. */
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { counted, listOf, quoted } from "../base/phrases.ts";
 import { isError } from "../base/problems.ts";

@@ -2,7 +2,7 @@
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { BLOCKED } from "../lifecycle/messages.ts";
-import { withheld } from "./calls/secrets.ts";
+import { withheld, withoutShellSecrets } from "./calls/secrets.ts";
 import { ToolCalls } from "./calls/tool_calls.ts";
 import { registerCommand } from "./commands/commands.ts";
 import { registerRulesTool } from "./commands/rules_tool.ts";
@@ -45,7 +45,7 @@ async function start(pi: ExtensionAPI, host: Host, ctx: ExtensionContext): Promi
   if (!neighbours.whoasked) registerCommand(pi, "whoasked", () => session);
   if (!neighbours.shepherd) registerRulesTool(session);
   for (const notice of describeNeighbours(neighbours)) tell(ctx, notice);
-  session.showState(ctx);
+  session.footer.show(ctx);
   const replies = new Replies(session);
   if (ctx.mode === "tui") {
     ctx.ui.onTerminalInput((data) =>
@@ -114,7 +114,7 @@ export function register(pi: ExtensionAPI, host: Host): void {
   pi.on(
     "context_with_system",
     guarded(async ({ session }, { messages }, ctx) => ({
-      messages: inTurns(await session.withoutShellSecrets(messages, ctx), () => ctx.sessionManager.getBranch(), host),
+      messages: inTurns(await withoutShellSecrets(session, messages, ctx), () => ctx.sessionManager.getBranch(), host),
     })),
   );
   pi.on("message_start", guarded(({ replies }, event, ctx) => replies.onStart(event, ctx)));

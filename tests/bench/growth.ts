@@ -1,11 +1,10 @@
 /** The rows about work that grows: a long session, a long result, a long file and long arguments. */
 import assert from "node:assert/strict";
-import { createEngine, parseConfig } from "../../mod.ts";
-import { answerLocally } from "../../lib/facts/answers.ts";
+import { SYNTAX_ANSWERS } from "../../lib/facts/answers.ts";
 import { Engine } from "../../lib/lifecycle/engine.ts";
-import { awaited } from "../../lib/lifecycle/driver.ts";
-import { Call } from "../../lib/matcher/call.ts";
+import { readCall } from "../../lib/matcher/call.ts";
 import { MemoryDisk } from "../../lib/matcher/files/memory_disk.ts";
+import { createEngine, parseConfig } from "../../mod.ts";
 import { cpuMs, median, ms, race, report } from "./measure.ts";
 import { configOf } from "./rules.ts";
 import { SHELL_LINES } from "./shell_lines.ts";
@@ -14,7 +13,7 @@ const FACTS = { cwd: "/srv/app", home: "/home/kim" };
 const engineOf = (...rules) =>
   new Engine(
     configOf([], rules.map((rule, index) => ({ name: `rule-${index}`, reason: "No.", ...rule }))),
-    (...parts) => new Call(...parts),
+    readCall,
   );
 
 /** TypeScript of about this many characters, with hashes and words that only look like secrets. */
@@ -99,8 +98,8 @@ export async function syntax() {
   // A match makes it parse the old text as well, which is the dearer case.
   const input = { path: "a.ts", edits: [{ oldText: "return sum.length + 300;", newText: "console.log(sum);" }] };
   const judging = async () => {
-    const work = engine.decide({ type: "tool_call", tool: "edit", input }, { ...FACTS, disk });
-    assert.equal((await awaited(work, (need) => answerLocally(need, FACTS.cwd))).action, "block");
+    const verdict = await engine.judge({ type: "tool_call", tool: "edit", input }, { ...FACTS, disk }, SYNTAX_ANSWERS);
+    assert.equal(verdict.action, "block");
   };
   const samples = [[], []];
   for (let round = 0; round < 24; round++) {

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { ConfigLoader } from "../../lib/config/load/loader.ts";
 import { DEFAULT_PRESETS, isStylePreset } from "../../lib/config/presets.ts";
-import { Engine } from "../../lib/lifecycle/engine.ts";
 import { rulesInForce } from "../../lib/language/rule.ts";
-import { Call } from "../../lib/matcher/call.ts";
+import { Engine } from "../../lib/lifecycle/engine.ts";
+import { readCall } from "../../lib/matcher/call.ts";
 import { AGENT, only, PERSONAL, PROJECT, withoutSchema, workspace } from "./workspace.ts";
 
 const OWN_WHOASKED = `${AGENT}/whoasked.json`;
@@ -42,7 +42,7 @@ const EVENTS = [
 
 async function behaviour({ cwd, agentDir }) {
   const { config } = await new ConfigLoader().load({ cwd, agentDir, trust: "trusted" });
-  const engine = new Engine(config, (...parts) => new Call(...parts));
+  const engine = new Engine(config, readCall);
   return {
     // pi-whoasked's switch stops all re-answering. Migrated, it stops only what pi-whoasked did.
     rules: rulesInForce(config).map(({ name }) => name).filter((name) => name !== "loops/reply").sort(),
@@ -137,7 +137,7 @@ Deno.test("joined files keep what they extend and override, from the new file's 
   });
   assert.equal((await space.cli(["migrate", "a.jsonc", "b.jsonc"])).code, 0);
   const { config } = await new ConfigLoader().load({ ...space, trust: "trusted" });
-  const engine = new Engine(config, (...parts) => new Call(...parts));
+  const engine = new Engine(config, readCall);
   const actions = ["npm ci", "npm test", "npm publish", "doas ls"].map((command) =>
     engine.handle(call("bash", { command })[0]).action
   );

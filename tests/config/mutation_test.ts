@@ -133,9 +133,9 @@ const damaged = fc.tuple(mutated, fc.nat(9999), fc.nat(8), junk(...'"\\,:[]{}\n\
     text.slice(0, at % text.length) + inserted + text.slice(at % text.length + length)
   );
 
-Deno.test("parseConfig never throws, and what it accepts runs without a warning", () => {
+Deno.test("parseConfig never throws, and what it accepts runs without a warning", async () => {
   const format = fc.constantFrom(undefined, undefined, undefined, "collie", "shepherd", "whoasked");
-  const property = fc.property(fc.oneof(mutated, mutated, damaged), format, (text, format) => {
+  const property = fc.asyncProperty(fc.oneof(mutated, mutated, damaged), format, async (text, format) => {
     const { config, diagnostics } = parseConfig(text, { format });
     const lines = text.split("\n");
     for (const { line, column, message } of diagnostics) {
@@ -149,9 +149,9 @@ Deno.test("parseConfig never throws, and what it accepts runs without a warning"
     }
     lintText(own, "a aab");
     const layer = parseLayer(text, "rules.json", format);
-    for (const { message } of audit([layer], merge([layer], { presets: [] }).config)) {
+    for (const { message } of await audit([layer], merge([layer], { presets: [] }).config, {})) {
       assert.doesNotMatch(message, /undefined|\[object/);
     }
   });
-  fc.assert(property, { seed: 11, numRuns: 1500 });
+  await fc.assert(property, { seed: 11, numRuns: 1500 });
 });

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { Engine } from "../../lib/lifecycle/engine.ts";
+import { readCall } from "../../lib/matcher/call.ts";
 import { createEngine, parseConfig } from "../../mod.ts";
 import { actionOn, bash, ownNames, runWith, sandbox } from "./helpers.ts";
 
@@ -199,8 +201,8 @@ Deno.test("llmJudge is asked once the other conditions hold, and `invert` turns 
   const firesOn = (fields, command, judge) => {
     const loaded = parse(fields);
     assert.deepEqual(loaded.diagnostics, []);
-    return createEngine(loaded.config).handle({ type: "tool_call", tool: "bash", input: { command } }, { judge })
-      .action === "block";
+    const event = call("bash", { command });
+    return new Engine(loaded.config, readCall).judge(event, {}, { judge: () => judge }).action === "block";
   };
   for (const invert of [false, true]) {
     for (const negate of [false, true]) {
@@ -219,6 +221,6 @@ Deno.test("llmJudge is asked once the other conditions hold, and `invert` turns 
 
 Deno.test("a key that only collie.jsonc knows is ignored, as pi-shepherd ignores it", () => {
   const loaded = parse({ pattern: "a", message: "Old text.", fails: "false", except: "a" });
-  assert.deepEqual(loaded.diagnostics.map(({ message }) => message.startsWith("ignored")), [true, true, true]);
+  assert.deepEqual(loaded.diagnostics.map(({ message }) => message.startsWith("unknown field")), [true, true, true]);
   assert.equal(actionOn(loaded, "a"), "block");
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { codeSearcher, syntaxFaults } from "../../lib/facts/syntax.ts";
+import { searchCode, syntaxFaults } from "../../lib/facts/syntax.ts";
 import { edit, ruleTest, write } from "../language/cases.ts";
 import { configOf } from "../lifecycle/session.ts";
 
@@ -38,10 +38,9 @@ ruleTest("a pattern that only some languages have leaves the others alone", { sy
 
 Deno.test("the line and the matched code are told", async () => {
   const versions = { before: OLD, after: `// é😀\n${OLD}console.log(2);\n` };
-  assert.deepEqual((await codeSearcher())({ language: "TypeScript", pattern: "console.log($A)", versions }), {
-    text: "console.log(2)",
-    line: 5,
-  });
+  assert.deepEqual(await searchCode({ language: "TypeScript", pattern: "console.log($A)", versions }), [
+    { text: "console.log(2)", line: 5, column: 1 },
+  ]);
 });
 
 Deno.test("a pattern that does not compile is found, and reported when it is tried", async () => {
@@ -54,10 +53,10 @@ Deno.test("a pattern that does not compile is found, and reported when it is tri
     [["any", 1, "syntax"]],
   );
   assert.deepEqual(await faults({ syntax: { kind: "as_expression" } }), []);
-  const found = (await codeSearcher())({
+  const found = await searchCode({
     language: "go",
     pattern: { kind: "no_such_kind" },
     versions: { before: "", after: "package a" },
-  });
+  }).catch((thrown) => thrown);
   assert.match(found.cause, /does not compile as go/);
 });

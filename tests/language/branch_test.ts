@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { branchOf } from "../../lib/facts/repository.ts";
+import { branchOnDisk } from "../../lib/facts/repository.ts";
 import { createEngine, parseConfig } from "../../mod.ts";
 import { repository } from "../support/repository.ts";
 import { failing, ruleTest, sh, write } from "./cases.ts";
@@ -58,12 +58,12 @@ Deno.test("the library takes the branch as a fact, and cannot tell without it", 
   assert.deepEqual([{ branch: "main" }, { branch: "fix" }, {}].map(result), ["fired", "quiet", "undetermined"]);
 });
 
-Deno.test("the branch is read in a subfolder and a linked work tree, and is empty where there is none", async () => {
+Deno.test("the branch is read in a subfolder and a linked work tree, and is empty where there is none", () => {
   using repo = repository({ "src/a.ts": "a\n" });
   repo.git("worktree", "add", "-b", "feat/x", "../linked");
-  assert.equal(await branchOf(`${repo.path}/src`), "main");
-  assert.equal(await branchOf(`${repo.path}/../linked/src`), "feat/x");
+  assert.equal(branchOnDisk(`${repo.path}/src`), "main");
+  assert.equal(branchOnDisk(`${repo.path}/../linked/src`), "feat/x");
   repo.git("switch", "--detach");
-  assert.equal(await branchOf(repo.path), "");
-  assert.equal(await branchOf(repo.outside), "");
+  assert.equal(branchOnDisk(repo.path), "");
+  assert.equal(branchOnDisk(repo.outside), "");
 });

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { answerLocally } from "../../lib/facts/answers.ts";
 import { runExamples } from "../../lib/authoring/examples/examples.ts";
 import { configOf, PLACE } from "../lifecycle/session.ts";
 
@@ -20,7 +19,7 @@ export function ruleTest(name, rule, { fires, quiet, ...shared }) {
   Deno.test(name, async () => {
     const [match, noMatch] = [fires, quiet].map((cases) => cases.map((each) => scenarioOf(each, shared)));
     const config = configOf([{ ...rule, examples: { match, noMatch } }]);
-    const results = await runExamples(config.rules[0], config, PLACE, (need) => answerLocally(need, PLACE.cwd));
+    const results = await runExamples(config.rules[0], config, PLACE);
     assert.equal(results.length, fires.length + quiet.length);
     assert.deepEqual(
       results.filter(({ failure }) => failure).map(({ example, failure }) =>

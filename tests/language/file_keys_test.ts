@@ -104,3 +104,12 @@ Deno.test("a guard on a file that cannot be read stops the call, and says why", 
   assert.equal(action, "block");
   assert.match(warnings[0], /big\.json is unreadable, is over 16 MiB/);
 });
+
+ruleTest("the lines of a removed file are removed, and those of a moved one are not", {
+  writes: "tests/**",
+  removed: "assert",
+}, {
+  files: { "tests/a.ts": "assert(1)\n", "tests/b.ts": "// later\n" },
+  fires: ["rm tests/a.ts", "git rm tests/a.ts", "rm -r tests"],
+  quiet: ["rm tests/b.ts", "mv tests/a.ts tests/c.ts", "git mv tests/a.ts tests/c.ts"],
+});

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Engine } from "../../lib/lifecycle/engine.ts";
-import { Call } from "../../lib/matcher/call.ts";
+import { readCall } from "../../lib/matcher/call.ts";
 import { MemoryDisk } from "../../lib/matcher/files/memory_disk.ts";
 import { configOf, PLACE, sessionOf } from "./session.ts";
 
@@ -15,12 +15,12 @@ function stream(tool, input, size) {
   const disk = new MemoryDisk();
   disk.files.set(`${PLACE.cwd}/src/a.ts`, OLD);
   const facts = { ...PLACE, disk };
-  const engine = new Engine(CONFIG, (...parts) => new Call(...parts));
+  const engine = new Engine(CONFIG, readCall);
   engine.handle({ type: "message_start" }, facts);
   const watch = engine.watchArguments(tool, facts);
   const json = JSON.stringify(input).replaceAll("é", "\\u00e9");
   for (let at = 0; size && at < json.length; at += size) {
-    const [firing] = watch.push(json.slice(at, at + size)).firings;
+    const [firing] = watch.push(json.slice(at, at + size))?.firings ?? [];
     if (firing) return { firing, share: at / json.length };
   }
   return { firing: watch.end(input, "1").firings[0], share: 1 };

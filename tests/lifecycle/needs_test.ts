@@ -1,18 +1,22 @@
 import assert from "node:assert/strict";
-import { Engine } from "../../lib/lifecycle/engine.ts";
-import { answered } from "../../lib/lifecycle/driver.ts";
-import { Call } from "../../lib/matcher/call.ts";
 import { Failure } from "../../lib/base/failure.ts";
+import { Engine } from "../../lib/lifecycle/engine.ts";
+import { readCall } from "../../lib/matcher/call.ts";
 import { configOf, fired, PLACE, sessionOf } from "./session.ts";
 
 const CLEAN = { dirty: false, untracked: false };
 const ANSWERS = { git: { ...CLEAN, dirty: true }, fails: { hasFailed: true, output: "2 errors\n" }, judge: true };
 
 function decide(rules, command, answers = {}, facts = {}) {
-  const engine = new Engine(configOf(rules), (...parts) => new Call(...parts));
+  const engine = new Engine(configOf(rules), readCall);
   const asked = [];
-  const work = engine.decide({ type: "tool_call", tool: "bash", input: { command } }, { ...PLACE, ...facts });
-  return { asked, ...answered(work, ({ kind }) => (asked.push(kind), { ...ANSWERS, ...answers }[kind])) };
+  const answerers = Object.fromEntries(
+    Object.entries({ ...ANSWERS, ...answers }).map(([kind, answer]) => [kind, () => (asked.push(kind), answer)]),
+  );
+  return {
+    asked,
+    ...engine.judge({ type: "tool_call", tool: "bash", input: { command } }, { ...PLACE, ...facts }, answerers),
+  };
 }
 
 const ALL = { runs: "deploy", judge: "Is it risky?", fails: "make", builtin: "git_dirty", reason: "It says: {output}" };
@@ -67,7 +71,7 @@ Deno.test("a counter fires at a count of exactly lte, and not past it", () => {
 
 Deno.test("a rule that was switched off runs again once it is mended", () => {
   const ruleOn = (pattern) => configOf([{ action: "notify", pattern }]);
-  const engine = new Engine(ruleOn("(a+)+\\1b|!"), (...parts) => new Call(...parts));
+  const engine = new Engine(ruleOn("(a+)+\\1b|!"), readCall);
   const call = (command) => engine.handle({ type: "tool_call", tool: "bash", input: { command } }, PLACE);
   assert.match(call("a".repeat(60)).warnings[0], /switched off/);
   engine.configure(ruleOn("(a+)+\\1b|!"));

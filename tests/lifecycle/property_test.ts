@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Engine } from "../../lib/lifecycle/engine.ts";
+import { readCall } from "../../lib/matcher/call.ts";
 import { mayInterrupt, step, WATCHING } from "../../lib/pi/replies/retry.ts";
-import { Call } from "../../lib/matcher/call.ts";
 import { configOf } from "./session.ts";
 
 const RULES = [
@@ -34,7 +34,7 @@ Deno.test("in any order of events, a request stays within its budgets and each a
   const happenings = fc.array(happening, { maxLength: 150, size: "max" });
   await fc.assert(
     fc.property(fc.subarray(RULES), budget, budget, happenings, (rules, maxRetries, maxSteers, happenings) => {
-      const engine = new Engine(configOf(rules, { maxRetries, maxSteers }), (...parts) => new Call(...parts));
+      const engine = new Engine(configOf(rules, { maxRetries, maxSteers }), readCall);
       let state = WATCHING;
       let request = { aborts: 0, corrections: 0, turns: 0, isCancelled: false };
       const signal = (each) => {

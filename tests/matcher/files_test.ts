@@ -32,7 +32,7 @@ const USES = [
 
 for (const [line, reads, writes] of USES) {
   Deno.test(`files of ${line}`, () => {
-    const { files, paths } = shellCall(line);
+    const { files, paths } = shellCall(line).changes;
     const named = (access) =>
       files.filter((file) => file[access] && !file.isSwept).map(({ path }) => paths.spellings(path)[0]).sort().join(
         " ",

@@ -146,15 +146,15 @@ Deno.test("the grace of a hit in the reasoning runs out during the text", () => 
 });
 
 Deno.test("conditions combine, and a negated one waits for the end", () => {
-  const sent = (conditionLogic, negate, text) => {
-    const conditions = [{ pattern: "done" }, { pattern: "tested", negate }];
-    return stream([streamRule({ conditionLogic, conditions })], [text + FILLER])[0]?.sent;
+  const sent = (joiner, isNegated, text) => {
+    const tested = isNegated ? { not: { pattern: "tested" } } : { pattern: "tested" };
+    return stream([streamRule({ [joiner]: [{ pattern: "done" }, tested] })], [text + FILLER])[0]?.sent;
   };
-  assert.equal(sent("and", false, "done"), undefined);
-  assert.ok(sent("and", false, "tested, done") < Infinity);
-  assert.ok(sent("or", false, "tested") < Infinity);
-  assert.equal(sent("and", true, "done"), Infinity);
-  assert.equal(sent("and", true, `done${FILLER} tested`), undefined);
+  assert.equal(sent("all", false, "done"), undefined);
+  assert.ok(sent("all", false, "tested, done") < Infinity);
+  assert.ok(sent("any", false, "tested") < Infinity);
+  assert.equal(sent("all", true, "done"), Infinity);
+  assert.equal(sent("all", true, `done${FILLER} tested`), undefined);
 });
 
 Deno.test("a scanner reports a rule once and knows what it has seen", () => {

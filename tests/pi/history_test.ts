@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { bash, sandbox } from "../support/pi.ts";
-import { EAGER_COMPACTION, edit, extension, NO_SORRY, write } from "./fixtures.ts";
+import { CODEMODE, EAGER_COMPACTION, edit, extension, NO_SORRY, write } from "./fixtures.ts";
 
 const COMMIT = bash("git -c user.name=t -c user.email=t@localhost commit --allow-empty -am x");
 const commits = (box) => Number(box.git("rev-list", "--count", "HEAD"));
@@ -105,4 +105,21 @@ Deno.test("a summary lists no file that an interrupted or blocked call named, un
   const { data } = await pi.send({ type: "compact" });
   assert.deepEqual(data.details, { readFiles: [], modifiedFiles: ["real"] });
   assert.doesNotMatch(data.summary + box.requests.slice(4).map(({ text }) => text), /ghost/);
+});
+
+Deno.test("a resumed session knows what a call created, also inside a script", async () => {
+  const script = `await tools.write({ path: "b.md", content: "x" })`;
+  await using box = sandbox({
+    rules: ["a.md", "b.md", "c.md"].map((name) => ({ name, runs: "ls", earlier: { creates: name }, reason: "New." })),
+    files: { ...CODEMODE, "c.md": "old" },
+    script: [{ calls: [write("a.md"), ["codemode", { code: script }], write("c.md")] }, "Done.", {
+      calls: [bash("ls")],
+    }, "Done."],
+  });
+  await box.print("first");
+  await box.print("--continue", "second");
+  assert.deepEqual(box.requests[3].last.match(/(?<=Rule ")[^"]+"[^\n]*/g), [
+    'a.md" matched “ls”: New.',
+    'b.md" matched “ls”: New.',
+  ]);
 });

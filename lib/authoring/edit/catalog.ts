@@ -1,17 +1,15 @@
 /** Numbers the rules in the files, and finds the rule or the file that a request means. */
 import { closest } from "../../base/phrases.ts";
 import { type FileScope, FORMATS } from "../../config/formats/table.ts";
-import type { Entry } from "../../config/load/layer.ts";
+import type { RuleEntry } from "../../config/load/layer.ts";
 import type { Loaded, SearchedPlace } from "../../config/load/loader.ts";
 import { allPresetRules } from "../../config/presets.ts";
 import type { Rule } from "../../language/rule.ts";
 import { type EditHost, refuse, type RulesRequest } from "./request.ts";
 
-export { describeLanguage } from "./language.ts";
-
 export interface Slot {
   readonly place: SearchedPlace;
-  readonly entry: Entry;
+  readonly entry: RuleEntry;
   /** From 0, within its scope. */
   readonly index: number;
   /** Absent when the rule is not in force. */

@@ -1,21 +1,23 @@
 /** Decides which edits need the user's yes, and words the question. */
 import { clip, closest, listOf, printable } from "../../base/phrases.ts";
+import { isObject, type JsonObject, omit } from "../../base/values.ts";
 import { partsIn } from "../../config/check/parts.ts";
 import { rootOf } from "../../config/check/rule.ts";
 import { inline } from "../../config/jsonc/text.ts";
-import type { Entry } from "../../config/load/layer.ts";
+import type { RuleEntry } from "../../config/load/layer.ts";
 import type { Loaded } from "../../config/load/loader.ts";
 import { PRESET_NAMES, presetSource, rawPresetRules } from "../../config/presets.ts";
+import { respelled } from "../../config/spellings.ts";
 import { ACTION_NAMES, ACTIONS, isStricter } from "../../language/actions.ts";
 import type { Action } from "../../language/events.ts";
 import { HOOK_NAMES } from "../../language/hooks.ts";
-import { isObject, type JsonObject, omit, type RawRule } from "../../language/raw.ts";
+import type { RawRule } from "../../language/raw.ts";
 import type { Rule } from "../../language/rule.ts";
 import { allTestsIn } from "../../language/tree.ts";
 import type { Plan } from "./plan.ts";
 import type { EditHost } from "./request.ts";
 
-export interface Question {
+export interface ConsentQuestion {
   readonly title: string;
   readonly detail: string;
   /** Why the edit needs a yes, as sentences. */
@@ -35,7 +37,7 @@ const consentFor = (action: string): string =>
 const isProtected = (action: string): boolean => consentFor(action) !== "never";
 
 /** A faulty rule counts as a guard unless it plainly is none, since its author may rely on it. */
-function actionOf({ raw, written }: Pick<Entry, "raw" | "written">): string {
+function actionOf({ raw, written }: Pick<RuleEntry, "raw" | "written">): string {
   const rule = raw ?? written;
   if (!isObject(rule)) return "none";
   const { action, hook = "tool_call" } = rule;
@@ -62,7 +64,7 @@ function protectedRules(states: readonly Loaded[]): Protected[] {
 }
 
 /** An `overrides` in any file can make a guard of a rule that was written as none. */
-function actionUnder({ places }: Loaded, entry: Entry | undefined): string | undefined {
+function actionUnder({ places }: Loaded, entry: RuleEntry | undefined): string | undefined {
   if (!entry) return undefined;
   const overridden = places.map(({ layer }) =>
     new Map(Object.entries(layer?.settings.overrides ?? {})).get(entry.name!)?.action
@@ -70,13 +72,13 @@ function actionUnder({ places }: Loaded, entry: Entry | undefined): string | und
   return overridden.findLast((action) => action && isProtected(action)) ?? actionOf(entry);
 }
 
-export const isModels = ({ written }: Entry, host: EditHost): boolean =>
+export const isModels = ({ written }: RuleEntry, host: EditHost): boolean =>
   host.modelsRules?.has(inline(written)) ?? false;
 
 /** New examples, a stricter action and switching a rule on take nothing from it. */
-function mayWeaken(old: Entry, next: Entry | undefined): boolean {
+function mayWeaken(old: RuleEntry, next: RuleEntry | undefined): boolean {
   if (!next?.rule || !old.rule) return true;
-  const rest = ({ raw }: Entry): string => inline(omit(raw!, ["examples", "action", "enabled"]));
+  const rest = ({ raw }: RuleEntry): string => inline(omit(raw!, ["examples", "action", "enabled"]));
   const isSwitchedOff = next.raw!.enabled === false && old.raw!.enabled !== false;
   return rest(old) !== rest(next) || isSwitchedOff || isStricter(old.rule.action, next.rule.action);
 }
@@ -124,10 +126,10 @@ function* reasons({ file, oldRule, newRule, before, after }: Plan, inUse: Loaded
 }
 
 /** Also in a faulty rule, which a later edit could mend. */
-function trustedKeysOf({ raw, written }: Pick<Entry, "raw" | "written">): string[] {
+function trustedKeysOf({ raw, written }: Pick<RuleEntry, "raw" | "written">): string[] {
   const rule = raw ?? written;
   const keys = isObject(rule)
-    ? [...partsIn(rootOf({ ...rule, hook: "tool_call" } as RawRule))].flatMap(({ keys }) => keys)
+    ? [...partsIn(rootOf(respelled({ ...rule, hook: "tool_call" } as RawRule)))].flatMap(({ keys }) => keys)
     : [];
   return keys.filter(({ trust }) => trust === "trusted").map(({ name }) => name);
 }
@@ -164,7 +166,7 @@ function changedLines({ oldRule, newRule }: Plan): string[] {
 }
 
 /** Undefined when the edit cannot weaken a guard or the user's rule, change a call, or act outside the session. */
-export function questionFor(plan: Plan, host: EditHost): Question | undefined {
+export function questionFor(plan: Plan, host: EditHost): ConsentQuestion | undefined {
   const required = [...requiredReasons(plan)];
   const ofGuards = [...reasons(plan, host.loaded)];
   const why = [...new Set([...required, ...ofGuards.length > 0 ? ofGuards : reasonsOfAuthorship(plan, host)])].join(

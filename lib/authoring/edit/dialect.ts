@@ -1,9 +1,10 @@
 /** Puts what the model sent into the words of the file that will hold it. */
 import { isError } from "../../base/problems.ts";
+import { type JsonObject, omit } from "../../base/values.ts";
 import { type Format, FORMATS } from "../../config/formats/table.ts";
-import type { Entry } from "../../config/load/layer.ts";
+import type { RuleEntry } from "../../config/load/layer.ts";
 import { parseLayer } from "../../config/load/parse.ts";
-import { type JsonObject, omit, type Terms } from "../../language/raw.ts";
+import type { Terms } from "../../language/raw.ts";
 import { refuseFaults } from "./request.ts";
 
 const SYNONYMS: Readonly<Partial<Record<Format, ReadonlyMap<string, string>>>> = {
@@ -12,7 +13,7 @@ const SYNONYMS: Readonly<Partial<Record<Format, ReadonlyMap<string, string>>>> =
 };
 
 /** The rule as a file of this format, with these terms, would read it. */
-export function readAlone(written: unknown, format: Format, terms?: Terms): Entry {
+export function readAlone(written: unknown, format: Format, terms?: Terms): RuleEntry {
   const { entries, diagnostics } = parseLayer(
     JSON.stringify(format === "shepherd" ? [written] : { terms, rules: [written] }),
     "",
@@ -32,7 +33,7 @@ export function fieldsFor(changes: JsonObject, written: JsonObject, format: Form
 }
 
 /** A rule in pi-shepherd's style has other defaults, which `collie.jsonc` must spell out. */
-export function ruleFor(given: JsonObject, format: Format): { rule: JsonObject; problems: Entry["problems"] } {
+export function ruleFor(given: JsonObject, format: Format): { rule: JsonObject; problems: RuleEntry["problems"] } {
   const rule = omit(given, Object.keys(given).filter((key) => given[key] === null));
   const isShepherdStyle = "check" in rule || ("comment" in rule && !("name" in rule));
   if (format === "shepherd" || !isShepherdStyle) return { rule: fieldsFor(rule, {}, format), problems: [] };

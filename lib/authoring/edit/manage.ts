@@ -2,19 +2,17 @@
 import { listOf } from "../../base/phrases.ts";
 import { inline } from "../../config/jsonc/text.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
-import { SCOPES, slotsOf } from "./catalog.ts";
-import { isModels, type Question, questionFor } from "./consent.ts";
+import { SCOPES, type Slot, slotsOf } from "./catalog.ts";
+import { type ConsentQuestion, isModels, questionFor } from "./consent.ts";
 import { describeLanguage } from "./language.ts";
 import { listRules, whyIdle } from "./list.ts";
 import { type Plan, planEdit } from "./plan.ts";
 import { type EditHost, refuse, type RulesRequest } from "./request.ts";
 import { save, whileLocked } from "./save.ts";
 
-export type { EditHost, RulesRequest } from "./request.ts";
-
 const ACTIONS = ["list", "add", "update", "delete", "help"];
 
-function questionUnderPolicy(plan: Plan, host: EditHost): Question | undefined {
+function questionUnderPolicy(plan: Plan, host: EditHost): ConsentQuestion | undefined {
   const question = questionFor(plan, host);
   return host.loaded.config.ruleEdits === "allow" && !question?.isRequired ? undefined : question;
 }
@@ -24,16 +22,19 @@ function refuseIfOff({ config }: EditHost["loaded"]): void {
   refuse('The user has set `ruleEdits` to "off", so rules can only be listed. Ask the user to make this change.');
 }
 
-async function ask({ title, detail, why }: Question, { confirm }: EditHost): Promise<void> {
+async function ask({ title, detail, why }: ConsentQuestion, { confirm }: EditHost): Promise<void> {
   if (!confirm) {
     refuse(`This edit needs the user's yes, and there is no UI to ask in. ${why} Ask the user to make it by hand.`);
   }
-  if (!await confirm(title, detail)) refuse("The user declined this edit. Do not make it another way.");
+  if (!await confirm(title, detail)) refuse("The user declined this edit.", "Do not make it another way.");
 }
 
-function report({ file, position, oldRule, newRule, after, warnings }: Plan): string {
-  const slots = slotsOf(after);
-  const slot = slots.filter(({ place }) => place.file === file)[position];
+function slotAfter({ file, position, after }: Plan): Slot {
+  return slotsOf(after).filter(({ place }) => place.file === file)[position];
+}
+
+function report(plan: Plan): string {
+  const [{ file, oldRule, newRule, after, warnings }, slot] = [plan, slotAfter(plan)];
   const { name } = (newRule ?? oldRule)!;
   const rule = name === undefined ? "the rule" : `"${name}"`;
   if (!newRule) {
@@ -57,10 +58,20 @@ export async function manageRules(request: RulesRequest, host: EditHost): Promis
   if (!SCOPES.includes(request.scope ?? "global")) refuse(`\`scope\` must be ${listOf(SCOPES)}.`);
   if (request.action === "help") return describeLanguage();
   if (request.action === "list") return listRules(request, host);
-  refuseIfOff(host.loaded);
+  const plan = await applyEdit(request, host);
+  return plan ? report(plan) : "The rule already has these values, so nothing was changed.";
+}
 
+/** Why the rule that an edit has written is not in force, if it is not. */
+export function whyNewRuleIdle(plan: Plan): string | undefined {
+  return whyIdle(slotAfter(plan), plan.after);
+}
+
+/** Undefined when there is nothing to change. Rejects with a `Refusal`. */
+export async function applyEdit(request: RulesRequest, host: EditHost): Promise<Plan | undefined> {
+  refuseIfOff(host.loaded);
   const proposed = await planEdit(request, host);
-  if (proposed.newText === proposed.oldText) return "The rule already has these values, so nothing was changed.";
+  if (proposed.newText === proposed.oldText) return undefined;
   const confirmed = questionUnderPolicy(proposed, host);
   if (confirmed) await ask(confirmed, host);
 
@@ -77,6 +88,6 @@ export async function manageRules(request: RulesRequest, host: EditHost): Promis
     if (plan.newRule && (!plan.oldRule || isModels(plan.oldRule, host))) {
       host.modelsRules?.add(inline(plan.newRule.written));
     }
-    return report(plan);
+    return plan;
   });
 }

@@ -1,17 +1,17 @@
 /** Works out an edit on the files as they are now, and writes nothing. */
+import { isObject, type JsonObject, omit } from "../../base/values.ts";
 import { formatDiagnostic } from "../../config/diagnostics.ts";
 import { FORMATS } from "../../config/formats/table.ts";
 import { inline } from "../../config/jsonc/text.ts";
-import type { Entry, Layer } from "../../config/load/layer.ts";
+import type { Layer, RuleEntry } from "../../config/load/layer.ts";
 import { ConfigLoader, type Loaded } from "../../config/load/loader.ts";
 import { parseLayer } from "../../config/load/parse.ts";
 import type { RulePlace } from "../../config/load/places.ts";
 import { type FileContent, readRuleFile } from "../../config/load/read.ts";
-import { isObject, type JsonObject, omit } from "../../language/raw.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
 import { findSlot, placeToAddTo } from "./catalog.ts";
 import { fieldsFor, ruleFor } from "./dialect.ts";
-import { describeFault, type EditHost, objectArgument, refuse, type RulesRequest } from "./request.ts";
+import { describeFault, type EditHost, objectArgument, refuse, type RulesRequest, TELL_USER } from "./request.ts";
 import { addRule, changeRule, removeRule } from "./rule_text.ts";
 import { validateChange, validateNew } from "./validate.ts";
 
@@ -22,14 +22,14 @@ export interface Plan {
   readonly newText: string;
   /** The rule's place among those of its file. */
   readonly position: number;
-  readonly oldRule?: Entry;
-  readonly newRule?: Entry;
+  readonly oldRule?: RuleEntry;
+  readonly newRule?: RuleEntry;
   readonly before: Loaded;
   readonly after: Loaded;
   readonly warnings: readonly string[];
 }
 
-interface Draft {
+interface TextDraft {
   readonly text: string;
   readonly position: number;
   /** What the position should hold afterwards: one rule, or none. */
@@ -39,14 +39,19 @@ interface Draft {
 
 const BYTE_ORDER_MARK = "\uFEFF";
 
-async function draftAdd({ rule: given }: RulesRequest, layer: Layer, host: EditHost): Promise<Draft> {
+async function draftAdd({ rule: given }: RulesRequest, layer: Layer, host: EditHost): Promise<TextDraft> {
   const example = '{ "name": "no-sudo", "runs": "sudo", "reason": "Leave this to the user." }';
   const { rule, problems } = ruleFor(objectArgument("rule", given, example), layer.format);
   const warnings = [...problems.map(describeFault), ...await validateNew(rule, layer, host)];
   return { text: addRule(layer, rule), position: layer.entries.length, holds: [rule], warnings };
 }
 
-async function draftUpdate({ changes }: RulesRequest, layer: Layer, position: number, host: EditHost): Promise<Draft> {
+async function draftUpdate(
+  { changes }: RulesRequest,
+  layer: Layer,
+  position: number,
+  host: EditHost,
+): Promise<TextDraft> {
   const old = layer.entries[position];
   if (!isObject(old.written)) refuse("This item is not an object, so it has no fields. Delete it and add a rule.");
   const fields = fieldsFor(objectArgument("changes", changes, '{ "enabled": false }'), old.written, layer.format);
@@ -60,7 +65,7 @@ async function draftUpdate({ changes }: RulesRequest, layer: Layer, position: nu
 }
 
 /** Another edit may have moved the rule since the host read the file. */
-function positionOf({ path, written }: Entry, { entries, file }: Layer): number {
+function positionOf({ path, written }: RuleEntry, { entries, file }: Layer): number {
   const wanted = inline(written);
   const same = entries.filter((entry) => inline(entry.written) === wanted);
   const found = same.find((entry) => entry.path.join() === path.join()) ?? same.at(-1);
@@ -69,14 +74,14 @@ function positionOf({ path, written }: Entry, { entries, file }: Layer): number 
 
 function readLayer({ file, format, isNamed }: RulePlace, content: FileContent): Layer {
   if (content.text === undefined && (isNamed || !content.isMissing)) {
-    refuse(`${file}: ${content.fault}. Tell the user.`);
+    refuse(`${file}: ${content.fault}.`, TELL_USER);
   }
   const layer = parseLayer(content.text ?? "", file, format);
   if (FORMATS[layer.format].staysInUse) {
     refuse(`${file} belongs to ${FORMATS[layer.format].owner}. Ask the user to change it.`);
   }
   if (!layer.isUnusable) return layer;
-  refuse(`The file must be mended first; tell the user. ${formatDiagnostic(layer.diagnostics[0])}`);
+  refuse(`The file must be mended first. ${formatDiagnostic(layer.diagnostics[0])}`, TELL_USER);
 }
 
 const sorted = (value: unknown): string =>
@@ -86,7 +91,7 @@ const sorted = (value: unknown): string =>
   );
 
 /** The new text must mean the old one with this one rule changed: no other rule, no setting and no format. */
-function checkDraft({ position, holds }: Draft, old: Layer, edited: Layer): void {
+function checkDraft({ position, holds }: TextDraft, old: Layer, edited: Layer): void {
   if (edited.isUnusable) refuse(`After this edit, ${old.file} could not be read: ${edited.diagnostics[0].message}.`);
   const meaning = ({ format, settings, terms = {}, reanswers }: Layer, rules: readonly unknown[]): JsonObject => (
     { settings, terms, reanswers, rules, format: edited.entries.length > 0 && old.entries.length > 0 && format }

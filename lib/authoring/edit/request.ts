@@ -1,9 +1,7 @@
 import type { Problem } from "../../base/problems.ts";
+import { isObject, type JsonObject } from "../../base/values.ts";
 import type { FileScope } from "../../config/formats/table.ts";
 import type { Loaded, LoadOptions } from "../../config/load/loader.ts";
-import type { Need } from "../../language/condition.ts";
-import { isObject, type JsonObject } from "../../language/raw.ts";
-import type { Rule } from "../../language/rule.ts";
 
 export interface RulesRequest {
   action: "list" | "add" | "update" | "delete" | "help";
@@ -22,14 +20,22 @@ export interface EditHost {
   readonly modelsRules?: Set<string>;
   /** Absent where there is no UI. */
   readonly confirm?: (title: string, detail: string) => Promise<boolean>;
-  /** Answers what an example cannot state, which is a syntax tree. */
-  readonly answer?: (need: Need) => unknown;
-  /** The faults that only the host can find, such as a `syntax` pattern that does not compile. */
-  readonly faultsOf?: (rule: Rule) => Promise<Problem[]>;
 }
 
-export function refuse(message: string): never {
-  throw new Error(`Nothing was changed. ${message}`);
+/** An edit that was not made. Its message is for the model, and `why` is the part of it that suits the user too. */
+export class Refusal extends Error {
+  readonly why: string;
+
+  constructor(why: string, advice?: string) {
+    super(["Nothing was changed.", why, advice].filter(Boolean).join(" "));
+    this.why = why;
+  }
+}
+
+export const TELL_USER = "Tell the user.";
+
+export function refuse(why: string, advice?: string): never {
+  throw new Refusal(why, advice);
 }
 
 /** Models often send a nested object as a string of JSON. */
@@ -50,7 +56,6 @@ export function describeFault({ path, message }: Problem): string {
 }
 
 export function refuseFaults(faults: readonly Problem[]): never {
-  // A file passes over an unknown field, but here it is refused.
-  const lines = new Set(faults.map((fault) => `- ${describeFault(fault).replace("ignored unknown", "unknown")}`));
+  const lines = new Set(faults.map((fault) => `- ${describeFault(fault)}`));
   refuse(["Mend the rule and call again:", ...lines].join("\n"));
 }

@@ -1,8 +1,8 @@
 /** Adds, changes and removes one rule in the text of a rule file. */
 import type { JsonPath } from "../../base/problems.ts";
+import type { JsonObject } from "../../base/values.ts";
 import { appendChild, nodeAt, removeChild, render, replaceNode, setFields, styleOf } from "../../config/jsonc/text.ts";
 import type { Layer } from "../../config/load/layer.ts";
-import type { JsonObject } from "../../language/raw.ts";
 
 const isListed = (path: JsonPath): boolean => typeof path.at(-1) === "number";
 

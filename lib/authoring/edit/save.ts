@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import { localDisk } from "../../matcher/files/disk.ts";
-import { refuse } from "./request.ts";
+import { refuse, TELL_USER } from "./request.ts";
 
 /** About 15 seconds in all, which outlasts the 10 after which a dead process's lock counts as stale. */
 const RETRIES = { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true };
@@ -20,7 +20,7 @@ export async function whileLocked<Result>(file: string, action: () => Promise<Re
   } catch (thrown) {
     const { code, message } = thrown as NodeJS.ErrnoException;
     if (code === "ELOCKED") refuse(`Another process is editing ${file}. Try again.`);
-    refuse(`${file} cannot be written (${message}). Tell the user.`);
+    refuse(`${file} cannot be written (${message}).`, TELL_USER);
   }
   try {
     return await action();
@@ -52,7 +52,7 @@ export async function save(
   const backup = backupOf(file, agentDir);
   const current = (): Promise<string | undefined> => readFile(file, "utf8").catch(() => undefined);
   const fail = (thrown: unknown): never =>
-    refuse(`${file} cannot be written (${(thrown as Error).message}). Tell the user.`);
+    refuse(`${file} cannot be written (${(thrown as Error).message}).`, TELL_USER);
 
   const mode = oldText === undefined ? undefined : (await stat(file).catch(fail)).mode;
   if (oldText !== undefined) {

@@ -2,11 +2,14 @@
 import { homedir } from "node:os";
 import { clip } from "../../base/phrases.ts";
 import { error, isError, type Problem } from "../../base/problems.ts";
+import { type JsonObject, omit } from "../../base/values.ts";
 import { firstProblems } from "../../config/diagnostics.ts";
 import type { Format } from "../../config/formats/table.ts";
 import { inline } from "../../config/jsonc/text.ts";
-import type { Entry, Layer } from "../../config/load/layer.ts";
-import { type JsonObject, omit, type Terms } from "../../language/raw.ts";
+import type { Layer, RuleEntry } from "../../config/load/layer.ts";
+import { asWritten } from "../../config/spellings.ts";
+import { syntaxFaults } from "../../facts/syntax.ts";
+import type { Terms } from "../../language/raw.ts";
 import { runExamples } from "../examples/examples.ts";
 import { likelySlips } from "../likely_slips.ts";
 import { fieldsFor, readAlone } from "./dialect.ts";
@@ -18,14 +21,14 @@ const keyOf = ({ path, message }: Problem): string => `${path.join()} ${message}
 /** With the examples that fail. */
 export async function problemsOf(written: unknown, format: Format, host: EditHost, terms?: Terms): Promise<Problem[]> {
   const { rule, raw, problems } = readAlone(written, format, terms);
-  const ofHost = rule && await host.faultsOf?.(rule) || [];
+  const ofHost = rule ? await syntaxFaults(rule) : [];
   const place = { cwd: host.options.cwd, home: homedir() };
-  const results = rule && !ofHost.some(isError) ? await runExamples(rule, host.loaded.config, place, host.answer) : [];
+  const results = rule && !ofHost.some(isError) ? await runExamples(rule, host.loaded.config, place) : [];
   const isUnsupported = !raw && !problems.some(isError);
   return [
     ...problems.map((problem): Problem => isUnsupported ? { ...problem, severity: "error" } : problem),
     ...ofHost,
-    ...rule ? firstProblems(likelySlips(rule.raw)) : [],
+    ...rule ? firstProblems(likelySlips(rule.raw)).map((problem) => asWritten(rule.raw, problem)) : [],
     ...results.filter(({ failure }) => failure).map(({ expected, index, example, failure }) =>
       error(["examples", expected, index], `on ${clip(inline(example))} ${failure}; mend the rule or the example`)
     ),
@@ -41,7 +44,7 @@ export async function validateNew(rule: unknown, { format, terms }: Layer, host:
 
 /** Returns the warnings, older faults among them. */
 export async function validateChange(
-  old: Entry,
+  old: RuleEntry,
   fields: JsonObject,
   { format, terms }: Layer,
   host: EditHost,

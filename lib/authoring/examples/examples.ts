@@ -1,16 +1,16 @@
-/** Runs a rule's examples through the engine, with the rule alone in it. */
-import type { Need } from "../../language/condition.ts";
+/** Runs a rule's examples through the engine. */
+import { SYNTAX_ANSWERS } from "../../facts/answers.ts";
 import type { Facts, Verdict } from "../../language/events.ts";
 import { HOOKS } from "../../language/hooks.ts";
-import type { Example } from "../../language/raw.ts";
-import { type Config, inIsolation, type Rule } from "../../language/rule.ts";
-import { testsIn } from "../../language/tree.ts";
-import { awaited } from "../../lifecycle/driver.ts";
+import { statedAnswers } from "../../language/needs.ts";
+import { type Example, isScenario } from "../../language/raw.ts";
+import { type Config, inIsolation, type Rule, withOnly } from "../../language/rule.ts";
+import { hasRole, testsIn } from "../../language/tree.ts";
 import { Engine } from "../../lifecycle/engine.ts";
-import { Call } from "../../matcher/call.ts";
+import { readCall } from "../../matcher/call.ts";
 import { MemoryDisk } from "../../matcher/files/memory_disk.ts";
 import { playsOf } from "./plain_examples.ts";
-import { type Decide, isScenario, playScenario } from "./scenario.ts";
+import { playScenario, type Scenario } from "./scenario.ts";
 
 export interface ExampleResult {
   readonly rule: string;
@@ -37,58 +37,57 @@ function failureOf(verdicts: readonly Verdict[], isMatch: boolean, explains: boo
   return firing && `it fired${firing.match && ` on ${JSON.stringify(firing.match)}`}${why}`;
 }
 
-/** @param answer For what no example can state, which is a file's syntax tree. */
-export async function runExamples(
-  original: Rule,
+/**
+ * The verdicts of each way in which the example can be played.
+ *
+ * @param among The rules in force, with this one among them.
+ */
+async function play(
+  example: Example,
+  isMatch: boolean,
+  [original, among]: [Rule, readonly Rule[]],
   config: Config,
   place: Facts,
-  answer: (need: Need) => unknown = () => undefined,
-): Promise<ExampleResult[]> {
-  const start = (rule: Rule): [Engine, Decide] => {
-    const alone = {
-      ...config,
-      enabled: true,
-      reanswers: true,
-      maxRetries: Infinity,
-      maxSteers: Infinity,
-      rules: [rule],
-    };
-    const engine = new Engine(alone, (...parts) => new Call(...parts));
-    return [
-      engine,
-      (event, facts) =>
-        awaited(engine.decide(event, facts), (need) => need.fromFacts ? need.fromFacts(facts) : answer(need)),
-    ];
-  };
-  const needsFiles = testsIn(original.condition).some(({ traits }) => traits.needsContent);
-  const run = async (example: Example, isMatch: boolean): Promise<string | undefined> => {
-    if (isScenario(example)) {
-      const [engine, decide] = start(original);
-      return failureOf(await playScenario(example, original, engine, place, decide), isMatch, true);
-    }
-    const { rule, plays } = playsOf(original, example, isMatch);
-    for (const events of plays) {
-      const [, decide] = start(rule);
-      const verdicts: Verdict[] = [];
-      for (const event of events) {
-        verdicts.push(await decide(event, needsFiles ? { ...place, disk: new MemoryDisk() } : place));
-      }
-      const failure = failureOf(verdicts, isMatch, false);
-      if (failure) return failure;
-    }
-  };
+): Promise<Verdict[][]> {
+  const engineWith = (rule: Rule): Engine =>
+    new Engine(withOnly(config, among.map((each) => each === original ? rule : each)), readCall);
+  if (isScenario(example)) return [await playScenario(example as Scenario, original, engineWith(original), place)];
+  const { rule, plays } = playsOf(original, example, isMatch);
+  const facts = hasRole(original.condition, "content") ? { ...place, disk: new MemoryDisk() } : place;
+  const answerers = { ...statedAnswers(place), ...SYNTAX_ANSWERS };
+  return await Promise.all(plays.map(async (events) => {
+    const [engine, verdicts] = [engineWith(rule), [] as Verdict[]];
+    for (const event of events) verdicts.push(await engine.judge(event, facts, answerers));
+    return verdicts;
+  }));
+}
+
+const playable = (rule: Rule, expected: ExampleResult["expected"]): [number, Example][] =>
+  [...rule.examples[expected].entries()].filter(([, example]) => isScenario(example) || isTestable(rule));
+
+/** With the rule alone in force. */
+export async function runExamples(rule: Rule, config: Config, place: Facts): Promise<ExampleResult[]> {
   const results: ExampleResult[] = [];
   for (const expected of ["match", "noMatch"] as const) {
-    for (const [index, example] of original.examples[expected].entries()) {
-      if (!isScenario(example) && !isTestable(original)) continue;
-      results.push({
-        rule: original.name,
-        expected,
-        index,
-        example,
-        failure: await run(example, expected === "match"),
-      });
+    for (const [index, example] of playable(rule, expected)) {
+      const plays = await play(example, expected === "match", [rule, [rule]], config, place);
+      const failure = plays.map((each) => failureOf(each, expected === "match", isScenario(example))).find(Boolean);
+      results.push({ rule: rule.name, expected, index, example, failure });
     }
   }
   return results;
+}
+
+/** The rule that keeps this one from acting on each of its `match` examples, when all rules are in force. */
+export async function overtakerOf(rule: Rule, config: Config, place: Facts): Promise<string | undefined> {
+  if (!["ask", "rewrite", "retry"].includes(rule.action)) return undefined;
+  let overtaker: string | undefined;
+  for (const [, example] of playable(rule, "match")) {
+    const firings = (await play(example, true, [rule, config.rules], config, place))[0].flatMap((each) => each.firings);
+    const hasFired = firings.some((firing) => firing.rule === rule.name);
+    const takers = ["stop", "block", ...hasFired ? [] : [rule.action]];
+    overtaker = firings.find((firing) => firing.rule !== rule.name && takers.includes(firing.action))?.rule;
+    if (!overtaker) return undefined;
+  }
+  return overtaker;
 }

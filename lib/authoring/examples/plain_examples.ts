@@ -1,12 +1,14 @@
 /** Turns an example that is one text, or one tool input, into events. */
+import { isObject } from "../../base/values.ts";
 import type { Test } from "../../language/condition.ts";
 import type { Event } from "../../language/events.ts";
 import { HOOKS } from "../../language/hooks.ts";
-import { listed } from "../../language/key.ts";
-import { type Example, isObject } from "../../language/raw.ts";
+import { plays } from "../../language/key.ts";
+import { writtenGlobs } from "../../language/keys/syntax.ts";
+import type { Example } from "../../language/raw.ts";
 import { inIsolation, type Rule } from "../../language/rule.ts";
 import { requires, testsIn, without } from "../../language/tree.ts";
-import { isOnArguments } from "../../lifecycle/open_reply.ts";
+import { isOnArguments } from "../../lifecycle/rule_set.ts";
 import { BUILT_IN_TOOLS, globInputOf, type Input, isAmong, isShellTool } from "../../matcher/tools.ts";
 
 /** A stream rule must give one verdict however the reply is cut. */
@@ -51,8 +53,7 @@ function toolsTaking(input: Input): string[] {
 
 /** A piece of code goes into a file of the kind that the rule is for. */
 function codeCall(rule: Rule, main: Test, code: string): { tool: string; input: Input } {
-  const [glob = ""] = listed((rule.raw.writes ?? rule.raw.creates) as string | string[]);
-  const path = `example.${/\.\{?(\w+)[\w,}]*$/.exec(glob)?.[1] ?? "ts"}`;
+  const path = `example.${/\.(\w+)$/.exec(writtenGlobs(rule.raw)[0])?.[1] ?? "ts"}`;
   const tool = toolAmong(rule, main.field === "added" ? ["write", "edit"] : ["edit"]);
   const edit = main.field === "added" ? { oldText: "", newText: code } : { oldText: code, newText: "" };
   return { tool, input: tool === "write" ? { path, content: code } : { path, edits: [edit] } };
@@ -64,7 +65,7 @@ function callFor(
   example: Example,
 ): { tool: string; input: Input; result?: string } {
   const isOnFile = main?.traits.about === "file";
-  const fileTools = !isOnFile ? [] : main.name === "reads" ? ["read", "grep"] : ["write", "edit"];
+  const fileTools = !isOnFile ? [] : plays(main.traits, "reads") ? ["read", "grep"] : ["write", "edit"];
   if (typeof example !== "string") {
     const { tool: named, input, result = "" } = example;
     if (typeof named === "string" && isObject(input) && isAmong(rule.tools, named)) {
@@ -111,7 +112,7 @@ export function playsOf(original: Rule, example: Example, isMatch: boolean): { r
     else if (main.traits.about === "file" && /\s/.test(example) && isAmong(rule.tools, "bash")) {
       if (!isMatch && PLAINLY_SHELL.test(example)) calls.pop();
       calls.push({ tool: "bash", input: { command: example }, result: "" });
-    } else if (main.name === "deletes") {
+    } else if (plays(main.traits, "removes")) {
       calls[0] = { tool: "bash", input: { command: `rm -r ./${example}` }, result: "" };
     }
   }

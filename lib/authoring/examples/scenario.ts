@@ -1,15 +1,16 @@
 /** Plays an example that is a small session. Nothing in it is run, and each step happens as stated. */
+import { SYNTAX_ANSWERS } from "../../facts/answers.ts";
 import type { Event, Facts, Verdict } from "../../language/events.ts";
-import type { Example } from "../../language/raw.ts";
+import { statedAnswers } from "../../language/needs.ts";
 import type { Rule } from "../../language/rule.ts";
-import type { Engine, HostFacts } from "../../lifecycle/engine.ts";
+import type { Engine } from "../../lifecycle/engine.ts";
 import { Call } from "../../matcher/call.ts";
 import { MemoryDisk } from "../../matcher/files/memory_disk.ts";
 import { Paths } from "../../matcher/files/paths.ts";
 import { branchAfter } from "../../matcher/shell/git.ts";
 import { asPiRuns, type Input, isShellTool } from "../../matcher/tools.ts";
 
-interface Step {
+interface ScenarioStep {
   readonly tool?: string;
   readonly input?: Input;
   readonly result?: string;
@@ -18,7 +19,7 @@ interface Step {
 }
 
 export type Scenario = {
-  readonly steps: readonly Step[];
+  readonly steps: readonly ScenarioStep[];
   readonly prompt?: string;
   readonly branch?: string;
   readonly files?: Readonly<Record<string, string>>;
@@ -27,17 +28,11 @@ export type Scenario = {
   readonly judge?: boolean;
 };
 
-export type Decide = (event: Event, facts: HostFacts) => Promise<Verdict>;
-
-/** A tool's own input may have a list called `steps` too. */
-export function isScenario(example: Example): example is Scenario {
-  const steps = typeof example === "string" ? undefined : example.steps;
-  return Array.isArray(steps) && steps.length > 0 &&
-    steps.every((step) => typeof (step?.tool ?? step?.reply) === "string");
-}
-
 function applyTo(disk: MemoryDisk, call: Call): void {
-  const changes = call.files.filter(({ writes }) => writes).map((file) => ({ file, after: call.changeOf(file).after }));
+  const changes = call.changes.files.filter(({ writes }) => writes).map((file) => ({
+    file,
+    after: call.changes.contentOf(file).after,
+  }));
   for (const { file, after } of changes) {
     if (file.removes) disk.remove(file.real);
     else if (disk.kind(file.real) !== "folder") disk.files.set(file.real, after.text ?? after.lastText ?? "");
@@ -45,27 +40,17 @@ function applyTo(disk: MemoryDisk, call: Call): void {
 }
 
 /** Returns the verdicts that count: those of the last step, and of what follows it. */
-export async function playScenario(
-  scenario: Scenario,
-  rule: Rule,
-  engine: Engine,
-  place: Facts,
-  decide: Decide,
-): Promise<Verdict[]> {
+export async function playScenario(scenario: Scenario, rule: Rule, engine: Engine, place: Facts): Promise<Verdict[]> {
   const { steps, prompt = "", files = {}, branch, git, fails = true, judge = true } = scenario;
   const disk = new MemoryDisk();
   const setting = { cwd: place.cwd ?? "/", home: place.home ?? "/", disk, wrappers: [] };
   for (const [path, text] of Object.entries(files)) disk.files.set(new Paths(setting).fromTool(path), text);
-  const facts = {
-    ...setting,
-    git: git && { dirty: false, untracked: false, ...git },
-    branch,
-    fails,
-    judge,
-    tools: rule.requiresTools,
-  };
+  const stated = git && { dirty: false, untracked: false, ...git };
+  const facts = { ...setting, git: stated, branch, tools: rule.requiresTools };
+  const decide = (event: Event): Verdict | Promise<Verdict> =>
+    engine.judge(event, facts, { ...statedAnswers(facts, fails, judge), ...SYNTAX_ANSWERS });
 
-  await decide({ type: "input", text: prompt }, facts);
+  await decide({ type: "input", text: prompt });
   let verdicts: Verdict[] = [];
   for (const [index, { tool, input = {}, result = "", isError, reply = "" }] of steps.entries()) {
     // A step that the rule would have stopped or changed still happens.
@@ -73,19 +58,19 @@ export async function playScenario(
       !rule.maxFires;
     engine.muted[isHeld ? "add" : "delete"](rule.name);
     verdicts = [
-      await decide({ type: "message_start" }, facts),
-      await decide({ type: "message_end", text: reply, stopReason: tool === undefined ? "stop" : "toolUse" }, facts),
+      await decide({ type: "message_start" }),
+      await decide({ type: "message_end", text: reply, stopReason: tool === undefined ? "stop" : "toolUse" }),
     ];
     if (tool === undefined) continue;
-    verdicts.push(await decide({ type: "tool_call", tool, input }, facts));
+    verdicts.push(await decide({ type: "tool_call", tool, input }));
     const call = new Call({ tool, input: asPiRuns(tool, input) }, setting);
     if (!isError || isShellTool(tool)) applyTo(disk, call);
     for (const command of isError ? [] : call.shell?.named("git") ?? []) {
       const next = branchAfter(command);
       if (next !== undefined) facts.branch = next ?? undefined;
     }
-    verdicts.push(await decide({ type: "tool_result", tool, input, result, isError }, facts));
+    verdicts.push(await decide({ type: "tool_result", tool, input, result, isError }));
   }
-  if (rule.hook === "agent_end") return [await decide({ type: "agent_end", stopReason: rule.stopReason[0] }, facts)];
-  return rule.hook.startsWith("session_") ? [await decide({ type: rule.hook } as Event, facts)] : verdicts;
+  if (rule.hook === "agent_end") return [await decide({ type: "agent_end", stopReason: rule.stopReason[0] })];
+  return rule.hook.startsWith("session_") ? [await decide({ type: rule.hook } as Event)] : verdicts;
 }

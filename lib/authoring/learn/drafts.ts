@@ -2,8 +2,8 @@
 import { Failure } from "../../base/failure.ts";
 import { counted } from "../../base/phrases.ts";
 import { isError } from "../../base/problems.ts";
+import { isObject, type JsonObject, omit } from "../../base/values.ts";
 import { allPresetRules } from "../../config/presets.ts";
-import { isObject, type JsonObject, omit } from "../../language/raw.ts";
 import type { Rule } from "../../language/rule.ts";
 import { readAlone } from "../edit/dialect.ts";
 import { describeFault, type EditHost } from "../edit/request.ts";
@@ -66,7 +66,7 @@ export async function prove(given: unknown, position: number, host: EditHost): P
   try {
     const problems = await problemsOf(written, "collie", host);
     const faults = problems.filter((problem) => isError(problem) || problem.atKey)
-      .map((fault) => describeFault(fault).replace("ignored unknown", "unknown"));
+      .map(describeFault);
     if (faults.length > 0) return { name, instruction, faults: [...new Set(faults)] };
     const rule = readAlone(written, "collie").rule!;
     return { name: rule.name, instruction, written, rule, warnings: problems.map(describeFault) };

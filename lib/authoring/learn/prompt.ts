@@ -4,7 +4,7 @@ import { clip } from "../../base/phrases.ts";
 import type { Rule } from "../../language/rule.ts";
 import { describeLanguage } from "../edit/language.ts";
 import { RECIPES } from "./recipes.ts";
-import type { Source } from "./source.ts";
+import type { Instructions } from "./source.ts";
 
 const MOST_KNOWN_RULES = 300;
 
@@ -29,7 +29,7 @@ export function systemPrompt(): string {
 
 /** @param root The folder that the rules' globs will start from. */
 export function request(
-  { files, sentence }: Source,
+  { files, sentence }: Instructions,
   root: string,
   known: readonly Rule[],
   exchange: readonly object[],

@@ -1,5 +1,5 @@
 /** The worked examples in the prompt. A test validates each one, as it would a model's draft. */
-import type { JsonObject } from "../../language/raw.ts";
+import type { JsonObject } from "../../base/values.ts";
 
 const run = (command: string, isError = false): JsonObject => ({
   tool: "bash",

@@ -1,7 +1,7 @@
 /** Reads the model's reply. It is untrusted JSON, perhaps with words or a code fence around it. */
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import { Failure } from "../../base/failure.ts";
-import { isObject } from "../../language/raw.ts";
+import { isObject } from "../../base/values.ts";
 
 /** An instruction that gets no rule, and the rule that covers it or the reason why none can. */
 export interface PassedOver {

@@ -1,18 +1,25 @@
 /** The drafts and their evidence, as text for the user. */
-import { clip, counted, oneLine } from "../../base/phrases.ts";
+import { clip, counted, oneLine, section } from "../../base/phrases.ts";
+import { omit } from "../../base/values.ts";
 import { inline, render } from "../../config/jsonc/text.ts";
-import { omit } from "../../language/raw.ts";
-import type { Past } from "../../pi/commands/learn_past.ts";
-import { section } from "../../pi/commands/reports.ts";
+import { isScenario } from "../../language/raw.ts";
 import { isTestable } from "../examples/examples.ts";
-import { isScenario } from "../examples/scenario.ts";
+import type { Score } from "../replay/tally.ts";
 import type { Draft, Drafted } from "./drafts.ts";
 import type { PassedOver } from "./reply.ts";
-import type { Source } from "./source.ts";
+import type { Instructions } from "./source.ts";
+
+export interface PastHits {
+  sessions: number;
+  /** Past the limits, or unreadable. */
+  unread: number;
+  /** By the rule's name. */
+  readonly scores: ReadonlyMap<string, Score>;
+}
 
 export interface Evidence {
-  readonly source: Source;
-  readonly past: Past;
+  readonly source: Instructions;
+  readonly past: PastHits;
 }
 
 /** Text from the model gets one line, so that it cannot pose as a part of the evidence. */
@@ -20,7 +27,7 @@ const LONGEST_LINE = 300;
 const quote = (text: string): string => `“${oneLine(text, LONGEST_LINE)}”`;
 const wordsOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
 
-function origin({ instruction }: Draft, { files, sentence }: Source): string {
+function origin({ instruction }: Draft, { files, sentence }: Instructions): string {
   if (sentence) return quote(sentence);
   if (!instruction) return "the model did not say";
   const isThere = files.some(({ text }) => wordsOf(text).includes(wordsOf(instruction)));
@@ -35,7 +42,7 @@ function examples({ rule }: Draft): string {
   return `all pass: fires on ${match.length}${first(match)}, quiet on ${noMatch.length}${first(noMatch)}`;
 }
 
-function hits({ name }: Draft, { sessions, unread, scores }: Past): string[] {
+function hits({ name }: Draft, { sessions, unread, scores }: PastHits): string[] {
   const left = unread > 0 ? ` (${unread} more not read)` : "";
   if (sessions === 0) return [`Past sessions: none to try it on${left}`];
   const { hits, undetermined, samples } = scores.get(name)!;
@@ -60,10 +67,12 @@ export function evidenceFor(draft: Draft, { source, past }: Evidence): string[] 
 }
 
 export function review({ drafts, faulty, covered, uncheckable, troubles }: Drafted, evidence: Evidence): string {
+  const hasFailed = faulty.length + troubles.length > 0;
+  const nothing = hasFailed ? "No rule was learned, and nothing was saved." : "pi-collie has no new rule to offer.";
   const noted = ({ instruction, note }: PassedOver): string =>
     `${quote(instruction)}${note && `: ${oneLine(note, LONGEST_LINE)}`}`;
   return [
-    drafts.length > 0 ? `pi-collie drafted ${counted(drafts.length, "rule")}.` : "pi-collie has no new rule to offer.",
+    drafts.length > 0 ? `pi-collie drafted ${counted(drafts.length, "rule")}.` : nothing,
     ...troubles,
     ...drafts.flatMap((draft, index) => section(`${index + 1}. ${headingOf(draft)}`, evidenceFor(draft, evidence))),
     ...section(

@@ -1,13 +1,11 @@
 /** Finds the instructions that `/collie learn` is to work from. */
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { clip } from "../../base/phrases.ts";
+import { UserError } from "../../base/failure.ts";
 import { projectFolders, resolveFrom } from "../../config/load/places.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
-import { CommandError } from "../../pi/command_error.ts";
-import { textOf } from "../../pi/formats/recording.ts";
 
-export interface Source {
+export interface Instructions {
   readonly files: readonly { readonly path: string; readonly text: string }[];
   readonly sentence?: string;
 }
@@ -17,7 +15,6 @@ const USUAL_NAMES = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md"
 const MOST_BYTES = 256 * 1024;
 /** One word with a folder or an extension in it. Chinese has no spaces, so a word in it may be a whole sentence. */
 const PATH_LIKE = /^(?=.*(?:[\\/]|\.\w+$))[!-~]+$/;
-const EXCHANGE = { mostSteps: 30, longestStep: 1500 };
 
 function decode(bytes: Uint8Array): string | undefined {
   try {
@@ -28,18 +25,18 @@ function decode(bytes: Uint8Array): string | undefined {
   }
 }
 
-function read(path: string): Source["files"][number] {
+function read(path: string): Instructions["files"][number] {
   let bytes: Uint8Array | undefined;
   try {
     if (statSync(path).size <= MOST_BYTES) bytes = readFileSync(path);
   } catch (thrown) {
-    throw new CommandError(`${path} cannot be read (${(thrown as Error).message}).`);
+    throw new UserError(`${path} cannot be read (${(thrown as Error).message}).`);
   }
   if (!bytes) {
-    throw new CommandError(`${path} is larger than ${MOST_BYTES / 1024} KiB. Put its instructions in a smaller file.`);
+    throw new UserError(`${path} is larger than ${MOST_BYTES / 1024} KiB. Put its instructions in a smaller file.`);
   }
   const text = decode(bytes);
-  if (text === undefined) throw new CommandError(`${path} is not text in UTF-8. Save it with that encoding.`);
+  if (text === undefined) throw new UserError(`${path} is not text in UTF-8. Save it with that encoding.`);
   return { path, text };
 }
 
@@ -49,17 +46,17 @@ function usualFiles(cwd: string): string[] {
   );
 }
 
-function fromFiles(paths: readonly string[]): Source {
+function fromFiles(paths: readonly string[]): Instructions {
   const files = paths.map(read).filter(({ text }) => text.trim());
-  if (files.length === 0) throw new CommandError(`${paths[0]} is empty.`);
+  if (files.length === 0) throw new UserError(`${paths[0]} is empty.`);
   return { files };
 }
 
-export function findSource(argument: string, cwd: string): Source {
+export function findSource(argument: string, cwd: string): Instructions {
   if (argument === "") {
     const paths = usualFiles(cwd);
     if (paths.length > 0) return fromFiles(paths);
-    throw new CommandError(
+    throw new UserError(
       "This project has no AGENTS.md. Name a file, or say the rule: /collie learn never push to main",
     );
   }
@@ -67,30 +64,7 @@ export function findSource(argument: string, cwd: string): Source {
   const path = resolveFrom(cwd, name);
   const kind = localDisk.kind(path);
   if (kind === "file") return fromFiles([path]);
-  if (kind === "folder") throw new CommandError(`${path} is a folder. Name a file in it.`);
-  if (PATH_LIKE.test(name)) throw new CommandError(`There is no file ${path}.`);
+  if (kind === "folder") throw new UserError(`${path} is a folder. Name a file in it.`);
+  if (PATH_LIKE.test(name)) throw new UserError(`There is no file ${path}.`);
   return { files: [], sentence: argument };
-}
-
-interface Entry {
-  readonly type: string;
-  readonly message?: { readonly role: string; readonly content?: unknown };
-}
-
-/** The user's last message and what the agent did about it, which is what "that" in a sentence means. */
-export function lastExchange(branch: readonly Entry[], hide: (text: string) => string): object[] {
-  const messages = branch.flatMap(({ type, message }) => type === "message" && message ? [message] : []);
-  const shown = (text: string): string => clip(hide(text), EXCHANGE.longestStep);
-  const start = Math.max(0, messages.findLastIndex(({ role }) => role === "user"));
-  const [first, ...rest] = messages.slice(start).flatMap(({ role, content }): object[] => {
-    if (role !== "user" && role !== "assistant") return [];
-    const calls = Array.isArray(content) ? content.filter(({ type }) => type === "toolCall") : [];
-    const inputOf = (input: unknown): unknown =>
-      JSON.parse(JSON.stringify(input ?? {}, (_, value) => typeof value === "string" ? shown(value) : value));
-    return [
-      ...textOf(content) ? [{ [role === "user" ? "user" : "reply"]: shown(textOf(content)) }] : [],
-      ...calls.map((call) => ({ tool: call.name, input: inputOf(call.arguments) })),
-    ];
-  });
-  return first ? [first, ...rest.slice(-EXCHANGE.mostSteps)] : [];
 }

@@ -1,38 +1,42 @@
 /** Plays recorded sessions through the rules. Nothing is run, and neither git nor a model is asked. */
-import { hasSyntax } from "../../facts/local.ts";
-import type { Need } from "../../language/condition.ts";
+import { listed, remembered } from "../../base/values.ts";
+import { SYNTAX_ANSWERS } from "../../facts/answers.ts";
+import { localPlace } from "../../facts/repository.ts";
 import type { Verdict } from "../../language/events.ts";
-import type { CodeSearch } from "../../language/keys/syntax.ts";
-import { type Config, type Rule, rulesInForce } from "../../language/rule.ts";
-import { answered } from "../../lifecycle/driver.ts";
-import { Engine, type HostFacts } from "../../lifecycle/engine.ts";
-import { Call } from "../../matcher/call.ts";
-import type { Disk, Place } from "../../matcher/files/paths.ts";
-import { type RecordedEvent, RecordingReader } from "../../pi/formats/recording.ts";
+import { type Config, type Rule, withOnly } from "../../language/rule.ts";
+import { Engine, type HostFacts, type RecordedEvent } from "../../lifecycle/engine.ts";
+import { readCall } from "../../matcher/call.ts";
+import { localDisk } from "../../matcher/files/disk.ts";
+import type { Disk } from "../../matcher/files/paths.ts";
 
-export interface Played {
+/** An event of a recording, with its line and the tools that were on offer, where the recording tells. */
+export interface RecordedLine {
   readonly event: RecordedEvent;
+  readonly line: number;
+  readonly tools?: readonly string[];
+}
+
+export interface Played extends RecordedLine {
   /** One for each set of rules that saw the event. */
   readonly verdicts: readonly Verdict[];
-  readonly line: number;
 }
 
-export interface Player {
-  play(entries: Iterable<{ entry: unknown; line: number }>, place: Place): Generator<Played>;
-  /** Applies the `redact` rules. */
-  hide(text: string): string;
-}
+const MOST_PATHS = 10_000;
 
-const engineOf = (config: Config): Engine => new Engine(config, (...parts) => new Call(...parts));
+/** A replay changes no file, and its sessions name the same few again and again. Their past content is unknown. */
+function cachedDisk({ realPath, list, kind }: Disk): Disk {
+  const cached = <Answer>(ask: (path: string) => Answer, answers = new Map<string, Answer>()) => (path: string) => {
+    if (answers.size >= MOST_PATHS) answers.clear();
+    return remembered(answers, path, () => ask(path));
+  };
+  return { realPath: cached(realPath), list: cached(list), kind: cached(kind) };
+}
 
 /** One session under one set of rules, with each call's verdict carried out. Undefined for a blocked call's result. */
-function startSession(
-  config: Config,
-  answer: (need: Need) => unknown,
-): (event: RecordedEvent, facts: HostFacts) => Verdict | undefined {
-  const engine = engineOf(config);
+function startSession(config: Config): (event: RecordedEvent, facts: HostFacts) => Promise<Verdict | undefined> {
+  const engine = new Engine(config, readCall);
   let verdictsOnCalls = new Map<string | undefined, Verdict>();
-  return (event, facts) => {
+  return async (event, facts) => {
     // In V8 a cleared map keeps its old entries until a full collection.
     if (event.type === "message_start") verdictsOnCalls = new Map();
     if (event.type === "tool_result") {
@@ -40,54 +44,35 @@ function startSession(
       if (action === "block") return undefined;
       if (input !== event.input) event = { ...event, input, original: event.input };
     }
-    const verdict = answered(engine.decide(event, facts), answer);
+    const verdict = await engine.judge(event, facts, SYNTAX_ANSWERS);
     if (event.type === "tool_call") verdictsOnCalls.set(event.id, verdict);
     return verdict;
   };
 }
 
-/** @param alone Rules to judge one by one, so that none hides another. They stand in for those of `config`. */
-export async function playerOf(config: Config, alone?: readonly Rule[]): Promise<Player> {
-  const rules = alone ?? rulesInForce(config);
-  const search = rules.some(hasSyntax) ? await (await import("../../facts/syntax.ts")).codeSearcher() : undefined;
-  const answer = ({ kind, input }: Need): unknown => kind === "syntax" ? search!(input as CodeSearch) : undefined;
-  // These cover no tool, so they never fire, and still keep secrets out of what a rule quotes.
-  const hiders = config.rules.filter(({ action }) => action === "redact").map((rule) => ({ ...rule, tools: [] }));
-  const configs = alone?.map((rule) => ({ ...config, rules: [rule, ...hiders] })) ?? [config];
-  const hider = engineOf({ ...config, enabled: true, rules: hiders });
-  return {
-    hide: (text) => hider.hide(text),
-    *play(entries, place) {
-      const sessions = configs.map((each) => startSession(each, answer));
-      const reader = new RecordingReader();
-      let facts = { ...place, tools: reader.tools };
-      let line = 1;
-      const played = (event: RecordedEvent): Played => (
-        { event, line, verdicts: sessions.map((judge) => judge(event, facts)).filter((each) => each !== undefined) }
-      );
-      for (const each of entries) {
-        const events = reader.eventsOf(each.entry);
-        if (reader.tools !== facts.tools) facts = { ...place, tools: reader.tools };
-        line = each.line;
-        for (const event of events) yield played(event);
-      }
-      yield played({ type: "session_shutdown" });
-    },
-  };
-}
+export class Player {
+  readonly #configs: readonly Config[];
+  readonly #hider: Engine;
+  readonly #disk = cachedDisk(localDisk);
 
-const MOST_PATHS = 10_000;
+  /** @param alone Rules to judge one by one, so that none hides another. They stand in for those of `config`. */
+  constructor(config: Config, alone?: readonly Rule[]) {
+    // These cover no tool, so they never fire, and still keep secrets out of what a rule quotes.
+    const hiders = config.rules.filter(({ action }) => action === "redact").map((rule) => ({ ...rule, tools: [] }));
+    this.#configs = alone?.map((rule) => ({ ...config, rules: [rule, ...hiders] })) ?? [config];
+    this.#hider = new Engine(withOnly(config, hiders), readCall);
+  }
 
-function remembering<Answer>(ask: (path: string) => Answer): (path: string) => Answer {
-  const answers = new Map<string, Answer>();
-  return (path) => {
-    if (answers.size >= MOST_PATHS) answers.clear();
-    if (!answers.has(path)) answers.set(path, ask(path));
-    return answers.get(path)!;
-  };
-}
+  /** Applies the `redact` rules. */
+  readonly hide = (text: string): string => this.#hider.hide(text);
 
-/** A replay changes no file, and its sessions name the same few again and again. Their past content is unknown. */
-export function cachedDisk(disk: Disk): Disk {
-  return { realPath: remembering(disk.realPath), list: remembering(disk.list), kind: remembering(disk.kind) };
+  async *play(lines: Iterable<RecordedLine>, cwd: string, home: string): AsyncGenerator<Played> {
+    const sessions = this.#configs.map(startSession);
+    const place = { ...localPlace(cwd, home), disk: this.#disk };
+    for (const { event, line, tools } of lines) {
+      const verdicts: Verdict[] = [];
+      for (const judge of sessions) verdicts.push(...listed(await judge(event, { ...place, tools })));
+      yield { event, line, verdicts };
+    }
+  }
 }

@@ -1,8 +1,8 @@
 import { oneLine } from "../../base/phrases.ts";
 import type { Action, Event, Firing, Verdict } from "../../language/events.ts";
 import type { Rule } from "../../language/rule.ts";
-import { placeholderOf } from "../../lifecycle/redaction.ts";
-import type { Played, Player } from "./play.ts";
+import { type Hide, placeholderOf } from "../../lifecycle/redaction.ts";
+import type { Played } from "./play.ts";
 
 export interface Sample {
   readonly file: string;
@@ -23,12 +23,12 @@ export interface Score {
 
 const CONTEXT_CHARS = 30;
 
-function callShown({ tool, input }: Extract<Event, { tool: string }>, hide: Player["hide"]): string {
+function callShown({ tool, input }: Extract<Event, { tool: string }>, hide: Hide): string {
   const subject = input.command ?? input.path;
   return oneLine(`${tool}: ${hide(typeof subject === "string" ? subject : JSON.stringify(input))}`);
 }
 
-function contextOf({ rule, match }: Firing, event: Event, { outcomes }: Verdict, hide: Player["hide"]): string {
+function contextOf({ rule, match }: Firing, event: Event, { outcomes }: Verdict, hide: Hide): string {
   if ("tool" in event) return callShown(event, hide);
   const text = hide("delta" in event ? event.delta : event.type === "message_end" ? event.text : "");
   const at = match ? text.indexOf(match) : -1;
@@ -43,9 +43,9 @@ export class Tally {
   readonly #scores: ReadonlyMap<string, Score>;
   readonly #events = new Map<Event["type"], number>();
   readonly #mostSamples: number;
-  readonly #hide: Player["hide"];
+  readonly #hide: Hide;
 
-  constructor(rules: readonly Rule[], mostSamples: number, hide: Player["hide"]) {
+  constructor(rules: readonly Rule[], mostSamples: number, hide: Hide) {
     this.#scores = new Map(rules.map((rule) => [rule.name, { rule, samples: [], hits: 0, undetermined: 0 }]));
     this.#mostSamples = mostSamples;
     this.#hide = hide;

@@ -4,9 +4,9 @@ import { printable } from "../../base/phrases.ts";
 import type { Sink } from "../io.ts";
 
 export type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
-export type Part = string | { readonly style: Style; readonly text: string };
+export type Piece = string | { readonly style: Style; readonly text: string };
 
-export const styled = (style: Style, text: string): Part => ({ style, text });
+export const styled = (style: Style, text: string): Piece => ({ style, text });
 
 const CLEAR_LINE = "\r\x1b[K";
 
@@ -19,7 +19,7 @@ export class Printer {
     this.#sink = sink;
   }
 
-  line(...parts: readonly Part[]): void {
+  line(...parts: readonly Piece[]): void {
     this.endProgress();
     this.#sink.write(parts.map((part) => this.#render(part)).join("") + "\n");
   }
@@ -42,7 +42,7 @@ export class Printer {
     this.#showsProgress = false;
   }
 
-  #render(part: Part): string {
+  #render(part: Piece): string {
     if (typeof part === "string") return printable(part);
     const text = printable(part.text);
     return this.#sink.hasColor ? styleText(part.style, text, { validateStream: false }) : text;
@@ -58,10 +58,10 @@ export function widthOf(text: string): number {
   return [...cells].reduce((width, char) => width + eastAsianWidth(char.codePointAt(0)!), 0);
 }
 
-const textOf = (cell: Part): string => typeof cell === "string" ? cell : cell.text;
+const textOf = (cell: Piece): string => typeof cell === "string" ? cell : cell.text;
 
 /** Indented rows in aligned columns. The last cell of a row may be of any length. */
-export function printTable(out: Printer, rows: readonly (readonly Part[])[], rightAligned = 0): void {
+export function printTable(out: Printer, rows: readonly (readonly Piece[])[], rightAligned = 0): void {
   const widths: number[] = [];
   for (const row of rows) {
     row.slice(0, -1).forEach((cell, column) => widths[column] = Math.max(widths[column] ?? 0, widthOf(textOf(cell))));

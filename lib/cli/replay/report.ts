@@ -2,7 +2,7 @@ import type { Score, Tally } from "../../authoring/replay/tally.ts";
 import { counted, figure, oneLine } from "../../base/phrases.ts";
 import type { Hook } from "../../language/events.ts";
 import { type Invocation, shownPath } from "../invocation.ts";
-import { type Part, printTable, styled } from "../output/printer.ts";
+import { type Piece, printTable, styled } from "../output/printer.ts";
 
 const OCCASIONS: Readonly<Record<Hook, string>> = {
   message_update: "replies",
@@ -26,7 +26,7 @@ export function reportJson(tally: Tally): object {
   };
 }
 
-function rowFor({ rule, hits }: Score, tally: Tally): Part[] {
+function rowFor({ rule, hits }: Score, tally: Tally): Piece[] {
   const percent = 100 * hits / tally.occasionsFor(rule);
   const rate = percent < 0.1 ? "<0.1%" : `${percent.toFixed(1)}%`;
   return [figure(hits), rate, `of ${OCCASIONS[rule.hook]}`, rule.action, oneLine(rule.name)];
@@ -45,7 +45,7 @@ function neverFired(scores: readonly Score[]): string[] {
 
 export function printReport(tally: Tally, { out, io }: Invocation): void {
   const { scores } = tally;
-  const section = (heading: string, rows: readonly Part[][], rightAligned?: number): void => {
+  const section = (heading: string, rows: readonly Piece[][], rightAligned?: number): void => {
     if (rows.length === 0) return;
     out.line(styled("bold", heading));
     printTable(out, rows, rightAligned);

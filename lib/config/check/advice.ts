@@ -6,7 +6,7 @@ import { HOOKS } from "../../language/hooks.ts";
 import { splitTools } from "../../language/keys/tool.ts";
 import type { RawCondition, RawRule } from "../../language/raw.ts";
 import { BUILT_IN_INPUTS, BUILT_IN_TOOLS, isShellTool, WRITING_TOOLS } from "../../matcher/tools.ts";
-import { hasKey, type Part, partsIn } from "./parts.ts";
+import { keyPlaying, type Part, partsIn } from "./parts.ts";
 
 /** Worked out once per rule, since a rule may have very many of both tools and conditions. */
 interface ToolFacts {
@@ -95,13 +95,15 @@ export function* advise(raw: RawRule, root: Part): Generator<Problem> {
     const { tool } = part.raw;
     const own = tool === undefined ? undefined : splitTools([tool]);
     for (const message of own?.map(aboutToolName) ?? []) if (message) yield warning([...part.path, "tool"], message);
-    if (!hasKey(part, "pattern") || part.setting.inHistory) continue;
+    if (!keyPlaying(part, "pattern") || part.setting.inHistory) continue;
     // With no `field`, a pattern that redacts tests the result.
     const condition = raw.action === "redact" ? { field: "result", ...part.raw } : part.raw;
     const problem = aboutPattern(condition, raw, own ? factsAbout(own) : tools);
     if (problem) yield* under(part.path, [problem]);
   }
-  if (raw.action === "rewrite" && hasKey(root, "runs") && raw.replacement?.startsWith("-")) {
+  if (
+    raw.action === "rewrite" && keyPlaying(root, "rewritable")?.about === "command" && raw.replacement?.startsWith("-")
+  ) {
     yield warning(
       ["replacement"],
       "this takes the place of all the words in `runs`; to swap a flag, give the command and its flag in both fields",

@@ -1,15 +1,16 @@
 /** Finds what is wrong with each object of a condition. What a key allows, it says itself. */
 import { LIMITS } from "../../base/limits.ts";
 import { listOf } from "../../base/phrases.ts";
-import { error, type Problem, under, warning } from "../../base/problems.ts";
+import { entriesOf, error, type Problem, under, warning } from "../../base/problems.ts";
+import { distinctBy } from "../../base/values.ts";
 import { isCommandException } from "../../language/compile.ts";
 import { HOOKS } from "../../language/hooks.ts";
-import type { Key } from "../../language/key.ts";
+import { type Key, plays } from "../../language/key.ts";
 import { fieldOf, KEYS } from "../../language/keys/mod.ts";
 import { patternFlags, subjectOf } from "../../language/keys/pattern.ts";
 import { checkCommandName } from "../../language/keys/runs.ts";
 import type { RawCondition } from "../../language/raw.ts";
-import { fieldsHolding, hasKey, isEmpty, isOnItem, itemsOf, JOINERS, type Part, partsIn } from "./parts.ts";
+import { fieldsHolding, isEmpty, isOnItem, JOINERS, keyPlaying, type Part, partsIn } from "./parts.ts";
 import { checkGlob, checkPattern } from "./pattern.ts";
 import { TESTS_NOTHING } from "./shape.ts";
 
@@ -34,7 +35,7 @@ export function* checkRegexes(part: Part): Generator<Problem> {
     ) {
       continue;
     }
-    const isMain = field === "pattern" && hasKey(part, field);
+    const isMain = keyPlaying(part, "pattern")?.name === field;
     const flags = isMain ? patternFlags(raw, setting) : raw.flags ?? "";
     if (typeof flags !== "string") continue;
     yield* checkPattern(field, source, flags, isMain && subjectOf(setting).subject === "reply");
@@ -43,7 +44,7 @@ export function* checkRegexes(part: Part): Generator<Problem> {
 
 /** @param keys Those of the object that the exceptions are taken out of. */
 export function* checkPlainExceptions(raw: RawCondition, keys: readonly Key[]): Generator<Problem> {
-  for (const [entry, path] of itemsOf(raw, "except")) {
+  for (const [entry, path] of entriesOf(raw, "except")) {
     if (typeof entry !== "string") continue;
     yield* isCommandException(entry, keys) ? checkCommandName(path, entry) : checkGlob(path, entry);
   }
@@ -65,7 +66,7 @@ function whyMisplaced(key: Key, { setting: { hook, inHistory, inExcept } }: Part
   const remedy = HOOKS[hook].subject === "nothing"
     ? "use a `builtin` or no condition"
     : `use the hook ${listOf(onCalls.length > 0 ? onCalls : key.hooks)}`;
-  const canLookBack = key.inHistory === "also" && key.name !== "pattern";
+  const canLookBack = key.inHistory === "also" && !plays(key, "pattern");
   return `\`${hook}\` has nothing for ${name} to test; ${remedy}${canLookBack ? ", or put it inside `earlier`" : ""}`;
 }
 
@@ -80,7 +81,7 @@ function* checkKeys(part: Part): Generator<Problem> {
   for (const key of KEYS) {
     if (key.about === "command" && taken.includes(key.name)) problems.push(...key.check?.(raw, setting) ?? []);
   }
-  yield* new Map(problems.map((problem) => [`${problem.path} ${problem.message}`, problem])).values();
+  yield* distinctBy(problems, ({ path, message }) => `${path} ${message}`);
   for (const [option, owners] of OWNERS) {
     if (raw[option] === undefined || owners.some((owner) => raw[owner] !== undefined)) continue;
     yield error([option], `\`${option}\` needs ${listOf(owners)} beside it; add it`);
@@ -89,7 +90,7 @@ function* checkKeys(part: Part): Generator<Problem> {
 
 function* checkExcept({ raw, keys, setting }: Part): Generator<Problem> {
   if (setting.inExcept) {
-    for (const field of [...JOINERS, "except", "negate"].filter((each) => raw[each])) {
+    for (const field of [...JOINERS, "except"].filter((each) => raw[each])) {
       const remedy = field === "any" ? "give `except` a list" : "put the keys in one object, or move this into `not`";
       yield error([field], `an exception has only command and file keys, and no \`${field}\`; ${remedy}`);
     }
@@ -103,12 +104,10 @@ function* checkExcept({ raw, keys, setting }: Part): Generator<Problem> {
 
 function* checkModifiers(part: Part): Generator<Problem> {
   const { raw, keys, children } = part;
-  const homeless = (key: string): Problem =>
-    error([key], `\`${key}\` belongs to one condition; move it beside the \`pattern\` that it is for`);
-  if (raw.negate && keys.length === 0 && (isEmpty(part) || raw.conditions) && !part.via) yield homeless("negate");
   if (!raw.flags || REGEX_FIELDS.some((field) => raw[field] !== undefined)) return;
   if (keys.length === 0) {
-    if (!part.via || !isEmpty(part)) yield homeless("flags");
+    const message = "`flags` belongs to one condition; move it beside the `pattern` that it is for";
+    if (!part.via || !isEmpty(part)) yield error(["flags"], message);
     return;
   }
   const remedy = children.length > 0
@@ -119,7 +118,7 @@ function* checkModifiers(part: Part): Generator<Problem> {
 
 function checkPart(part: Part): Problem[] {
   const { raw, via } = part;
-  const globs = GLOB_FIELDS.flatMap((field) => itemsOf<string>(raw, field)).flatMap(([glob, path]) =>
+  const globs = GLOB_FIELDS.flatMap((field) => entriesOf<string>(raw, field)).flatMap(([glob, path]) =>
     checkGlob(path, glob)
   );
   const problems = [...checkKeys(part), ...checkExcept(part), ...checkModifiers(part), ...checkRegexes(part), ...globs];

@@ -1,9 +1,9 @@
 /** Finds examples that cannot be played. */
-import { isScenario } from "../../authoring/examples/scenario.ts";
 import { error, type Problem, under } from "../../base/problems.ts";
+import type { JsonObject } from "../../base/values.ts";
 import { toolsOf } from "../../language/compile.ts";
 import { HOOKS } from "../../language/hooks.ts";
-import type { Example, JsonObject, RawRule } from "../../language/raw.ts";
+import { type Example, isScenario, type RawRule } from "../../language/raw.ts";
 import { BUILT_IN_TOOLS } from "../../matcher/tools.ts";
 import { SCENARIO_SCHEMA } from "../schema.ts";
 import { type Part, partsIn } from "./parts.ts";

@@ -1,14 +1,16 @@
 /** Finds what is wrong with one entry of `overrides`. */
 import { error, isError, type Problem, warning } from "../../base/problems.ts";
+import { distinctBy, isObject, omit } from "../../base/values.ts";
 import { hookOf, settingOf } from "../../language/compile.ts";
 import { HOOK_NAMES } from "../../language/hooks.ts";
 import { KEYS } from "../../language/keys/mod.ts";
-import { isObject, omit, type Override, type RawRule } from "../../language/raw.ts";
+import type { Override, RawRule } from "../../language/raw.ts";
 import { firstProblems } from "../diagnostics.ts";
 import { OVERRIDE_SCHEMA } from "../schema.ts";
+import { asWritten, respelled } from "../spellings.ts";
 import { checkCondition, checkPlainExceptions } from "./condition.ts";
 import { isOnItem, type Part, partOf, wantedIn } from "./parts.ts";
-import { checkRule, rootOf } from "./rule.ts";
+import { checkAction, checkRule, rootOf } from "./rule.ts";
 import { shapeChecker } from "./shape.ts";
 
 const checkShape = shapeChecker(OVERRIDE_SCHEMA);
@@ -38,14 +40,14 @@ function* checkExceptions(override: Override, root: Part): Generator<Problem> {
 function checkChanged({ action, maxFires, not }: Override, raw: RawRule): Problem[] {
   const errorsOf = (changes: Override): Problem[] =>
     checkRule(omit({ ...raw, hook: hookOf(raw), examples: undefined, ...omit(changes) })).filter(isError);
-  const ofAction = errorsOf({ action, maxFires }).map(({ path: [field], message }) => {
-    if (field === "maxFires" && maxFires !== undefined) return error(["maxFires"], message);
-    // An override cannot move a rule to another hook.
-    return error(["action"], message.replace(/, or (?:use )?the hook `\w+`$/, ""));
-  });
+  // An override cannot move a rule to another hook.
+  const misfit = [...checkAction({ ...raw, hook: hookOf(raw), ...omit({ action, maxFires }) }, false)].filter(isError);
+  const ofAction = (misfit.length > 0 ? misfit : errorsOf({ action, maxFires })).map(({ path: [field], message }) =>
+    error([field === "maxFires" && maxFires !== undefined ? "maxFires" : "action"], message)
+  );
   if (ofAction.length > 0 || not === undefined) return ofAction;
   const all = [...raw.all ?? [], { not }];
-  return raw.negate ? [] : errorsOf({ action, all } as Override).map(({ message }) => error(["not"], message));
+  return errorsOf({ action, all } as Override).map(({ message }) => error(["not"], message));
 }
 
 /** @param raw The valid rule that it changes, if there is one. Paths are from the override. */
@@ -53,10 +55,10 @@ export function checkOverride(value: unknown, raw: RawRule | undefined): Problem
   if (!isObject(value)) return [error([], 'an override must be an object, such as `{ "action": "ask" }`')];
   const misshapen = checkShape(value);
   if (misshapen.length > 0) return misshapen;
-  const override = value as Override;
-  if (!raw) return firstProblems(checkAlone(override));
+  const override = respelled(value) as Override;
+  if (!raw) return firstProblems(checkAlone(override)).map((problem) => asWritten(override, problem));
   const changed = { hook: hookOf(raw), action: override.action ?? raw.action };
   const own = [...checkAdded(override, changed), ...checkExceptions(override, rootOf(raw))];
   const problems = own.some(isError) ? own : [...own, ...checkChanged(override, raw)];
-  return firstProblems(new Map(problems.map((each) => [`${each.path} ${each.message}`, each])).values());
+  return firstProblems(distinctBy(problems, ({ path, message }) => `${path} ${message}`));
 }

@@ -1,8 +1,10 @@
 /** Walks the objects of a raw condition, each with its place and its setting. */
-import type { JsonPath } from "../../base/problems.ts";
-import type { Key, Setting } from "../../language/key.ts";
+import { entriesOf, type JsonPath } from "../../base/problems.ts";
+import { isObject } from "../../base/values.ts";
+import type { Role } from "../../language/condition.ts";
+import { type Key, plays, type Setting } from "../../language/key.ts";
 import { KEYS, keysOf } from "../../language/keys/mod.ts";
-import { isObject, type RawCondition } from "../../language/raw.ts";
+import type { RawCondition } from "../../language/raw.ts";
 
 /** One object of a condition. */
 export interface Part {
@@ -15,7 +17,7 @@ export interface Part {
   readonly children: readonly Part[];
 }
 
-export const JOINERS: readonly string[] = ["all", "any", "not", "conditions"];
+export const JOINERS: readonly string[] = ["all", "any", "not"];
 const KEY_FIELDS = KEYS.flatMap(({ fields }) => Object.entries(fields));
 
 export function fieldsHolding(kind: "regex" | "glob" | "conditions"): string[] {
@@ -24,18 +26,10 @@ export function fieldsHolding(kind: "regex" | "glob" | "conditions"): string[] {
 
 /** A key's own conditions are put to earlier calls. */
 const HISTORY_FIELDS = fieldsHolding("conditions");
-const NESTING_FIELDS = [...JOINERS, "except", ...HISTORY_FIELDS];
-
-/** The one value of a field, or each item of its list, with its path from the object. */
-export function itemsOf<Each = unknown>(raw: RawCondition, field: string): [item: Each, path: JsonPath][] {
-  const given = raw[field];
-  if (Array.isArray(given)) return given.map((item, index) => [item, [field, index]]);
-  return given === undefined ? [] : [[given as Each, [field]]];
-}
+export const NESTING_FIELDS: readonly string[] = [...JOINERS, "except", ...HISTORY_FIELDS];
 
 /** It takes a misshapen condition too, and passes over what is no object. */
-export function partOf(raw: RawCondition, outer: Setting, path: JsonPath = [], via?: string): Part {
-  const setting = raw.negate ? { ...outer, isNegated: !outer.isNegated } : outer;
+export function partOf(raw: RawCondition, setting: Setting, path: JsonPath = [], via?: string): Part {
   const children = NESTING_FIELDS.filter((field) => raw[field] !== undefined).flatMap((field) => {
     const inner = {
       ...setting,
@@ -43,7 +37,7 @@ export function partOf(raw: RawCondition, outer: Setting, path: JsonPath = [], v
       inExcept: field === "except",
       isNegated: setting.isNegated !== (field === "not" || field === "except"),
     };
-    return itemsOf(raw, field).flatMap(([item, at]) =>
+    return entriesOf(raw, field).flatMap(([item, at]) =>
       isObject(item) ? partOf(item, inner, [...path, ...at], field) : []
     );
   });
@@ -55,31 +49,23 @@ export function* partsIn(part: Part): Generator<Part> {
   for (const child of part.children) yield* partsIn(child);
 }
 
-/** The nested objects that must all hold, and the groups of which one must. */
-export function branchesOf({ raw, children }: Part): { every: Part[]; some: Part[][] } {
-  const via = (field: string): Part[] => children.filter((child) => child.via === field);
-  const isOr = raw.conditionLogic === "or";
-  return {
-    every: [...via("all"), ...isOr ? [] : via("conditions")],
-    some: [via("any"), isOr ? via("conditions") : []].filter(({ length }) => length > 0),
-  };
-}
+/** The nested objects that stand in this field. */
+export const nestedIn = ({ children }: Part, field: string): Part[] => children.filter(({ via }) => via === field);
 
 /** Whether the condition can hold only when an object of which this is true does. */
-export function needs(part: Part, isSuch: (part: Part) => boolean): boolean {
-  if (part.raw.negate) return false;
-  const { every, some } = branchesOf(part);
-  const isNeeded = (each: Part): boolean => needs(each, isSuch);
-  return isSuch(part) || every.some(isNeeded) || some.some((group) => group.every(isNeeded));
+export function dependsOn(part: Part, isSuch: (part: Part) => boolean): boolean {
+  const isNeeded = (each: Part): boolean => dependsOn(each, isSuch);
+  return isSuch(part) || nestedIn(part, "all").some(isNeeded) ||
+    (!!part.raw.any && nestedIn(part, "any").every(isNeeded));
 }
 
 /** The objects that speak of the event itself, outside any `not`, `except` or history. */
 export function wantedIn(part: Part): Part[] {
-  const { every, some } = branchesOf(part);
-  return part.raw.negate ? [] : [part, ...[...every, ...some.flat()].flatMap(wantedIn)];
+  return [part, ...[...nestedIn(part, "all"), ...nestedIn(part, "any")].flatMap(wantedIn)];
 }
 
-export const hasKey = ({ keys }: Part, name: string): boolean => keys.some((key) => key.name === name);
+export const keyPlaying = ({ keys }: Part, role: Role): Key | undefined => keys.find((key) => plays(key, role));
+export const speaksOf = ({ keys }: Part, subject: Key["about"]): boolean => keys.some(({ about }) => about === subject);
 export const isOnItem = ({ about }: Key): boolean => about === "command" || about === "file";
 export const isEmpty = ({ keys, children }: Part): boolean =>
   keys.length === 0 && !children.some(({ via }) => JOINERS.includes(via!));

@@ -3,22 +3,20 @@ import { listOf } from "../../base/phrases.ts";
 import { error, type Problem, warning } from "../../base/problems.ts";
 import { toolsOf } from "../../language/compile.ts";
 import { HOOKS } from "../../language/hooks.ts";
-import type { Key } from "../../language/key.ts";
+import { type Key, plays } from "../../language/key.ts";
 import { fieldOf } from "../../language/keys/mod.ts";
 import { splitTools } from "../../language/keys/tool.ts";
 import type { RawRule } from "../../language/raw.ts";
 import { BUILT_IN_TOOLS, isAmong, isShellTool, WRITING_TOOLS } from "../../matcher/tools.ts";
-import { branchesOf, hasKey, isEmpty, needs, type Part, partsIn, wantedIn } from "./parts.ts";
+import { dependsOn, isEmpty, keyPlaying, nestedIn, type Part, partsIn, speaksOf, wantedIn } from "./parts.ts";
 
 const fits = (key: Key, { raw }: Part, tool: string): boolean => key.fits?.(raw, tool) ?? true;
 
 /** Whether the condition can hold for a call of this tool. */
 function canHold(part: Part, tool: string): boolean {
-  if (part.raw.negate) return true;
-  const { every, some } = branchesOf(part);
   const holds = (each: Part): boolean => canHold(each, tool);
-  return part.keys.every((key) => fits(key, part, tool)) && every.every(holds) &&
-    some.every((group) => group.some(holds));
+  return part.keys.every((key) => fits(key, part, tool)) && nestedIn(part, "all").every(holds) &&
+    (!part.raw.any || nestedIn(part, "any").some(holds));
 }
 
 /** One tool for each way in which the named ones can behave. `*` stands for any that is not built in. */
@@ -35,7 +33,7 @@ function neverHolds(
 ): Pick<Problem, "path" | "message"> {
   const { raw, keys, path } = part;
   const key = keys.find((each) => !samples.some((tool) => fits(each, part, tool)));
-  if (key?.name === "tool") {
+  if (key && plays(key, "tool")) {
     const message = `the rule is only for ${listOf(tools)}; set the rule's own \`tool\`, or remove this one`;
     return { path: [...path, "tool"], message };
   }
@@ -49,16 +47,15 @@ function neverHolds(
     return { path: [...path, isByField ? "field" : fieldOf(key)], message };
   }
   if (raw.tool !== undefined && keys.length > 1) {
-    const [own, rest] = [splitTools([raw.tool]), { ...part, keys: keys.filter(({ name }) => name !== "tool") }];
+    const [own, rest] = [splitTools([raw.tool]), { ...part, keys: keys.filter((each) => !plays(each, "tool")) }];
     if (!sampleTools(own).some((tool) => canHold(rest, tool))) return neverHolds(rest, own, sampleTools(own));
   }
-  const { every, some } = branchesOf(part);
   const isHopeless = (each: Part): boolean => !samples.some((tool) => canHold(each, tool));
-  const hopeless = every.find(isHopeless) ?? some.find((group) => group.every(isHopeless))?.[0];
+  const alternatives = nestedIn(part, "any");
+  const hopeless = nestedIn(part, "all").find(isHopeless) ?? (alternatives.every(isHopeless) && alternatives[0]);
   if (hopeless) return neverHolds(hopeless, tools, samples);
-  const joiner = ["conditions", "all"].find((field) => raw[field] !== undefined);
-  const remedy = `split the rule or join them with \`${joiner === "conditions" ? "or" : "any"}\``;
-  return { path: joiner ? [...path, joiner] : path, message: `no tool meets all of these conditions; ${remedy}` };
+  const message = "no tool meets all of these conditions; split the rule or join them with `any`";
+  return { path: raw.all ? [...path, "all"] : path, message };
 }
 
 function* checkTools(root: Part, tools: readonly string[]): Generator<Problem> {
@@ -77,9 +74,10 @@ function* checkTools(root: Part, tools: readonly string[]): Generator<Problem> {
 
 function* checkHistory(root: Part): Generator<Problem> {
   const parts = [...partsIn(root)];
-  const hasFile = parts.some(({ setting, keys }) => !setting.inHistory && keys.some(({ about }) => about === "file"));
-  for (const { setting, children, raw, path } of parts) {
-    if (raw.sameFile && !hasFile) {
+  const hasFile = parts.some((part) => !part.setting.inHistory && speaksOf(part, "file"));
+  for (const part of parts) {
+    const { setting, children, path } = part;
+    if (keyPlaying(part, "same file") && !hasFile) {
       yield error(
         [...path, "sameFile"],
         "`sameFile` has no file to compare with; add `writes` or `reads` beside `earlier`",
@@ -97,13 +95,13 @@ function* checkHistory(root: Part): Generator<Problem> {
 function* checkStreamedFile(raw: RawRule, root: Part, onFile: Part): Generator<Problem> {
   const otherHook = "or use the hook `tool_call`";
   const onText = [...partsIn(root)].find((part) => !part.setting.inHistory && isOnText(part));
-  if (!needs(root, (part) => hasKey(part, "added"))) {
+  if (!dependsOn(root, (part) => !!keyPlaying(part, "streamed lines"))) {
     const key = onFile.keys.find(({ about }) => about === "file")!;
     const message = `on a streaming reply, file keys need an \`added\` that must hold; add one, ${otherHook}`;
     yield error([...onFile.path, fieldOf(key)], message);
   } else if (onText) {
     const message = "a rule watches either the reply's text or the lines that it adds to a file; split it in two";
-    yield error([...onText.path, hasKey(onText, "pattern") ? "pattern" : "repeats"], message);
+    yield error([...onText.path, keyPlaying(onText, "streamed text")!.name], message);
   } else if (root.setting.action !== "retry") {
     yield error(["action"], `on a streaming reply, \`added\` can only \`retry\`; use that, ${otherHook}`);
   } else if (!WRITING_TOOLS.some((tool) => isAmong(toolsOf(raw), tool))) {
@@ -112,29 +110,24 @@ function* checkStreamedFile(raw: RawRule, root: Part, onFile: Part): Generator<P
   }
 }
 
-const isOnText = (part: Part): boolean => hasKey(part, "pattern") || hasKey(part, "repeats");
+const isOnText = (part: Part): boolean => !!keyPlaying(part, "streamed text");
 
 /** The object that makes a `message_update` rule watch the arguments of calls. */
 export function streamedFileIn(root: Part): Part | undefined {
   if (root.setting.hook !== "message_update") return undefined;
-  return [...partsIn(root)].find(({ setting, keys }) =>
-    !setting.inHistory && keys.some(({ about }) => about === "file")
-  );
+  return [...partsIn(root)].find((part) => !part.setting.inHistory && speaksOf(part, "file"));
 }
 
 function* checkStream(raw: RawRule, root: Part): Generator<Problem> {
   const onFile = streamedFileIn(root);
   if (onFile) return yield* checkStreamedFile(raw, root, onFile);
-  if (needs(root, isOnText)) return;
+  if (dependsOn(root, isOnText)) return;
   if (!wantedIn(root).some(isOnText)) {
     const remedy = "add one, or use the hook `message_end`";
     yield error(
       [],
       `a rule on a streaming reply needs a \`pattern\` that is not negated, \`repeats\` or \`added\`; ${remedy}`,
     );
-  } else if (raw.conditionLogic === "or") {
-    const remedy = "use `and`, or the hook `message_end`";
-    yield error(["conditionLogic"], `on a streaming reply, \`or\` joins only plain patterns; ${remedy}`);
   } else {
     const remedy = "give each one a `pattern`, or use the hook `message_end`";
     yield error(raw.any ? ["any"] : [], `on a streaming reply, each alternative must test the text; ${remedy}`);
@@ -149,11 +142,12 @@ function* checkCall(raw: RawRule, root: Part): Generator<Problem> {
     yield error([], `with no \`tool\` and no condition this would fire on every call; ${remedy}`);
   }
   yield* checkTools(root, tools);
-  if (raw.action === "rewrite" && !wantedIn(root).some((part) => hasKey(part, "runs") || hasKey(part, "pattern"))) {
+  if (raw.action === "rewrite" && !wantedIn(root).some((part) => keyPlaying(part, "rewritable"))) {
     yield error(["action"], "`rewrite` has nothing to replace; add a `pattern` or `runs` that is not negated");
   }
-  const isOnResult = (part: Part): boolean => hasKey(part, "pattern") && (part.raw.field ?? "result") === "result";
-  if (raw.action === "redact" && !needs(root, isOnResult)) {
+  const isOnResult = (part: Part): boolean =>
+    !!keyPlaying(part, "pattern") && (part.raw.field ?? "result") === "result";
+  if (raw.action === "redact" && !dependsOn(root, isOnResult)) {
     yield error(["action"], "`redact` has nothing to hide; add a `pattern` on the `result` that must hold");
   }
 }

@@ -1,13 +1,15 @@
 /** Finds what is wrong with a raw rule. A rule with no error here compiles, and can fire. */
 import { listOf } from "../../base/phrases.ts";
 import { error, isError, type Problem, under, warning } from "../../base/problems.ts";
+import { isObject } from "../../base/values.ts";
 import { ACTIONS } from "../../language/actions.ts";
 import { hookOf, ownCondition, settingOf } from "../../language/compile.ts";
 import { actionsOn, HOOK_NAMES, HOOKS } from "../../language/hooks.ts";
 import { keysOf } from "../../language/keys/mod.ts";
-import { isObject, type RawRule } from "../../language/raw.ts";
+import type { RawRule } from "../../language/raw.ts";
 import { firstProblems, MOST_PROBLEMS } from "../diagnostics.ts";
 import { RULE_SCHEMA } from "../schema.ts";
+import { asWritten, checkSpelling, respelled } from "../spellings.ts";
 import { advise } from "./advice.ts";
 import { checkCondition, checkRegexes } from "./condition.ts";
 import { checkExamples } from "./examples.ts";
@@ -19,13 +21,12 @@ const checkShape = shapeChecker(RULE_SCHEMA);
 
 export const rootOf = (raw: RawRule): Part => partOf(ownCondition(raw), settingOf(raw));
 
-function* checkAction(raw: RawRule, { setting: { hook, action } }: Part): Generator<Problem> {
+export function* checkAction(raw: RawRule, offersHook = true): Generator<Problem> {
+  const { hook, action } = settingOf(raw);
   const { hooks, protects } = ACTIONS[action];
   if (!hooks.includes(hook)) {
-    yield error(
-      ["action"],
-      `\`${hook}\` cannot \`${action}\`; use ${listOf(actionsOn(hook))}, or the hook \`${hooks[0]}\``,
-    );
+    const otherHook = offersHook ? `, or the hook \`${hooks[0]}\`` : "";
+    yield error(["action"], `\`${hook}\` cannot \`${action}\`; use ${listOf(actionsOn(hook))}${otherHook}`);
   }
   for (const key of ["maxFires", "once"] as const) {
     if (raw[key] && protects) {
@@ -71,7 +72,7 @@ function* checkOptions(raw: RawRule, root: Part): Generator<Problem> {
 
 function checkMeaning(raw: RawRule): Problem[] {
   const root = rootOf(raw);
-  const problems = [checkAction(raw, root), checkCondition(root), checkOptions(raw, root), checkExamples(raw, root)]
+  const problems = [checkAction(raw), checkCondition(root), checkOptions(raw, root), checkExamples(raw, root)]
     .flatMap(firstProblems);
   // Such a rule is there only to switch off an earlier one of its name.
   const isStub = raw.enabled === false && isEmpty(root);
@@ -97,15 +98,17 @@ export function checkRule(value: unknown): Problem[] {
   if (!isObject(value)) {
     return [error([], 'a rule must be an object, such as `{ "name": …, "pattern": …, "reason": … }`')];
   }
-  const rule = value as RawRule;
-  const problems = checkShape(rule);
+  const rule = respelled(value as RawRule);
+  const problems = checkShape(value);
   if (rule.name === undefined && rule.comment === undefined) {
     problems.push(error(["name"], "`name` is missing; add it"));
   }
-  if (problems.length === 0) return checkMeaning(rule);
+  const inFile = (found: readonly Problem[]): Problem[] => found.map((problem) => asWritten(rule, problem));
+  if (problems.length === 0) problems.push(...checkSpelling(value as RawRule));
+  if (problems.length === 0) return inFile(checkMeaning(rule));
   const advised = (problem: Problem): Problem =>
     problem.path[0] === "reason" && rule.reason === undefined
       ? { ...problem, message: problem.message + whyNoReason(rule) }
       : problem;
-  return [...problems.map(advised), ...problems.length < MOST_PROBLEMS ? firstProblems(badRegexes(rule)) : []];
+  return [...problems.map(advised), ...problems.length < MOST_PROBLEMS ? inFile(firstProblems(badRegexes(rule))) : []];
 }

@@ -2,8 +2,8 @@
 import { LIMITS } from "../../base/limits.ts";
 import { closest, figure, listOf, quoted, suggest } from "../../base/phrases.ts";
 import { error, type JsonPath, type Problem } from "../../base/problems.ts";
+import { isObject, type JsonObject } from "../../base/values.ts";
 import type { Field } from "../../language/fields.ts";
-import { isObject, type JsonObject } from "../../language/raw.ts";
 import { firstProblems } from "../diagnostics.ts";
 import { DEFINITIONS } from "../schema.ts";
 

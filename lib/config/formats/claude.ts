@@ -4,7 +4,8 @@ import { dirname, resolve } from "node:path";
 import process from "node:process";
 import { clip, counted } from "../../base/phrases.ts";
 import { type Problem, warning } from "../../base/problems.ts";
-import { isObject, omit, type RawCondition, type RawRule } from "../../language/raw.ts";
+import { isObject, omit } from "../../base/values.ts";
+import type { RawCondition, RawRule } from "../../language/raw.ts";
 import { matchesWildcard } from "../../matcher/tools.ts";
 import { checkRule } from "../check/rule.ts";
 import { inline } from "../jsonc/text.ts";
@@ -37,7 +38,7 @@ interface Permission {
   readonly detail?: string;
 }
 
-interface Surroundings {
+interface PermissionList {
   readonly list: keyof typeof LISTS;
   /** The entries after this one in its list. */
   readonly later: readonly (Permission | undefined)[];
@@ -67,7 +68,7 @@ function piTools(name: string): string {
 
 function fileCondition(
   { tool, detail }: Required<Permission>,
-  { list, later, base }: Surroundings,
+  { list, later, base }: PermissionList,
 ): RawCondition | string {
   if (detail.startsWith("!")) return "this is no rule of its own, but an `except` of the relative paths before it";
   const spared = /^[~/]/.test(detail)
@@ -81,7 +82,7 @@ function fileCondition(
 }
 
 /** The condition, or why there is none. */
-function conditionOf({ tool, detail }: Permission, around: Surroundings): RawCondition | string {
+function conditionOf({ tool, detail }: Permission, around: PermissionList): RawCondition | string {
   const tools = piTools(tool);
   if (!tools) {
     return `Pi has no tool like \`${tool}\`; if an extension adds one, write a rule with its name as \`tool\``;
@@ -103,7 +104,7 @@ function conditionOf({ tool, detail }: Permission, around: Surroundings): RawCon
     : `what \`${tool}\` has in its parentheses has no counterpart; write a rule with a \`pattern\` on \`input.KEY\``;
 }
 
-function translateEntry(written: unknown, around: Surroundings): Omit<TranslatedRule, "path" | "written"> {
+function translateEntry(written: unknown, around: PermissionList): Omit<TranslatedRule, "path" | "written"> {
   const permission = parse(written);
   const entry = typeof written === "string" ? written.trim() : inline(written);
   const name = `claude-${around.list}/${entry}`;

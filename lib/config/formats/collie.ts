@@ -1,20 +1,15 @@
+/** Reads a `collie.jsonc`. A faulty setting or rule is left out, and the rest runs. */
 import { closest } from "../../base/phrases.ts";
 import { isError, type Problem, under, warning } from "../../base/problems.ts";
-import {
-  isObject,
-  type JsonObject,
-  omit,
-  type Override,
-  type RawRule,
-  type Settings,
-  type Terms,
-} from "../../language/raw.ts";
+import { isObject, type JsonObject, omit } from "../../base/values.ts";
+import type { Override, RawRule, Settings, Terms } from "../../language/raw.ts";
 import { checkOverride } from "../check/override.ts";
 import { checkRule } from "../check/rule.ts";
 import { shapeChecker } from "../check/shape.ts";
 import { firstProblems } from "../diagnostics.ts";
 import { PRESET_NAMES } from "../presets.ts";
 import { SETTING_KEYS, SETTINGS_SCHEMA } from "../schema.ts";
+import { respelled } from "../spellings.ts";
 import { checkTerms, expandTerms } from "../terms.ts";
 import { looksLikeRule, ruleList, type Translation, UnusableFile } from "./translation.ts";
 
@@ -59,7 +54,7 @@ function usableOverrides(written: JsonObject, terms: Terms, problems: Problem[])
   });
   problems.push(...firstProblems(checked.flatMap(({ faults }) => faults)));
   return Object.fromEntries(
-    checked.filter(({ faults }) => faults.length === 0).map(({ name, override }) => [name, override]),
+    checked.filter(({ faults }) => faults.length === 0).map(({ name, override }) => [name, respelled(override)]),
   );
 }
 

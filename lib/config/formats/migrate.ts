@@ -2,12 +2,12 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, sep } from "node:path";
 import { isError } from "../../base/problems.ts";
-import { listed } from "../../language/key.ts";
+import { isObject, listed, omit } from "../../base/values.ts";
 import { joinedLists } from "../../language/lists.ts";
-import { isObject, omit, type Override, type Settings } from "../../language/raw.ts";
+import type { Override, Settings } from "../../language/raw.ts";
 import { type Rule, rulesInForce } from "../../language/rule.ts";
 import { inline } from "../jsonc/text.ts";
-import { type Entry, isReanswerFault, type Layer } from "../load/layer.ts";
+import { isReanswerFault, type Layer, type RuleEntry } from "../load/layer.ts";
 import { merge, type Merged } from "../load/merge.ts";
 import { resolveFrom } from "../load/places.ts";
 import { isStylePreset, PRESET_NAMES } from "../presets.ts";
@@ -36,7 +36,7 @@ export interface Migration {
 }
 
 interface Placed {
-  readonly entry: Entry;
+  readonly entry: RuleEntry;
   readonly layer: Layer;
 }
 
@@ -91,7 +91,7 @@ function namesInForce({ config }: Merged): Set<string> {
 }
 
 /** The old files are about to be deleted, so what the translation passed over is kept in view. */
-function remarksOn({ written, raw, problems, remark }: Entry): string[] {
+function remarksOn({ written, raw, problems, remark }: RuleEntry): string[] {
   if (!isObject(written)) return remark ? [remark] : [];
   const old = written;
   const ignored = problems.flatMap(({ path: [key] }) =>

@@ -1,13 +1,15 @@
+/** Translates a pi-shepherd file, with its defaults and quirks, into today's rules. */
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import process from "node:process";
 import { error, isError, type Problem, warning } from "../../base/problems.ts";
+import { isObject, type JsonObject, omit } from "../../base/values.ts";
 import { hookOf } from "../../language/compile.ts";
 import type { Hook } from "../../language/events.ts";
 import { HOOK_NAMES, HOOKS } from "../../language/hooks.ts";
 import { MODEL } from "../../language/keys/judge.ts";
 import { splitTools } from "../../language/keys/tool.ts";
-import { isObject, type JsonObject, omit, type RawRule } from "../../language/raw.ts";
+import type { RawRule } from "../../language/raw.ts";
 import { isAmong } from "../../matcher/tools.ts";
 import { checkRule } from "../check/rule.ts";
 import { unknownField } from "../check/shape.ts";
@@ -42,7 +44,7 @@ function known(written: JsonObject, keys: readonly string[], path: Problem["path
     if (keys.includes(key)) {
       if (written[key] !== null) draft[key] = written[key];
     } else if (problems.length < MOST_PROBLEMS) {
-      problems.push({ ...warning([...path, key], `ignored ${unknownField(key, keys)}`), atKey: true });
+      problems.push({ ...warning([...path, key], unknownField(key, keys)), atKey: true });
     }
   }
   return draft;
@@ -153,7 +155,7 @@ function withRtk(raw: RawRule, problems: Problem[]): Translated {
 }
 
 /** Points a problem of the translated rule at the field that the file has. */
-function asWritten(problem: Problem, written: JsonObject): Problem {
+function inShepherdsWords(problem: Problem, written: JsonObject): Problem {
   const key = problem.path[0] === "conditions" && !isFilled(written.conditions) ? problem.path[2] : problem.path[0];
   if (written.llmJudge && ["judge", "not"].includes(String(key))) return { ...problem, path: ["llmJudge"] };
   const own = key === "name" ? "comment" : key === "builtin" && !written.builtin ? "check" : key;
@@ -185,7 +187,7 @@ function translateRule(written: unknown): Translated {
   const usesRtk = rule.action === "rewrite" && rule.replacement === undefined && hook === "tool_call";
   // The prefix needs nothing to replace, so the rest is checked as any other rule is.
   const found = checkRule(usesRtk ? { ...rule, action: "notify" } : rule);
-  problems.push(...found.map((problem) => asWritten(problem, written)));
+  problems.push(...found.map((problem) => inShepherdsWords(problem, written)));
   const raw = rule as unknown as RawRule;
   return usesRtk && !problems.some(isError) ? withRtk(raw, problems) : { raw, problems };
 }

@@ -1,6 +1,6 @@
 /** Every format of rule file. This loads at start, so what translates each one is apart, in `translate.ts`. */
 import { basename } from "node:path";
-import { isObject } from "../../language/raw.ts";
+import { isObject } from "../../base/values.ts";
 
 export type Format = "collie" | "whoasked" | "shepherd" | "claude";
 export type FileScope = "global" | "project";

@@ -1,7 +1,8 @@
 import { LIMITS } from "../../base/limits.ts";
 import { figure } from "../../base/phrases.ts";
 import { type JsonPath, type Problem, warning } from "../../base/problems.ts";
-import { isObject, type RawRule, type Settings, type Terms } from "../../language/raw.ts";
+import { isObject } from "../../base/values.ts";
+import type { RawRule, Settings, Terms } from "../../language/raw.ts";
 import { SETTING_KEYS } from "../schema.ts";
 import type { FileScope } from "./table.ts";
 

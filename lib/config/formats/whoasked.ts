@@ -1,7 +1,8 @@
 import { LIMITS } from "../../base/limits.ts";
 import { error } from "../../base/problems.ts";
+import { isObject, type JsonObject, omit } from "../../base/values.ts";
 import { type Field, object, WORDS } from "../../language/fields.ts";
-import { isObject, type JsonObject, omit, type RawRule } from "../../language/raw.ts";
+import type { RawRule } from "../../language/raw.ts";
 import { checkRule } from "../check/rule.ts";
 import { shapeChecker } from "../check/shape.ts";
 import { looksLikeRule, ruleList, type TranslatedRule, type Translation, UnusableFile } from "./translation.ts";

@@ -3,24 +3,24 @@ import { visit } from "jsonc-parser";
 import type { Problem } from "../../base/problems.ts";
 import { JSONC_OPTIONS } from "./document.ts";
 
-export interface Span {
+export interface FileSpan {
   readonly offset: number;
   readonly length: number;
 }
 
 /** A step of the paths that are looked for. */
-interface Step {
-  readonly next: Map<string | number, Step>;
-  key?: Span;
-  value?: Span;
+interface PathNode {
+  readonly next: Map<string | number, PathNode>;
+  key?: FileSpan;
+  value?: FileSpan;
 }
 
 type Target = Pick<Problem, "path" | "atKey">;
 
-function markSteps(text: string, root: Step): void {
-  const open: { step: Step | undefined; index?: number }[] = [];
-  let coming: Step | undefined = root;
-  const reach = (offset: number, length: number): Step | undefined => {
+function markSteps(text: string, root: PathNode): void {
+  const open: { step: PathNode | undefined; index?: number }[] = [];
+  let coming: PathNode | undefined = root;
+  const reach = (offset: number, length: number): PathNode | undefined => {
     const parent = open.at(-1);
     const step = parent?.index === undefined ? coming : parent.step?.next.get(parent.index++);
     if (step) step.value = { offset, length };
@@ -40,8 +40,8 @@ function markSteps(text: string, root: Step): void {
 }
 
 /** Each target's span, or that of as much of its path as exists. Of duplicate keys the last counts. */
-export function spansOf(text: string, targets: readonly Target[]): Span[] {
-  const root: Step = { next: new Map() };
+export function spansOf(text: string, targets: readonly Target[]): FileSpan[] {
+  const root: PathNode = { next: new Map() };
   for (const { path } of targets) {
     path.reduce(({ next }, key) => next.get(key) ?? next.set(key, { next: new Map() }).get(key)!, root);
   }

@@ -4,7 +4,7 @@
  */
 import { createScanner, getNodeValue, type Node, parseTree } from "jsonc-parser";
 import type { JsonPath } from "../../base/problems.ts";
-import { isObject } from "../../language/raw.ts";
+import { isObject } from "../../base/values.ts";
 import { JSONC_OPTIONS } from "./document.ts";
 
 export interface Style {

@@ -1,15 +1,16 @@
 /** Says which guards do not run because of a fault, as a diagnostic names only the fault. */
 import { listOf } from "../../base/phrases.ts";
+import { isObject } from "../../base/values.ts";
 import { ACTIONS } from "../../language/actions.ts";
 import { actionOf } from "../../language/compile.ts";
 import { HOOKS } from "../../language/hooks.ts";
-import { isObject, type RawRule } from "../../language/raw.ts";
+import type { RawRule } from "../../language/raw.ts";
 import { FORMATS } from "../formats/table.ts";
-import type { Entry, Layer } from "./layer.ts";
+import type { Layer, RuleEntry } from "./layer.ts";
 import type { Loaded, SearchedPlace } from "./loader.ts";
 
 /** A rule whose action or hook cannot be made out may have been meant as one. */
-function mayBeGuard({ raw, written }: Entry): boolean {
+function mayBeGuard({ raw, written }: RuleEntry): boolean {
   const rule = raw ?? written;
   if (!isObject(rule) || rule.enabled === false) return false;
   const { action, hook } = rule as RawRule;

@@ -6,7 +6,7 @@ import type { SpannedDiagnostic } from "../diagnostics.ts";
 import { type Format, FORMATS } from "../formats/table.ts";
 import type { TranslatedRule, Translation } from "../formats/translation.ts";
 
-export interface Entry extends TranslatedRule {
+export interface RuleEntry extends TranslatedRule {
   /** Absent only when the rule has no usable name. */
   readonly name?: string;
   /** Absent when the rule is faulty or not supported. A disabled rule has one. */
@@ -19,7 +19,7 @@ export interface Layer extends Omit<Translation, "rules" | "problems"> {
   readonly format: Format;
   /** Without a byte-order mark. Diagnostics point into it. */
   readonly text: string;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly RuleEntry[];
   readonly diagnostics: readonly SpannedDiagnostic[];
   /** Nothing in the file could be used. */
   readonly isUnusable: boolean;

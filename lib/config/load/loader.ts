@@ -1,3 +1,4 @@
+/** Finds and reads the rule files of a place, and merges them into the configuration that runs. */
 import { existsSync } from "node:fs";
 import { aboutFile, type Diagnostic } from "../diagnostics.ts";
 import { type Format, FORMATS } from "../formats/table.ts";

@@ -2,7 +2,7 @@
 import { LIMITS } from "../../base/limits.ts";
 import { closest, figure, quoted } from "../../base/phrases.ts";
 import { error, type JsonPath, type Problem, warning } from "../../base/problems.ts";
-import { type Change, compileRule } from "../../language/compile.ts";
+import { compileRule, type RuleChange } from "../../language/compile.ts";
 import { joinedLists, type Lists } from "../../language/lists.ts";
 import type { Config, Rule } from "../../language/rule.ts";
 import { aboutFile, firstProblems, MOST_PROBLEMS, type SpannedDiagnostic } from "../diagnostics.ts";
@@ -61,7 +61,7 @@ function unreadBases({ settings, lacks }: Layer): Problem[] {
   );
 }
 
-function compile({ name, raw, rule, layer, preset }: Selected, changes: readonly Change[] = []): Rule {
+function compile({ name, raw, rule, layer, preset }: Selected, changes: readonly RuleChange[] = []): Rule {
   const origin = preset ? { source: presetSource(preset), vetting: { openings } } : { source: layer!.file };
   const isReady = rule && changes.length === 0 && layer!.root === undefined;
   const compiled = isReady ? rule : compileRule(raw, { ...origin, root: layer?.root }, changes);

@@ -1,19 +1,20 @@
 /** Applies every file's `overrides` to the rules that merging leaves, whichever file or preset holds them. */
 import { quoted } from "../../base/phrases.ts";
 import { error, isError, type Problem, under, warning } from "../../base/problems.ts";
+import { omit } from "../../base/values.ts";
 import { ACTIONS } from "../../language/actions.ts";
-import { type Change, hookOf } from "../../language/compile.ts";
-import { omit, type Override, type RawRule } from "../../language/raw.ts";
+import { hookOf, type RuleChange } from "../../language/compile.ts";
+import type { Override, RawRule } from "../../language/raw.ts";
 import type { Layer } from "./layer.ts";
 import type { Selected, Selection } from "./select.ts";
 import { isAtLeast } from "./trust.ts";
 
 export interface Overridden {
-  readonly changes: ReadonlyMap<Selected, readonly Change[]>;
+  readonly changes: ReadonlyMap<Selected, readonly RuleChange[]>;
   readonly problems: ReadonlyMap<Layer, readonly Problem[]>;
 }
 
-function faultsOf(override: Override, layer: Layer, rule: Selected, earlier: readonly Change[]): Problem[] {
+function faultsOf(override: Override, layer: Layer, rule: Selected, earlier: readonly RuleChange[]): Problem[] {
   const current = earlier.reduce<RawRule>(
     (raw, change) => ({ ...raw, hook: hookOf(raw), ...omit(change.override, ["except", "not"]) }),
     rule.raw,
@@ -26,7 +27,7 @@ function faultsOf(override: Override, layer: Layer, rule: Selected, earlier: rea
 }
 
 export function applyOverrides({ rules, presets, used }: Selection): Overridden {
-  const changes = new Map<Selected, Change[]>();
+  const changes = new Map<Selected, RuleChange[]>();
   const problems = new Map<Layer, Problem[]>();
   const byName = new Map(rules.map((rule) => [rule.name, rule]));
   for (const layer of used) {

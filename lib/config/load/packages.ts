@@ -1,7 +1,7 @@
 /** Finds the file that an entry of `extends` names: beside the file that names it, or in an installed package. */
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { isObject, type JsonObject } from "../../language/raw.ts";
+import { isObject, type JsonObject } from "../../base/values.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
 import { foldersUpFrom, resolveFrom } from "./places.ts";
 

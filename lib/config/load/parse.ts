@@ -4,8 +4,8 @@ import { LIMITS } from "../../base/limits.ts";
 import { clip } from "../../base/phrases.ts";
 import { locator } from "../../base/position.ts";
 import { isError, type JsonPath, type Problem, under, warning } from "../../base/problems.ts";
+import { isObject } from "../../base/values.ts";
 import { compileRule } from "../../language/compile.ts";
-import { isObject } from "../../language/raw.ts";
 import { checkOverride } from "../check/override.ts";
 import { aboutFile, firstProblems, type SpannedDiagnostic } from "../diagnostics.ts";
 import { fromClaude } from "../formats/claude.ts";
@@ -16,7 +16,8 @@ import { type Translation, UnusableFile } from "../formats/translation.ts";
 import { fromWhoasked } from "../formats/whoasked.ts";
 import { type JsonDocument, readDocument, SyntaxFault } from "../jsonc/document.ts";
 import { spansOf } from "../jsonc/spans.ts";
-import { type Entry, type Layer, unusableLayer } from "./layer.ts";
+import { respelled } from "../spellings.ts";
+import { type Layer, type RuleEntry, unusableLayer } from "./layer.ts";
 import { TOO_LARGE } from "./read.ts";
 
 function nameOf(written: unknown, format: Format): string | undefined {
@@ -39,13 +40,15 @@ function layerOf(text: string, document: JsonDocument, file: string, format: For
   }
 
   const seen = new Set<string | undefined>();
-  const entries = rules.map((translated, index): Entry => {
+  const entries = rules.map((translated, index): RuleEntry => {
     const name = translated.name ?? nameOf(translated.written, format);
     // A string that the parser had to mend says nothing reliable.
     const found = firstProblems(ofRule[index]);
     const mended = found.filter(isError).map(({ path }) => path.join());
     const own = [...found, ...translated.problems.filter(({ path }) => !mended.includes(path.join()))];
-    const rule = translated.raw && !own.some(isError) ? compileRule(translated.raw, { source: file }) : undefined;
+    const rule = translated.raw && !own.some(isError)
+      ? compileRule(respelled(translated.raw), { source: file })
+      : undefined;
     if (rule && seen.has(name)) {
       own.push(warning([], "this replaces an earlier rule of the same name in this file; rename one"));
     }

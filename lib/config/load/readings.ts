@@ -1,9 +1,9 @@
 /** Reads each rule file, and remembers what it last said. It compares contents, as timestamps can miss a quick edit. */
 import { listOf } from "../../base/phrases.ts";
+import { omit } from "../../base/values.ts";
 import { ACTIONS } from "../../language/actions.ts";
 import { actionOf } from "../../language/compile.ts";
 import type { Action } from "../../language/events.ts";
-import { omit } from "../../language/raw.ts";
 import { aboutFile } from "../diagnostics.ts";
 import { FORMATS } from "../formats/table.ts";
 import { DEFAULT_PRESETS, rawPresetRules } from "../presets.ts";
@@ -18,7 +18,7 @@ export interface Reading {
   readonly layer?: Layer;
 }
 
-interface Memory {
+interface LastReading {
   readonly content: FileContent;
   readonly reading: Reading;
   readonly lastGood: Layer | undefined;
@@ -75,7 +75,7 @@ function readingOf(layer: Layer | undefined, lastGood: Layer | undefined): Readi
 }
 
 export class Readings {
-  readonly #memories = new Map<string, Memory>();
+  readonly #memories = new Map<string, LastReading>();
   readonly #read: (file: string) => FileContent;
 
   constructor(read: (file: string) => FileContent) {

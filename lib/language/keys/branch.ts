@@ -1,45 +1,40 @@
 import { quoted } from "../../base/phrases.ts";
 import { warning } from "../../base/problems.ts";
-import type { Call } from "../../matcher/call.ts";
+import { listed } from "../../base/values.ts";
 import { expandBraces } from "../../matcher/files/wildcards.ts";
-import { type Command, isAmongPassed } from "../../matcher/shell/command.ts";
-import { branchAfter, gitDirectory } from "../../matcher/shell/git.ts";
+import { foldersOf } from "../../matcher/files/work_trees.ts";
+import { isAmongPassed } from "../../matcher/shell/command.ts";
+import { branchAfter } from "../../matcher/shell/git.ts";
 import { matchesWildcard } from "../../matcher/tools.ts";
-import { type Context, type Need, Unknown } from "../condition.ts";
-import { answerTo } from "../evaluate.ts";
+import { type Context, Unknown } from "../condition.ts";
+import { ask } from "../evaluate.ts";
 import { names } from "../fields.ts";
 import { HOOK_NAMES } from "../hooks.ts";
 import { orderOf } from "../items.ts";
-import { type Key, listed } from "../key.ts";
+import type { Key } from "../key.ts";
 
 /** Empty for no branch, and null for one that the line does not name. */
 type Branch = string | null;
 
-function foldersOf({ paths }: Call, command: Command): string[] {
-  const within = command.program === "git" ? gitDirectory(command) : "";
-  return command.around.directories.map((directory) => paths.fromShell(within || ".", directory));
-}
-
 /** The branches that a folder may be on by now. A switch that may have failed leaves the old one possible. */
 function branchesIn(folder: string | undefined, at: Context): Branch[] | Unknown {
-  const need: Need = { kind: "branch", id: `branch ${folder}`, cost: 1, input: folder, fromFacts: (it) => it.branch };
   const calls = at.call && at.index >= at.past.entries.length
     ? [...at.past.pending.map((entry) => entry.versions()[0]), at.call]
     : [];
   const switched: Branch[] = [];
   for (const call of calls.toReversed()) {
-    const here = folder ?? call.paths.fromShell(".", "");
-    const isHere = (each: string): boolean =>
+    const here = folder ?? call.paths.real(call.paths.cwd);
+    const isHere = (each: string = here): boolean =>
       (call.paths.within(each, here) ?? call.paths.within(here, each)) !== undefined;
     for (const command of call.shell?.named("git").toReversed() ?? []) {
       const branch = branchAfter(command);
       if (branch === undefined || (call === at.call && command.around.order >= (orderOf(at) ?? 0))) continue;
-      if (!foldersOf(call, command).some(isHere)) continue;
+      if (!foldersOf(command, call.paths).some(isHere)) continue;
       switched.push(branch);
       if (isAmongPassed(at.command?.around.passed, command)) return switched;
     }
   }
-  const current = answerTo<string>(need, at);
+  const current = ask("branch", folder, folder, at);
   return current instanceof Unknown ? current : [...switched, current];
 }
 
@@ -50,7 +45,7 @@ export const branch: Key<{ branch: string | readonly string[] }> = {
   trust: "unasked",
   hooks: HOOK_NAMES,
   inHistory: "never",
-  isPositional: true,
+  roles: ["positional"],
   *check(raw) {
     for (const given of listed(raw.branch)) {
       if (!expandBraces(given).some((glob) => /[|,\s^\\?[]|^!|\$$/.test(glob))) continue;
@@ -66,7 +61,7 @@ export const branch: Key<{ branch: string | readonly string[] }> = {
     return {
       text: `on branch ${listed(raw.branch).join(" or ")}`,
       test(at) {
-        const folders = at.command ? foldersOf(at.call!, at.command) : [undefined];
+        const folders = at.command ? foldersOf(at.command, at.call!.paths) : [undefined];
         const found = folders.flatMap<Branch | Unknown>((folder) => branchesIn(folder, at));
         return found.find((each) => each instanceof Unknown) ?? (found as Branch[])[isNegated ? "every" : "some"](fits);
       },

@@ -7,13 +7,15 @@ import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../../matcher/tools.t
 import { type Context, RANKS, Unknown } from "../condition.ts";
 import { regex } from "../fields.ts";
 import { CALL_HOOKS } from "../hooks.ts";
+import { changesOf } from "../items.ts";
 import { type Key, patternOf, shown } from "../key.ts";
-import { ON_FILE, shownPath } from "./paths.ts";
+import { ON_FILE, shownPath, shownPlace } from "./paths.ts";
 
 /** Where there is a disk to ask, not knowing is a fault to report. */
-export function unknownContent({ call, file, earlier }: Context): Unknown {
-  const isOnDisk = !earlier && call!.paths.disk?.read !== undefined &&
-    call!.changeOf(file!).before.exists !== undefined;
+function unknownContent(at: Context): Unknown {
+  const [changes, { file, earlier }] = [changesOf(at), at];
+  const isOnDisk = !earlier && changes.paths.disk?.read !== undefined &&
+    changes.contentOf(file!).before.exists !== undefined;
   const cause = `${file!.path} is unreadable, is over ${
     LIMITS.comparedBytes / 2 ** 20
   } MiB, or is changed just before in a way that cannot be foreseen`;
@@ -27,7 +29,7 @@ export const contains: Key<{ contains: string }> = {
     contains: regex("A regex on the content of a file that the call changes, or beside reads, that it reads."),
   },
   inHistory: "never",
-  needsContent: true,
+  roles: ["content", "old content"],
   fits: (_, tool) => isShellTool(tool) || [...WRITING_TOOLS, ...READING_TOOLS].includes(tool),
   compile(raw, scope) {
     const pattern = patternOf(raw.contains, raw.flags, scope);
@@ -36,13 +38,13 @@ export const contains: Key<{ contains: string }> = {
       field: "path",
       pattern,
       test(at) {
-        const { call, file } = at;
-        if (!file) return false;
+        if (!at.file) return false;
+        const { before } = changesOf(at).contentOf(at.file);
         // After a change that the line does not spell out, as by `sed -i`, the file is taken as it last was known.
-        const text = call!.changeOf(file).before.text ?? call!.changeOf(file).before.lastText;
+        const text = before.text ?? before.lastText;
         if (text === undefined) return unknownContent(at);
         const match = pattern.find(text.replaceAll("\r\n", "\n"));
-        const path = shownPath(call!, file.path, scope.root);
+        const path = shownPath(at, at.file.path, scope.root);
         return match ? { text: path, rank: RANKS.path, detail: `${path} holds “${clip(match[0], 120)}”.` } : false;
       },
     };
@@ -56,7 +58,7 @@ function onLines(name: "added" | "removed"): Key {
     fields: {
       [name]: regex(`A regex on the lines that the call ${name === "added" ? "adds to" : "removes from"} a file.`),
     },
-    needsContent: true,
+    roles: ["content", name === "added" ? "streamed lines" : "removed lines"],
     compile(raw, scope) {
       const pattern = patternOf(raw[name] as string, `${(raw.flags ?? "").replace("m", "")}m`, scope);
       return {
@@ -64,17 +66,16 @@ function onLines(name: "added" | "removed"): Key {
         field: name,
         pattern,
         test(at) {
-          const { call, file } = at;
-          const runs = file?.writes ? call!.changeOf(file)[name] : [];
+          const content = at.file?.writes ? changesOf(at).contentOf(at.file) : undefined;
+          const runs = content ? content[name] : [];
           if (!runs) return unknownContent(at);
           for (const { text, line: first } of runs) {
             const match = pattern.find(text);
             if (!match) continue;
-            const { line, column } = advance({ line: first, column: 1 }, text.slice(0, match.index));
-            const [whole] = text.slice(match.index - column + 1).split("\n", 1);
-            const number = call!.changeOf(file!).versions?.arePieces ? "" : `:${line}`;
-            const detail = `The line is ${shownPath(call!, file!.path, scope.root)}${number}: ${whole.trim()}`;
-            return { text: match[0], rank: RANKS.text, detail };
+            const position = advance({ line: first, column: 1 }, text.slice(0, match.index));
+            const [whole] = text.slice(match.index - position.column + 1).split("\n", 1);
+            const detail = `The line is ${shownPlace(at, position, scope.root)}: ${whole.trim()}`;
+            return { text: match[0], rank: RANKS.text, position, detail };
           }
           return false;
         },

@@ -1,14 +1,15 @@
 /** What happened before: in the session, in the same reply, and further left on the same line. */
 import { LIMITS } from "../../base/limits.ts";
-import { error } from "../../base/problems.ts";
+import { entriesOf, error } from "../../base/problems.ts";
+import { listed } from "../../base/values.ts";
 import { isAmongPassed } from "../../matcher/shell/command.ts";
-import { type Condition, RANKS } from "../condition.ts";
+import { type Condition, type Context, RANKS, Unknown } from "../condition.ts";
 import { CONDITION, count, flag, oneOf, oneOrMore } from "../fields.ts";
 import { HOOK_NAMES } from "../hooks.ts";
-import { type Compiled, type Key, listed } from "../key.ts";
+import type { Compiled, Key, Scope } from "../key.ts";
 import type { RawCondition } from "../raw.ts";
-import { ENTRY_SPAN, Recall, type Sighting, treeOf } from "../recall.ts";
-import { any, testsIn } from "../tree.ts";
+import { ENTRY_SPAN, Recall, type TimedSighting, treeOf } from "../recall.ts";
+import { any, hasRole } from "../tree.ts";
 import { ON_FILE } from "./paths.ts";
 
 type Since = RawCondition | "prompt";
@@ -18,11 +19,11 @@ export const LOOKS_BACK = {
   trust: "unasked",
   hooks: HOOK_NAMES,
   inHistory: "never",
-  isPositional: true,
+  roles: ["positional"],
 } as const;
 
 export interface LookBack {
-  readonly since?: readonly Condition[];
+  readonly since?: readonly Recall[];
   readonly inRequest?: boolean;
   readonly times?: number;
   /** On `tool_result`, the call itself is part of the past. */
@@ -33,28 +34,47 @@ const mayBeOneTree = (a: string | undefined, b: string | undefined): boolean =>
   a === undefined || b === undefined || a === b;
 
 /** A check speaks only for the files of its own work tree. `npm test > log` does not come before its own write. */
-function cutsOff(limit: Sighting, hit: Sighting): boolean {
-  return limit.moment >= hit.moment && (limit.isOfFile || !hit.isOfFile || mayBeOneTree(limit.tree, hit.tree));
+function cutsOff(limit: TimedSighting, hit: TimedSighting): boolean {
+  const isCheckOfFile = limit.path === undefined && hit.path !== undefined;
+  return limit.moment >= hit.moment && (!isCheckOfFile || mayBeOneTree(limit.tree, hit.tree));
+}
+
+/** What met the condition: a file, or else the call or the message. */
+function evidenceOf({ path, moment }: TimedSighting, at: Context, root: string | undefined): string {
+  const entry = at.past.entries[Math.floor(moment / ENTRY_SPAN)];
+  if (path) {
+    const { paths } = at.changes ?? at.call ?? entry.versions()[0];
+    return paths.within(paths.root(root), path) ?? path;
+  }
+  if (entry?.status === "said") return entry.text ?? "";
+  const { input, tool } = entry ?? at.call!;
+  return String(input.command ?? input.path ?? tool);
+}
+
+/** A condition on earlier calls. `source` is all that it was compiled from. */
+export function recallOf(condition: Condition, source: unknown, scope: Scope, wanted?: number): Recall {
+  return new Recall(condition, [source, scope.root, scope.isNegated, scope.skipsCommitMessage, wanted], wanted);
 }
 
 export function lookBack(
-  of: Condition,
+  hits: Recall,
+  { root }: Scope,
   { since = [], inRequest, times = 1, takesThisCall }: LookBack,
 ): Omit<Compiled, "text"> {
-  const hits = new Recall(of, times);
-  const limits = since.map((each) => new Recall(each, 1));
-  const isProof = testsIn(of).some(({ name }) => name === "passed");
+  const isProof = hasRole(hits.condition, "status");
   return {
-    inner: [of, ...since],
+    inner: [hits, ...since],
     test(at) {
       const end = takesThisCall ? at.past.entries.length : at.index;
       const start = inRequest ? at.past.requestStart * ENTRY_SPAN : 0;
       const here = isProof ? treeOf(at, at) : undefined;
       const found = hits.latest(at, end).filter(({ moment, tree }) => moment >= start && mayBeOneTree(tree, here));
       if (found.length < times) return false;
-      const cuts = limits.flatMap((limit) => limit.latest(at, end));
-      const left = found.filter((hit) => !cuts.some((limit) => cutsOff(limit, hit)));
-      return left.length >= times && { text: left[0].text, rank: RANKS.evidence };
+      const limits = since.flatMap((limit) => limit.latest(at, end));
+      const possible = found.filter((hit) => !limits.some((limit) => !limit.isUnsure && cutsOff(limit, hit)));
+      const certain = possible.filter((hit) => !hit.isUnsure && !limits.some((limit) => cutsOff(limit, hit)));
+      if (certain.length >= times) return { text: evidenceOf(certain[0], at, root), rank: RANKS.evidence };
+      return possible.length >= times && new Unknown();
     },
   };
 }
@@ -77,20 +97,22 @@ export const earlier: Key<
     times: { ...count(1, "Narrows earlier: at least this many times."), maximum: LIMITS.listLength },
   },
   compile(raw, scope) {
-    const compiled = (key: "earlier" | "since", isNegated: boolean): Condition[] =>
-      listed<Since>(raw[key]).flatMap((each, index) => {
-        const path = [...scope.path, key, ...Array.isArray(raw[key]) ? [index] : []];
-        return each === "prompt"
-          ? []
-          : scope.compile(each, { ...scope, path, inHistory: true, inExcept: false, isNegated });
+    const compiled = (key: "earlier" | "since", isNegated: boolean): [Condition, RawCondition][] =>
+      entriesOf<Since>(raw, key).flatMap(([each, at]) => {
+        const inner = { ...scope, path: [...scope.path, ...at], inHistory: true, inExcept: false, isNegated };
+        return each === "prompt" ? [] : [[scope.compile(each, inner), each]];
       });
-    const of = any(compiled("earlier", scope.isNegated));
-    const since = compiled("since", !scope.isNegated);
+    const of = any(compiled("earlier", scope.isNegated).map(([condition]) => condition));
+    const since = compiled("since", !scope.isNegated).map((each) =>
+      recallOf(...each, { ...scope, isNegated: !scope.isNegated })
+    );
     const inRequest = listed<Since>(raw.since).includes("prompt");
-    const limits = [...since.map(({ text }) => `(${text})`), ...inRequest ? ["the prompt"] : []].join(" and ");
+    const limits = [...since.map(({ condition }) => `(${condition.text})`), ...inRequest ? ["the prompt"] : []].join(
+      " and ",
+    );
     return {
       text: `earlier (${of.text})${raw.times ? ` ${raw.times} times` : ""}${limits && ` since ${limits}`}`,
-      ...lookBack(of, { since, inRequest, times: raw.times }),
+      ...lookBack(recallOf(of, raw.earlier, scope, raw.times), scope, { since, inRequest, times: raw.times }),
     };
   },
 };
@@ -100,6 +122,7 @@ export const sameFile: Key<{ sameFile: boolean }> = {
   name: "sameFile",
   fields: { sameFile: flag("Inside earlier or since: the file is the one that the outer object speaks of.") },
   inHistory: "only",
+  roles: ["same file"],
   fits: undefined,
   check: (raw, { inExcept }) =>
     raw.sameFile && !inExcept ? [] : [error(["sameFile"], "`sameFile` can only ask for the same file; remove it")],
@@ -121,8 +144,9 @@ export const passed: Key<{ passed: boolean }> = {
   trust: "unasked",
   hooks: HOOK_NAMES,
   inHistory: "only",
-  isPositional: true,
+  roles: ["positional", "status"],
   compile: ({ passed: wanted }) => ({
+    roles: wanted ? [] : ["failure"],
     text: wanted ? "passed" : "failed",
     test({ call, command, earlier, trustsHiddenStatus }) {
       const { entry, from } = earlier!;

@@ -3,27 +3,12 @@ import { posix } from "node:path";
 import { Failure } from "../../base/failure.ts";
 import { workTreeOf, workTreeOfCommand } from "../../matcher/files/work_trees.ts";
 import { isGuard } from "../actions.ts";
-import { type Context, COSTLY, type Need, type PastEntry, RANKS, Unknown } from "../condition.ts";
-import { answerTo } from "../evaluate.ts";
+import { type Context, RANKS, Unknown } from "../condition.ts";
+import { ask } from "../evaluate.ts";
 import { seconds, text } from "../fields.ts";
 import type { Key } from "../key.ts";
-import { mayChangeFiles } from "../past_calls.ts";
+import { mayChangeFiles } from "../past.ts";
 import { unseenWrites } from "./git_state.ts";
-
-export interface Check {
-  readonly command: string;
-  readonly root: string | undefined;
-  readonly timeout: number;
-  /** The last message of the user's, or call, that may have changed the check's result. */
-  readonly lastChange: PastEntry | undefined;
-}
-
-export interface CheckResult {
-  readonly hasFailed: boolean;
-  readonly output: string;
-  /** It never looked at the event, so the result holds for another too. */
-  readonly ignoredInput?: boolean;
-}
 
 export const TIMEOUT = seconds("Seconds that fails (120 by default) or judge (30) may take.");
 
@@ -50,21 +35,14 @@ export const fails: Key<{ fails: string; timeout?: number }> = {
   trust: "trusted",
   hooks: ["tool_call", "tool_result", "agent_end"],
   inHistory: "never",
-  isPositional: true,
+  roles: ["positional"],
   compile: ({ fails: command, timeout = 120 }, { root: own, action }) => ({
     text: `\`${command}\` fails`,
     test(at) {
       const root = rootInCommandsTree(own, at);
-      const lastChange = at.past.entries.findLast((entry) => entry.status === "said" || mayChangeFiles(entry));
+      const lastChange = at.past.entries.findLastIndex((entry) => entry.status === "said" || mayChangeFiles(entry));
       const [unseen] = isGuard(action) && at.call?.shell ? unseenWrites(at, root) : [];
-      const need: Need<Check> = {
-        kind: "fails",
-        id: JSON.stringify(["fails", command, root, timeout]),
-        cost: COSTLY,
-        input: { command, root, timeout, lastChange },
-        fromFacts: ({ fails }) => fails === undefined ? undefined : { hasFailed: fails, output: "" },
-      };
-      const result = answerTo<CheckResult>(need, at);
+      const result = ask("fails", { command, root, timeout, lastChange }, [command, root, timeout], at);
       if (result instanceof Unknown) return result;
       if (result.hasFailed) return { text: "", rank: RANKS.evidence, output: result.output };
       // A pass proves nothing about a file that changes after it.

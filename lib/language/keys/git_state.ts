@@ -2,20 +2,13 @@
 import type { Call } from "../../matcher/call.ts";
 import type { TouchedFile } from "../../matcher/files/touched.ts";
 import { gitSubcommand } from "../../matcher/shell/git.ts";
-import { type Context, type Need, Unknown } from "../condition.ts";
-import { answerTo } from "../evaluate.ts";
+import { type Context, Unknown } from "../condition.ts";
+import { ask } from "../evaluate.ts";
 import { HOOK_NAMES } from "../hooks.ts";
 import { orderOf } from "../items.ts";
 import type { Key } from "../key.ts";
 import { listedPart } from "../lists.ts";
-
-export interface GitState {
-  readonly dirty: boolean;
-  readonly untracked: boolean;
-  readonly isOutsideRepository?: boolean;
-}
-
-const NEED: Need = { kind: "git", id: "git", cost: 10, input: undefined, fromFacts: ({ git }) => git };
+import type { GitState } from "../needs.ts";
 
 /** The writes that come before this moment of the call, and that git cannot have seen yet. */
 export function unseenWrites(at: Context, root: string | undefined): { call: Call; file: TouchedFile }[] {
@@ -25,7 +18,7 @@ export function unseenWrites(at: Context, root: string | undefined): { call: Cal
     [at.call, orderOf(at) ?? 0] as const,
   ];
   return parts.flatMap(([call, end]) =>
-    call.files.filter(({ writes, order, path }) => {
+    call.changes.files.filter(({ writes, order, path }) => {
       const inside = writes && order < end ? call.paths.within(call.paths.root(root), path) : undefined;
       return inside !== undefined && !listedPart(at.lists.buildOutput, inside) && !inside.endsWith(".log");
     }).map((file) => ({ call, file }))
@@ -41,11 +34,11 @@ function onGit(name: string, summary: string, holds: (state: GitState) => boolea
     trust: "unasked",
     hooks: HOOK_NAMES,
     inHistory: "never",
-    isPositional: true,
+    roles: ["positional"],
     compile: (_, { root }) => ({
       text: name,
       test(at) {
-        const state = answerTo<GitState>(NEED, at);
+        const state = ask("git", undefined, "", at);
         if (state instanceof Unknown) return state;
         if (holds(state) || state.isOutsideRepository) return holds(state);
         return unseenWrites(at, root).some(({ call, file }) => {
@@ -53,7 +46,7 @@ function onGit(name: string, summary: string, holds: (state: GitState) => boolea
           const isCommitted = call.shell?.commands.some((each) =>
             gitSubcommand(each) === "commit" && each.around.order > file.order && each.around.order < end
           );
-          const { exists } = call.changeOf(file).before;
+          const { exists } = call.changes.contentOf(file).before;
           return !isCommitted &&
             holds({ dirty: exists !== false, untracked: exists !== true && !file.removes && call.tool !== "edit" });
         });

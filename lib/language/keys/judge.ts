@@ -1,22 +1,15 @@
 /** A question to a model, for what no pattern can say. Only the Pi extension asks it. */
 import { clip } from "../../base/phrases.ts";
-import { type Context, COSTLY, type Need, RANKS, Unknown } from "../condition.ts";
-import { answerTo } from "../evaluate.ts";
+import type { JsonObject } from "../../base/values.ts";
+import { type Context, RANKS, Unknown } from "../condition.ts";
+import { ask } from "../evaluate.ts";
 import { type Field, text } from "../fields.ts";
 import type { Key } from "../key.ts";
 import { TIMEOUT } from "./fails.ts";
 
-export interface Question {
-  readonly question: string;
-  readonly model: string | undefined;
-  readonly timeout: number;
-  /** What it is about: a call, or a reply. */
-  readonly subject: Readonly<Record<string, unknown>>;
-}
-
 export const MODEL: Field = { type: "string", pattern: "^[^/\\s]+/\\S", examples: ["provider/id"] };
 
-function subjectOf({ call, reply }: Context): Question["subject"] {
+function subjectOf({ call, reply }: Context): JsonObject {
   return call ? { tool: call.tool, input: call.input, result: call.result } : { reply: reply.text.text };
 }
 
@@ -39,15 +32,8 @@ export const judge: Key<{ judge: string; model?: string; timeout?: number }> = {
     test(at) {
       // A reply that is only tool calls has nothing to judge.
       if (!at.call && at.reply.text.text.trim() === "") return false;
-      const need: Need<Question> = {
-        kind: "judge",
-        id: JSON.stringify(["judge", question, model, at.call?.input]),
-        cost: COSTLY + 1,
-        input: { question, model, timeout, subject: subjectOf(at) },
-        isOptional: true,
-        fromFacts: (facts) => facts.judge,
-      };
-      const isYes = answerTo<boolean>(need, at);
+      const input = { question, model, timeout, subject: subjectOf(at) };
+      const isYes = ask("judge", input, [question, model, at.call?.input], at);
       return isYes instanceof Unknown ? isYes : isYes && { text: "", rank: RANKS.evidence };
     },
   }),

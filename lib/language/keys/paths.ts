@@ -1,13 +1,15 @@
 /** Which file it is, and what the call does to it. */
 import { Failure } from "../../base/failure.ts";
-import type { Call } from "../../matcher/call.ts";
+import type { Position } from "../../base/position.ts";
+import { listed } from "../../base/values.ts";
+import type { ChangedFile, Changes } from "../../matcher/files/changes.ts";
 import type { Glob } from "../../matcher/files/glob.ts";
-import type { TouchedFile } from "../../matcher/files/touched.ts";
 import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../../matcher/tools.ts";
-import { type Context, RANKS, Unknown } from "../condition.ts";
+import { type Context, RANKS, type Role, Unknown } from "../condition.ts";
 import { globs } from "../fields.ts";
 import { CALL_HOOKS } from "../hooks.ts";
-import { type Compiled, globsOf, type Key, listed, type Scope } from "../key.ts";
+import { changesOf } from "../items.ts";
+import { type Compiled, globsOf, type Key, type Scope } from "../key.ts";
 
 /** What every key about a written file has in common. */
 export const ON_FILE = {
@@ -18,18 +20,24 @@ export const ON_FILE = {
   fits: (_: unknown, tool: string): boolean => isShellTool(tool) || WRITING_TOOLS.includes(tool),
 } as const;
 
-export function shownPath({ paths }: Call, path: string, root: string | undefined): string {
+export function shownPath(at: Context, path: string, root: string | undefined): string {
+  const { paths } = changesOf(at);
   return paths.within(paths.root(root), path) ?? path;
 }
 
-type Does = (file: TouchedFile, call: Call) => boolean | undefined;
+/** The file at hand with a line's number, unless only pieces of the file are known. */
+export function shownPlace(at: Context, { line }: Position, root: string | undefined): string {
+  return shownPath(at, at.file!.path, root) + (changesOf(at).contentOf(at.file!).versions?.arePieces ? "" : `:${line}`);
+}
+
+type Does = (file: ChangedFile, changes: Changes) => boolean | undefined;
 
 const extensionOf = (glob: string): string | undefined => /\.\w+$/.exec(glob)?.[0];
 
 /** Unknown when the removal takes more files than were searched, and one of the others may match. */
-function unsearchedPart(file: TouchedFile, globs: readonly Glob[], call: Call): Unknown | false {
-  if (file.unsearched === undefined && call.filesInside(file).isWhole) return false;
-  const { paths } = call;
+function unsearchedPart(file: ChangedFile, globs: readonly Glob[], changes: Changes): Unknown | false {
+  if (file.unsearched === undefined && changes.removedWith(file).isWhole) return false;
+  const { paths } = changes;
   const fixedStart = (glob: string): string => glob.replace(/[^/]*[*?[{].*/, "") || ".";
   const folder = paths.fromShell(fixedStart(file.unsearched ?? file.path), "");
   const extension = extensionOf(file.unsearched ?? "");
@@ -50,57 +58,70 @@ export function pathTest(
   looksInside = false,
 ): Compiled {
   const wanted = globsOf(sources, scope);
-  const isMatch = (file: TouchedFile, call: Call): boolean =>
-    call.matches(wanted, file, scope.inExcept) ||
-    (looksInside && !scope.inExcept && file.removes &&
-      call.filesInside(file).paths.some((path) => call.matches(wanted, { path, real: path }, true)));
+  const isMatch = (file: ChangedFile, changes: Changes): boolean =>
+    changes.matches(wanted, file, scope.inExcept) ||
+    (looksInside && !scope.inExcept &&
+      changes.removedWith(file).files.some((each) => changes.matches(wanted, each, true)));
   return {
     text: `${label} ${listed(sources).join(" or ")}`,
     field: "path",
-    test({ call, file }: Context) {
-      if (!file) return false;
-      if (!isMatch(file, call!)) return looksInside && file.removes && unsearchedPart(file, wanted, call!);
-      const holds = does(file, call!);
-      return holds === undefined
-        ? new Unknown()
-        : holds && { text: shownPath(call!, file.path, scope.root), rank: RANKS.path };
+    test(at) {
+      if (!at.file) return false;
+      const [changes, file] = [changesOf(at), at.file];
+      if (!isMatch(file, changes)) return looksInside && file.removes && unsearchedPart(file, wanted, changes);
+      const holds = does(file, changes);
+      if (holds === undefined) return new Unknown();
+      return holds && { text: shownPath(at, file.path, scope.root), rank: RANKS.path };
     },
   };
 }
 
-function onPath(name: string, description: string, does: Does): Key {
+function onPath(name: string, description: string, roles: readonly Role[], does: Does): Key {
   return {
     ...ON_FILE,
     name,
     fields: { [name]: globs(description) },
-    compile: (raw, scope) => pathTest(name, raw[name] as string, scope, does, name === "deletes"),
+    roles,
+    compile: (raw, scope) => pathTest(name, raw[name] as string, scope, does, roles.includes("removes")),
   };
 }
 
 export const writes: Key = onPath(
   "writes",
   "A glob, or a list of them, matching a file that the call changes.",
+  ["picks"],
   (file) => file.writes,
 );
 
 export const reads: Key = {
-  ...onPath("reads", "A glob, or a list of them, matching a file that the call reads.", (file) => file.reads),
+  ...onPath(
+    "reads",
+    "A glob, or a list of them, matching a file that the call reads.",
+    ["picks", "reads"],
+    (file) => file.reads,
+  ),
   hooks: CALL_HOOKS,
   fits: (_, tool) => isShellTool(tool) || READING_TOOLS.includes(tool),
 };
 
-export const creates: Key = {
-  ...onPath("creates", "A glob matching a file that the call makes, and that did not exist.", (file, call) => {
-    // A wildcard that is kept as a name makes no file.
-    if (!file.writes || file.removes || (file.word.isGlob && /[*?]/.test(file.path))) return false;
-    const { exists } = call.changeOf(file).before;
+export const creates: Key = onPath(
+  "creates",
+  "A glob matching a file that the call makes, and that did not exist.",
+  ["content"],
+  (file, changes) => {
+    if (!file.writes || file.removes || file.isWildcard) return false;
+    const { exists } = changes.contentOf(file).before;
     return exists === undefined ? undefined : !exists;
-  }),
-  needsContent: true,
-};
+  },
+);
 
 export const deletes: Key = {
-  ...onPath("deletes", "A glob matching a file that the call removes or moves away.", (file) => file.removes),
+  ...onPath(
+    "deletes",
+    "A glob matching a file that the call removes or moves away.",
+    ["removes"],
+    (file) => file.removes,
+  ),
   hooks: CALL_HOOKS,
   fits: (_, tool) => isShellTool(tool),
 };
@@ -114,9 +135,10 @@ export const writesRules: Key = {
   compile: (_, { root }) => ({
     text: "writes_rules",
     field: "path",
-    test({ call, file, ruleFiles }) {
+    test(at) {
+      const { file, ruleFiles } = at;
       if (!file?.writes) return false;
-      const { paths } = call!;
+      const { paths } = changesOf(at);
       const touches = (target: string): boolean =>
         [file.path, file.real].some((path) => {
           const below = paths.within(path, target);
@@ -127,7 +149,7 @@ export const writesRules: Key = {
       const isHit = ruleFiles.map((each) => paths.root(each)).some((each) =>
         touches(each) || touches(paths.real(each))
       );
-      return isHit && { text: shownPath(call!, file.path, root), rank: RANKS.path };
+      return isHit && { text: shownPath(at, file.path, root), rank: RANKS.path };
     },
   }),
 };

@@ -55,11 +55,11 @@ export function onReply(field: string, seeks: (at: Context) => Sought): Omit<Com
 function inReply(raw: RawCondition, scope: Scope): Compiled {
   const { field = "text", unprompted } = raw;
   const sought = forScope(patternOf(raw.pattern!, patternFlags(raw, scope), scope), scope.textScope);
-  const seeks = ({ past: { prompts } }: Context): Sought =>
+  const seeks = ({ past: { prompts }, lists }: Context): Sought =>
     !unprompted || !prompts.some(Boolean) ? sought : {
       ...sought,
       counts: ({ groups }: RegExpExecArray) =>
-        !groupNames(groups, "about").some((name) => isAbout(prompts.join("\n"), groups![name])),
+        !groupNames(groups, "about").some((name) => isAbout(prompts.join("\n"), groups![name], lists)),
     };
   return { text: `${field} matches ${shown(sought.pattern)}`, pattern: sought.pattern, ...onReply(field, seeks) };
 }
@@ -105,6 +105,7 @@ export const pattern: Key = {
     ),
   },
   about: "event",
+  roles: ["pattern", "rewritable", "streamed text"],
   trust: "unasked",
   hooks: HOOK_NAMES.filter((hook) => HOOKS[hook].subject !== "nothing"),
   inHistory: "also",

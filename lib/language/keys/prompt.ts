@@ -1,7 +1,8 @@
-import { type Past, RANKS, Unknown } from "../condition.ts";
+import { RANKS, Unknown } from "../condition.ts";
 import { regex } from "../fields.ts";
 import { HOOK_NAMES } from "../hooks.ts";
 import { firstMatch, type Key, patternOf, shown } from "../key.ts";
+import type { Past } from "../past.ts";
 
 export const prompt: Key<{ prompt: string }> = {
   name: "prompt",
@@ -10,6 +11,7 @@ export const prompt: Key<{ prompt: string }> = {
   trust: "unasked",
   hooks: HOOK_NAMES,
   inHistory: "also",
+  roles: ["message of the user"],
   compile(raw, scope) {
     const pattern = patternOf(raw.prompt, raw.flags, scope);
     /** How far the session has been searched, which stops at the first message that matches. */

@@ -3,10 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import { LIMITS } from "../../base/limits.ts";
 import { counted } from "../../base/phrases.ts";
 import { error } from "../../base/problems.ts";
-import { type Condition, type Context, type PastEntry, RANKS } from "../condition.ts";
+import { listed } from "../../base/values.ts";
+import { withoutLogName } from "../../matcher/tools.ts";
+import { type Condition, type Context, RANKS } from "../condition.ts";
 import { evaluate } from "../evaluate.ts";
 import { CONDITION, count, oneOrMore } from "../fields.ts";
-import { type Key, listed } from "../key.ts";
+import type { Key } from "../key.ts";
+import { hasRun, type PastEntry } from "../past.ts";
 import type { RawCondition } from "../raw.ts";
 import { checkField, onReply, pattern, subjectOf } from "./pattern.ts";
 
@@ -15,14 +18,11 @@ const LONGEST_CYCLE = 6;
 type Made = Pick<PastEntry, "tool" | "input">;
 
 const isSameCall = (a: Made, b: Made): boolean => a.tool === b.tool && isDeepStrictEqual(a.input, b.input);
-const hasRun = ({ status }: PastEntry): boolean => status === "passed" || status === "failed";
 /** As in `0.31s`, `(12 ms)`, `0m1.2s`, `2 seconds` and `duration_ms: 4.5`. */
 const DURATION =
   /(?<![\w.])(?:\d{1,9}(?:\.\d{1,12})? ?(?:[nuµm]?s|secs?|seconds?|m|mins?|minutes?|h) ?){1,3}(?![a-z])|\b(?:duration|elapsed|time)(?:_ms)?\W{1,4}\d{1,9}[.:][\d.:]{1,16}/gi;
 
-/** Output that Pi has cut short ends with the name of a new temporary file. */
-const resultOf = ({ text }: PastEntry): string | undefined =>
-  text?.replace(/pi-\w+-[\da-f]+\.log/g, "").replace(DURATION, "");
+const resultOf = ({ text }: PastEntry): string | undefined => text && withoutLogName(text).replace(DURATION, "");
 
 /** One step of a cycle: a call, or all the calls of a reply in any order. */
 type Round = readonly PastEntry[];
@@ -98,6 +98,7 @@ export const repeats: Key<{ repeats: number; waits?: RawCondition | readonly Raw
     field: pattern.fields.field,
   },
   about: "situation",
+  roles: ["streamed text"],
   trust: "unasked",
   hooks: pattern.hooks,
   inHistory: "never",

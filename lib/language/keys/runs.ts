@@ -1,6 +1,7 @@
 /** Which command it is: its program, subcommands, flags and operands. */
 import { quoted } from "../../base/phrases.ts";
 import { error, type JsonPath, type Problem, warning } from "../../base/problems.ts";
+import { listed } from "../../base/values.ts";
 import { rewriteCommands } from "../../matcher/rewrite.ts";
 import type { Command } from "../../matcher/shell/command.ts";
 import { CommandName, hasArgument } from "../../matcher/shell/runs.ts";
@@ -8,7 +9,7 @@ import { isShellTool } from "../../matcher/tools.ts";
 import { RANKS } from "../condition.ts";
 import { flag, names, regex, texts } from "../fields.ts";
 import { CALL_HOOKS } from "../hooks.ts";
-import { firstMatch, type Key, listed, patternOf } from "../key.ts";
+import { firstMatch, type Key, patternOf } from "../key.ts";
 
 type Names = string | readonly string[];
 
@@ -52,6 +53,7 @@ export function* checkCommandNames(key: string, given: Names): Generator<Problem
 export const runs: Key<{ runs: Names }> = {
   ...ON_COMMAND,
   name: "runs",
+  roles: ["picks", "rewritable"],
   fields: {
     runs: names(
       "A program and its subcommands, such as git push, that the shell line would really run. * is a wildcard.",
@@ -59,6 +61,16 @@ export const runs: Key<{ runs: Names }> = {
     runners: flag("Lets runs also see through npx, uv run, python -m, docker exec and their kin."),
   },
   check: (raw) => checkCommandNames("runs", raw.runs),
+  *slips(raw) {
+    const commands = commandNames(raw.runs).map(({ words }) => words);
+    const isAsked = (word: string): boolean => word.startsWith("-") && commands.every((words) => words.includes(word));
+    const both = listed(raw.without as string).find(isAsked);
+    if (both) yield warning([], `this never holds: \`without\` rules out \`${both}\`, which \`runs\` asks for`);
+    const starts = listed(raw.except).flatMap((entry) => typeof entry === "string" ? `${entry.trim()} ` : []);
+    if (commands.every((words) => starts.some((start) => `${words.join(" ")} `.startsWith(start)))) {
+      yield warning(["except"], "this never holds: `except` takes out all that `runs` asks for");
+    }
+  },
   compile(raw) {
     const commands = commandNames(raw.runs);
     const nameOf = (command: Command): CommandName | undefined => commands.find((name) => name.match(command));

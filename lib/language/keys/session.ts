@@ -1,13 +1,13 @@
 /** The builtins about the session. Those that look back are older spellings of `earlier`. */
 import { error } from "../../base/problems.ts";
+import { omit } from "../../base/values.ts";
 import { WRITING_TOOLS } from "../../matcher/tools.ts";
 import { type Context, RANKS, type Test } from "../condition.ts";
 import { HOOK_NAMES } from "../hooks.ts";
 import { fileItems } from "../items.ts";
 import { firstMatch, type Key, patternOf, type Scope } from "../key.ts";
-import { omit } from "../raw.ts";
 import { all, any, some } from "../tree.ts";
-import { lookBack, LOOKS_BACK } from "./earlier.ts";
+import { lookBack, LOOKS_BACK, recallOf } from "./earlier.ts";
 import { checkCommandNames } from "./runs.ts";
 
 const ON_EVENT = { fields: {}, about: "event", trust: "unasked", hooks: HOOK_NAMES, inHistory: "never" } as const;
@@ -48,12 +48,11 @@ export const hasEdits: Key = {
   fields: {},
   summary: "edit or write was used in this request",
   compile(_, scope) {
-    const edit = unnamed(
-      "an edit",
-      scope,
-      (at) => isEditingTool(at) && { text: String(at.call!.input.path ?? ""), rank: RANKS.evidence },
-    );
-    return { text: "has_edits", ...lookBack(edit, { inRequest: true, takesThisCall: true }) };
+    const edit = unnamed("an edit", scope, isEditingTool);
+    return {
+      text: "has_edits",
+      ...lookBack(recallOf(edit, "has_edits", scope), scope, { inRequest: true, takesThisCall: true }),
+    };
   },
 };
 
@@ -74,7 +73,9 @@ export const hasRead: Key = {
     return {
       text: pattern ? `has_read ${pattern.source}` : "has_read",
       pattern,
-      ...lookBack(all([isDone, some(fileItems(false, true), [read])]), { takesThisCall: true }),
+      ...lookBack(recallOf(all([isDone, some(fileItems(false, ["reads"]), [read])]), raw, scope), scope, {
+        takesThisCall: true,
+      }),
     };
   },
 };
@@ -104,10 +105,11 @@ export const editedSince: Key = {
       const path = paths.within(root, file!.path) ?? paths.within(paths.real(root), file!.real);
       return path !== undefined && { text: path, rank: RANKS.evidence };
     });
-    const hasNoPath = unnamed("an edit", scope, (at) => isEditingTool(at) && at.call!.files.length === 0);
+    const hasNoPath = unnamed("an edit", scope, (at) => isEditingTool(at) && at.call!.changes.files.length === 0);
+    const edits = recallOf(any([some(fileItems(false), [isInside]), hasNoPath]), "edited_since", scope);
     return {
       text: `edited_since ${since.text.replace(/^runs | passed$/g, "")}`,
-      ...lookBack(any([some(fileItems(false, false), [isInside]), hasNoPath]), { since: [since], takesThisCall: true }),
+      ...lookBack(edits, scope, { since: [recallOf(since, ["edited_since", command], scope)], takesThisCall: true }),
     };
   },
 };

@@ -1,7 +1,8 @@
 /** Where a command runs, and where its output goes. */
+import { listed } from "../../base/values.ts";
 import type { Command, Pipe } from "../../matcher/shell/command.ts";
 import { flag, globs, names } from "../fields.ts";
-import { globsOf, type Key, listed } from "../key.ts";
+import { globsOf, type Key } from "../key.ts";
 import { checkCommandNames, commandNames, ON_COMMAND } from "./runs.ts";
 
 export const cwd: Key<{ cwd: string | readonly string[] }> = {
@@ -23,7 +24,7 @@ export const cwd: Key<{ cwd: string | readonly string[] }> = {
           const path = paths.fromShell(".", directory);
           const real = paths.real(path);
           return (takesRoot && paths.within(paths.real(paths.root(scope.root)), real) === ".") ||
-            call!.matches(folders, { path, real }, true);
+            call!.changes.matches(folders, { path, real }, true);
         }),
     };
   },

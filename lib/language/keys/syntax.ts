@@ -1,15 +1,15 @@
 /** An ast-grep pattern on the code that a call adds. The host parses, since the parser is loaded on demand. */
 import { clip, quoted } from "../../base/phrases.ts";
 import { error, warning } from "../../base/problems.ts";
-import type { Change } from "../../matcher/files/change.ts";
+import { type JsonObject, listed, remembered } from "../../base/values.ts";
 import { expandBraces } from "../../matcher/files/wildcards.ts";
-import { type Need, RANKS, Unknown } from "../condition.ts";
-import { answerTo } from "../evaluate.ts";
+import { RANKS, Unknown } from "../condition.ts";
+import { ask } from "../evaluate.ts";
 import { WORDS } from "../fields.ts";
 import { CALL_HOOKS } from "../hooks.ts";
-import { type Key, listed } from "../key.ts";
-import type { JsonObject } from "../raw.ts";
-import { ON_FILE, shownPath } from "./paths.ts";
+import { changesOf } from "../items.ts";
+import type { Key } from "../key.ts";
+import { ON_FILE, shownPlace } from "./paths.ts";
 
 /** The file extensions of each language, by ast-grep's name for it. */
 export const LANGUAGES: Readonly<Record<string, readonly string[]>> = {
@@ -28,27 +28,14 @@ function languageOf(path: string): string | undefined {
   return Object.keys(LANGUAGES).find((name) => LANGUAGES[name].includes(extension));
 }
 
-/** The languages that the globs beside `syntax` ask for by their extensions. */
-export function namedLanguages({ writes, creates }: JsonObject): string[] {
-  const globs = listed((writes ?? creates) as string | string[] | undefined).flatMap(expandBraces);
-  return [...new Set(globs.flatMap((glob) => languageOf(glob) ?? []))];
-}
-
-export interface CodeSearch {
-  readonly language: string;
-  /** The rule is meant for this language, so its pattern must compile in it. */
-  readonly isNamed: boolean;
-  readonly pattern: string | JsonObject;
-  /** The same object for each rule that asks about one change, so that its trees can be shared. */
-  readonly versions: NonNullable<Change["versions"]>;
-}
-
-/** The first match that the change adds, if it adds one. */
-export type NewCode = { readonly text: string; readonly line: number } | false;
-
+/** Each change is searched once for each pattern, so a need's key has to tell changes apart. */
 const IDS = new WeakMap<object, number>();
 let nextId = 0;
-const idOf = (change: object): number => IDS.get(change) ?? IDS.set(change, nextId++).get(change)!;
+
+/** The globs that say which files a rule is for. */
+export function writtenGlobs({ writes, creates }: JsonObject): string[] {
+  return listed((writes ?? creates) as string | string[] | undefined).flatMap(expandBraces);
+}
 
 export const syntax: Key<{ syntax: string | JsonObject }> = {
   ...ON_FILE,
@@ -62,14 +49,13 @@ export const syntax: Key<{ syntax: string | JsonObject }> = {
   },
   hooks: CALL_HOOKS,
   inHistory: "never",
-  needsContent: true,
+  roles: ["content"],
   check: ({ syntax: given }) =>
     typeof given !== "string" && "rule" in given
       ? [error(["syntax", "rule"], "`syntax` takes the bare rule; put what is inside `rule` in its place")]
       : [],
-  *slips({ writes, creates }) {
-    const globs = listed((writes ?? creates) as string | string[] | undefined).flatMap(expandBraces);
-    const unknown = globs.find((glob) => /\.\w+$/.test(glob) && !languageOf(glob));
+  *slips(raw) {
+    const unknown = writtenGlobs(raw).find((glob) => /\.\w+$/.test(glob) && !languageOf(glob));
     if (!unknown) return;
     const known = Object.values(LANGUAGES).map(([extension]) => `.${extension}`).join(", ");
     yield warning(
@@ -79,28 +65,23 @@ export const syntax: Key<{ syntax: string | JsonObject }> = {
   },
   compile(raw, { root }) {
     const pattern = raw.syntax;
-    const named = namedLanguages(raw);
+    const languages = [...new Set(writtenGlobs(raw).flatMap((glob) => languageOf(glob) ?? []))];
     const written = typeof pattern === "string" ? pattern : JSON.stringify(pattern);
     return {
       text: `syntax ${written}`,
       field: "added",
+      code: { pattern, languages },
       test(at) {
-        const { call, file } = at;
-        const language = file?.writes ? languageOf(file.path) : undefined;
-        const change = language && call!.changeOf(file!);
-        if (!change || !change.versions) return false;
-        const need: Need<CodeSearch> = {
-          kind: "syntax",
-          id: `syntax ${idOf(change)} ${written}`,
-          cost: 20,
-          input: { language, isNamed: named.includes(language), pattern, versions: change.versions },
-          // A parser that will not load would otherwise stop every edit.
-          isOptional: true,
-        };
-        const found = answerTo<NewCode>(need, at);
-        if (!found || found instanceof Unknown) return found;
-        const place = shownPath(call!, file!.path, root) + (change.versions.arePieces ? "" : `:${found.line}`);
-        return { text: found.text, rank: RANKS.text, detail: `The code is at ${place}: ${clip(found.text, 200)}` };
+        const language = at.file?.writes && !at.file.removes ? languageOf(at.file.path) : undefined;
+        const versions = language && changesOf(at).contentOf(at.file!).versions;
+        if (!versions) return false;
+        const search = { language, isNamed: languages.includes(language), pattern, versions };
+        const found = ask("syntax", search, [remembered(IDS, versions, () => nextId++), written], at);
+        if (found instanceof Unknown) return found;
+        if (found.length === 0) return false;
+        const [{ text, ...position }] = found;
+        const detail = `The code is at ${shownPlace(at, position, root)}: ${clip(text, 200)}`;
+        return { text, rank: RANKS.text, position, detail };
       },
     };
   },

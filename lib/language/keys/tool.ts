@@ -17,6 +17,7 @@ export const tool: Key<{ tool: string }> = {
     ),
   },
   about: "event",
+  roles: ["tool"],
   trust: "unasked",
   hooks: CALL_HOOKS,
   inHistory: "also",

@@ -1,15 +1,5 @@
 /** Whether a message speaks of what a phrase does. */
-
-const SMALL_WORDS = new Set(
-  ("a an the this that these those some any my your our their its his her of in on at to for with from by as about and or " +
-    "is are was were be been being it i you we they so too very just only really merely simply actually even exactly " +
-    "necessarily more much there here what which how s t all either caused due because 的 了 是 在 有 和 与 或 也 都 就 很 太 一个 一种 " +
-    "一 个 种 这 那 这个 那个 你 我 你的 我的 因为 由于 导致 造成 引起 出在 出 在于 本身 什么 上 里 中 被").split(" "),
-);
-/** These count only where the phrase has nothing more exact. */
-const VAGUE_WORDS = new Set(
-  "problem issue bug error fault matter question thing failure 问题 原因 错误 故障".split(" "),
-);
+import { isListed, type Lists } from "../lists.ts";
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -24,9 +14,9 @@ function wordsOf(text: string): string[] {
 
 const stemOf = (word: string): string => word.replace(/(?<=...)(?:ing|ed|es|e|s)$/, "");
 
-export function isAbout(message: string, phrase: string): boolean {
-  const words = wordsOf(phrase).filter((word) => !SMALL_WORDS.has(word));
-  const exact = words.filter((word) => !VAGUE_WORDS.has(word) && !VAGUE_WORDS.has(word.replace(/s$/, "")));
+export function isAbout(message: string, phrase: string, { smallWords, vagueWords }: Lists): boolean {
+  const words = wordsOf(phrase).filter((word) => !isListed(smallWords, word));
+  const exact = words.filter((word) => !isListed(vagueWords, word) && !isListed(vagueWords, word.replace(/s$/, "")));
   const main = exact.length > 0 ? exact : words;
   // Chinese is cut into words differently from one sentence to the next, so its words are looked for as text.
   const said = new Set(wordsOf(message.replace(/\p{sc=Han}/gu, " ")).map(stemOf));

@@ -1,6 +1,7 @@
 /** What a call does to the content of one file. */
 import type { UsedWord } from "../shell/files.ts";
-import type { Input } from "../tools.ts";
+import { loosely, type TextEdit, withNewlines } from "../tools.ts";
+import type { Disk } from "./paths.ts";
 
 /** Either part is undefined when it is unknown. A file that does not exist has an empty text. */
 export interface FileState {
@@ -21,11 +22,17 @@ export interface Versions {
   readonly arePieces?: boolean;
 }
 
-export class Change {
-  before: FileState;
-  after: FileState;
+export function stateOnDisk(path: string, disk: Disk | undefined): FileState {
+  if (!disk?.read) return UNKNOWN_FILE;
+  const kind = disk.kind(path);
+  return kind === undefined ? NO_FILE : { exists: true, text: kind === "folder" ? "" : disk.read(path) };
+}
+
+export class FileChange {
+  readonly before: FileState;
+  readonly after: FileState;
   /** Undefined when the call does not hold what it writes. */
-  versions: Versions | undefined;
+  readonly versions: Versions | undefined;
   /** False when a file of unknown content is overwritten. */
   readonly #knowsRemoved: boolean;
   #added: Run[] | undefined;
@@ -46,23 +53,21 @@ export class Change {
     if (!this.#knowsRemoved) return undefined;
     return this.#removed ??= this.versions ? addedRuns(this.versions.after, this.versions.before) : [];
   }
-
-  /** Keeps only the changed lines, for the history. */
-  forgetTexts(): void {
-    void [this.added, this.removed];
-    this.versions = undefined;
-    [this.before, this.after] = [this.before, this.after].map(({ exists }) => ({ exists, text: undefined }));
-  }
 }
 
-export function written(before: FileState, { text, appends }: Pick<UsedWord, "text" | "appends">): Change {
+export function removal(before: FileState): FileChange {
+  const text = before.text ?? before.lastText;
+  return new FileChange(before, NO_FILE, { before: text ?? "", after: "" }, text !== undefined);
+}
+
+export function written(before: FileState, { text, appends }: Pick<UsedWord, "text" | "appends">): FileChange {
   if (text === undefined) {
-    return new Change(before, { exists: true, text: undefined, lastText: before.text ?? before.lastText });
+    return new FileChange(before, { exists: true, text: undefined, lastText: before.text ?? before.lastText });
   }
   const old = before.text ?? "";
   const after = appends ? old + text : text;
   const isKnown = before.text !== undefined;
-  return new Change(
+  return new FileChange(
     before,
     { exists: true, text: isKnown || !appends ? after : undefined },
     { before: old, after, arePieces: appends && !isKnown },
@@ -70,28 +75,8 @@ export function written(before: FileState, { text, appends }: Pick<UsedWord, "te
   );
 }
 
-interface Edit {
-  readonly oldText: string;
-  readonly newText: string;
-}
-
-const withNewlines = (text: unknown): string => typeof text === "string" ? text.replaceAll("\r\n", "\n") : "";
-
-export function editsOf({ edits }: Input): Edit[] {
-  return (Array.isArray(edits) ? edits : []).map((edit) => ({
-    oldText: withNewlines(edit?.oldText),
-    newText: withNewlines(edit?.newText),
-  }));
-}
-
-/** Pi's edit tool forgives these differences when the old text is not found as written. */
-function loosely(text: string): string {
-  return text.normalize("NFKC").split("\n").map((line) => line.trimEnd()).join("\n").replace(/[‘-‛]/g, "'")
-    .replace(/[“-‟]/g, '"').replace(/[‐-―−]/g, "-");
-}
-
 /** Every edit is looked for in the text as it was. Undefined when one is not found. */
-function applied(text: string, edits: readonly Edit[]): string | undefined {
+function applied(text: string, edits: readonly TextEdit[]): string | undefined {
   const places = edits.map((edit) => ({ ...edit, at: edit.oldText ? text.indexOf(edit.oldText) : -1 }));
   if (places.some(({ at }) => at < 0)) return undefined;
   let [result, copied] = ["", 0];
@@ -102,19 +87,19 @@ function applied(text: string, edits: readonly Edit[]): string | undefined {
   return result + text.slice(copied);
 }
 
-export function edited(before: FileState, edits: readonly Edit[]): Change {
-  const change = (old: string, after: string | undefined): Change | undefined =>
-    after === undefined ? undefined : new Change(before, { exists: true, text: after }, { before: old, after });
+export function edited(before: FileState, edits: readonly TextEdit[]): FileChange {
+  const change = (old: string, after: string | undefined): FileChange | undefined =>
+    after === undefined ? undefined : new FileChange(before, { exists: true, text: after }, { before: old, after });
   const text = withNewlines(before.text);
-  const loose = (): Change | undefined => {
+  const loose = (): FileChange | undefined => {
     const after = applied(loosely(text), edits.map((edit) => ({ ...edit, oldText: loosely(edit.oldText) })));
     // A line that differs from an old one only in what Pi forgives, such as a curly quote, is that old line.
     const oldLines = new Map(text.split("\n").map((line) => [loosely(line), line]));
     return change(text, after?.split("\n").map((line) => oldLines.get(loosely(line)) ?? line).join("\n"));
   };
-  const pieces = (key: keyof Edit): string => edits.map((edit) => edit[key]).join("\n");
+  const pieces = (key: keyof TextEdit): string => edits.map((edit) => edit[key]).join("\n");
   return change(text, applied(text, edits)) ?? loose() ??
-    new Change(before, before, { before: pieces("oldText"), after: pieces("newText"), arePieces: true });
+    new FileChange(before, before, { before: pieces("oldText"), after: pieces("newText"), arePieces: true });
 }
 
 /** Neighbouring lines, joined by newlines. */
@@ -128,11 +113,11 @@ export function linesOf(text: string): string[] {
   return text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);
 }
 
-export const keyOf = (line: string): string => line.trimStart();
+export const lineKey = (line: string): string => line.trimStart();
 
 export function countLines(lines: readonly string[]): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const line of lines) counts.set(keyOf(line), (counts.get(keyOf(line)) ?? 0) + 1);
+  for (const line of lines) counts.set(lineKey(line), (counts.get(lineKey(line)) ?? 0) + 1);
   return counts;
 }
 
@@ -147,7 +132,7 @@ export function addedRuns(before: string, after: string): Run[] {
   const [had, has] = [countLines(old.slice(head, old.length - tail)), countLines(changed)];
   const runs: { lines: string[]; line: number }[] = [];
   for (const [index, text] of changed.entries()) {
-    if (has.get(keyOf(text))! <= (had.get(keyOf(text)) ?? 0)) continue;
+    if (has.get(lineKey(text))! <= (had.get(lineKey(text)) ?? 0)) continue;
     const line = head + index + 1;
     const last = runs.at(-1);
     if (last && last.line + last.lines.length === line) last.lines.push(text);

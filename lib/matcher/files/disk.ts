@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, parse, resolve, sep } from "node:path";
 import { LIMITS } from "../../base/limits.ts";
 import type { Disk } from "./paths.ts";
@@ -17,6 +17,9 @@ function attempt<Result>(action: () => Result): Result | undefined {
 
 /** A write may create the file and its folders, even through a dangling link, so links are followed by hand. */
 function realPath(path: string, links: number): string {
+  // Most paths exist, and one call then answers for the whole of them.
+  const whole = existsSync(path) ? attempt(() => realpathSync.native(path)) : undefined;
+  if (whole !== undefined) return whole;
   let known = parse(path).root;
   const names = path.slice(known.length).split(sep);
   let index = 0;

@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { SafeRegex } from "../regex/safe_regex.ts";
 import type { Paths } from "./paths.ts";
-import type { TouchedFile } from "./touched.ts";
 
 /** Plain data, so that the glob library loads only once a tool is called. */
 export interface Glob {
@@ -11,9 +10,17 @@ export interface Glob {
   readonly root?: string;
 }
 
-export type GlobSubject = Pick<TouchedFile, "path" | "real"> & Partial<Pick<TouchedFile, "isTree" | "floats">>;
+export interface GlobSubject {
+  readonly path: string;
+  /** Where links lead. */
+  readonly real: string;
+  /** Whatever lies below it is touched too. */
+  readonly isTree?: boolean;
+  /** When its folder is unknown: the rest of its path, and a folder that it lies below, if any. */
+  readonly floats?: { readonly tail: string; readonly below?: string };
+}
 
-interface Compiled {
+interface CompiledGlob {
   readonly ignoresCase: boolean;
   /** The fixed start, or undefined for a glob that matches anywhere. */
   readonly base: string | undefined;
@@ -28,9 +35,9 @@ const ROUTE_NAME = /(?<![\\?*+@!])\([^()|\\]*\)|\[\[?\.\.\.\w+\]\]?/g;
 /** With few runs of stars and no group, RegExp is quick on a path of usual length. */
 const SIMPLE = { stars: 3, pathLength: 256 };
 
-const compiled = new WeakMap<Glob, Compiled>();
+const compiled = new WeakMap<Glob, CompiledGlob>();
 
-function compile(glob: Glob, ignoresCase: boolean): Compiled {
+function compile(glob: Glob, ignoresCase: boolean): CompiledGlob {
   const source = glob.source.replace(/\\(?![()[\]{}!])/g, "/").replace(/\/$/, "/**").replace(/(?<!\\)\[!/g, "[^")
     .replace(ROUTE_NAME, (name) => name.replace(/[()[\]]/g, "\\$&"));
   const { base, glob: rest } = picomatch.scan(source, { nonegate: true });

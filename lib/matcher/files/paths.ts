@@ -1,6 +1,9 @@
+/** Turns a path as a tool or a shell has it into an absolute one, on any platform. */
 import { posix, win32 } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
+import { remembered } from "../../base/values.ts";
+import { asPiReadsPath } from "../tools.ts";
 
 export interface DiskEntry {
   readonly name: string;
@@ -95,9 +98,9 @@ export class Paths {
       : undefined;
   }
 
-  /** Pi drops a leading `@`, reads odd spaces as plain ones, and takes `~` and file URLs. */
+  /** A tool's path may start with `~`, or be a file URL. */
   fromTool(written: string): string {
-    const path = written.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "");
+    const path = asPiReadsPath(written);
     if (!path.startsWith("file://")) return resolve(this.cwd, path.replace(/^~(?=$|[\\/])/, () => this.home));
     try {
       // Away from Windows, a URL's drive letter comes back behind a slash.
@@ -131,9 +134,7 @@ export class Paths {
 
   real(path: string): string {
     if (!this.disk) return path;
-    this.#real ??= new Map();
-    if (!this.#real.has(path)) this.#real.set(path, resolve(this.disk.realPath(path), "."));
-    return this.#real.get(path)!;
+    return remembered(this.#real ??= new Map(), path, () => resolve(this.disk!.realPath(path), "."));
   }
 
   /** The path and its link target, each also relative to the root when it lies inside. */

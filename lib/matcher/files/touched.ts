@@ -1,35 +1,17 @@
 /** From the words that name files to the files that a call touches. */
 import { posix } from "node:path";
-import type { Command } from "../shell/command.ts";
 import type { FileUse, UsedWord } from "../shell/files.ts";
 import { joinDirectory } from "../shell/state.ts";
+import type { ChangedFile } from "./changes.ts";
 import type { Paths } from "./paths.ts";
 import { expandWildcards, filesBelow } from "./wildcards.ts";
 
-export interface TouchedFile {
-  readonly path: string;
-  /** Where links lead. */
-  readonly real: string;
-  reads: boolean;
-  writes: boolean;
-  removes: boolean;
-  /** Whatever lies below it is touched too. */
-  isTree: boolean;
-  /** When its folder is unknown: the rest of its path, and a folder that it lies below, if any. */
-  readonly floats?: { readonly tail: string; readonly below?: string };
-  /** For a wildcard whose search of the disk was cut short: the whole wildcard, as an absolute path. */
-  readonly unsearched?: string;
-  /** Not named itself, but taken in with a folder or a search. */
-  readonly isSwept: boolean;
-  word: UsedWord;
-  readonly command: Command | undefined;
-  readonly order: number;
+export interface TouchedFile extends ChangedFile {
+  /** The word that names it, with the text that is written. */
+  readonly word: UsedWord;
 }
 
-type Found = Pick<TouchedFile, "path" | "floats" | "unsearched"> & {
-  readonly isTree?: boolean;
-  readonly isSwept?: boolean;
-};
+type Found = Pick<ChangedFile, "path" | "floats" | "unsearched" | "isTree" | "isSwept" | "isWildcard">;
 
 /** Past this many files in one line, the rest are matched without looking at the disk. */
 const MOST_LOOKED_UP = 2000;
@@ -69,8 +51,8 @@ class Finder {
     const listing = mayWalk ? expandWildcards(disk, path, this.#paths.place.isBuildOutput) : undefined;
     const { isSwept } = word;
     return [
-      // The wildcard is kept as a name too, so that `*.pem` meets a rule on `*.pem` whatever the disk has.
       {
+        isWildcard: /[*?]/.test(path),
         path: path.replaceAll("/**/", "/"),
         floats: listing?.isWhole && floats?.below !== undefined ? undefined : floats,
         unsearched: this.#paths.disk && !listing?.isWhole ? path : undefined,
@@ -105,31 +87,21 @@ export function touchedBy(uses: readonly FileUse[], paths: Paths): TouchedFile[]
   for (const [index, use] of uses.entries()) {
     const { access, word, command, order } = use;
     for (const found of finder.find(use, index < MOST_LOOKED_UP)) {
-      const { path, floats, unsearched, isTree = false, isSwept = false } = found;
-      const key = `${order} ${command?.words[0].span.start} ${path}`;
-      let file = files.get(key);
-      if (!file) {
-        const real = isSwept || files.size >= MOST_LOOKED_UP ? path : paths.real(path);
-        file = {
-          path,
-          real,
-          reads: false,
-          writes: false,
-          removes: false,
-          isTree,
-          floats,
-          unsearched,
-          isSwept,
-          word,
-          command,
-          order,
-        };
-        files.set(key, file);
-      }
-      file[access] = true;
-      file.isTree ||= isTree;
-      if (access === "removes") file.writes = file.isTree = true;
-      if (access !== "reads") file.word = word;
+      const key = `${order} ${command?.words[0].span.start} ${found.path}`;
+      const known = files.get(key);
+      const removes = known?.removes || access === "removes";
+      files.set(key, {
+        ...found,
+        real: found.isSwept || files.size >= MOST_LOOKED_UP ? found.path : paths.real(found.path),
+        ...known,
+        reads: known?.reads || access === "reads",
+        writes: known?.writes || access !== "reads",
+        removes,
+        isTree: known?.isTree || found.isTree || removes,
+        word: known && access === "reads" ? known.word : word,
+        command,
+        order,
+      });
     }
   }
   return [...files.values()];

@@ -1,3 +1,4 @@
+/** The entry to `regex`: a user's pattern, which can be searched without running away. */
 import { deriveOpening } from "./opening.ts";
 import { type Finder, SafeRegex } from "./safe_regex.ts";
 import type { StepBudget } from "./search.ts";

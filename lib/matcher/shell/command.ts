@@ -1,3 +1,4 @@
+/** One simple command of a shell line, with all that surrounds it: its folder, its pipe and its redirects. */
 import type { Span } from "../stream/view.ts";
 import { abbreviates, isOption, mayTakeValue, readOption, subcommandTable } from "./options.ts";
 

@@ -6,23 +6,23 @@ import type { Word } from "./command.ts";
 import { LONGEST_EXPANSION, type ShellState } from "./state.ts";
 
 /** Text that a shell may be given to run. `offset` is set when it stands in the line byte for byte. */
-export interface Source extends Word {
+export interface SourceWord extends Word {
   readonly offset?: number;
   readonly innerQuote?: string;
 }
 
 /** The source being read: the line itself, or a script found inside it. */
-export interface Origin {
+export interface SourceOrigin {
   /** Where that source starts in the line, when it stands there byte for byte. */
   readonly offset: number | undefined;
   readonly container: Span;
   readonly quoting: string;
 }
 
-export interface Scope extends Origin {
+export interface ShellScope extends SourceOrigin {
   readonly state: ShellState;
   /** `$1` and so on, where they are known. `shift` changes the list. */
-  readonly parameters?: Source[];
+  readonly parameters?: SourceWord[];
   /** What each substitution that has been walked is known to print. */
   readonly printed: Map<bash.SyntaxNode, string | undefined>;
   /** Counts work, and throws when there is too much. */
@@ -31,19 +31,19 @@ export interface Scope extends Origin {
 
 const ALWAYS_SET = ["HOME", "PWD", "TMPDIR"];
 
-export function spanIn({ offset, container }: Origin, node: { pos: number; end: number }): Span {
+export function spanIn({ offset, container }: SourceOrigin, node: { pos: number; end: number }): Span {
   if (offset === undefined) return container;
   // In an unfinished construct, the parser's positions can pass the end of the text.
   return { start: Math.min(offset + node.pos, container.end), end: Math.min(offset + node.end, container.end) };
 }
 
-function named(name: string, { state, parameters }: Scope): string | undefined {
+function named(name: string, { state, parameters }: ShellScope): string | undefined {
   if (parameters && /^[@*]$/.test(name)) return parameters.map(({ value }) => value).join(" ");
   return parameters && /^[1-9]\d*$/.test(name) ? parameters[Number(name) - 1]?.value : state.get(name);
 }
 
 /** A variable that the line does not set takes its default, as in `${GIT:-git}`. */
-function variable(part: bash.SimpleExpansionPart | bash.ParameterExpansionPart, scope: Scope): string | undefined {
+function variable(part: bash.SimpleExpansionPart | bash.ParameterExpansionPart, scope: ShellScope): string | undefined {
   if (part.type === "SimpleExpansion") return named(part.text.slice(1), scope);
   const { parameter, prefix, index, operation } = part;
   if (prefix || index) return undefined;
@@ -55,7 +55,7 @@ function variable(part: bash.SimpleExpansionPart | bash.ParameterExpansionPart, 
     (hasDefault && !ALWAYS_SET.includes(parameter) ? valueOf(operation.operand, scope) : `\${${parameter}}`);
 }
 
-function joined(parts: readonly bash.WordPart[], scope: Scope): string {
+function joined(parts: readonly bash.WordPart[], scope: ShellScope): string {
   return parts.map((part) => {
     if (part.type === "DoubleQuoted") return joined(part.parts, scope);
     const isVariable = part.type === "SimpleExpansion" || part.type === "ParameterExpansion";
@@ -65,18 +65,18 @@ function joined(parts: readonly bash.WordPart[], scope: Scope): string {
   }).join("");
 }
 
-export function valueOf(word: bash.Word, scope: Scope): string {
+export function valueOf(word: bash.Word, scope: ShellScope): string {
   return /[$`]/.test(word.text) && word.parts ? joined(word.parts, scope) : word.value;
 }
 
 /** `${NAME:?}` ends the line when the variable is unset, so it does not count. */
-function startsUnset({ text }: bash.Word, { state }: Scope): boolean {
+function startsUnset({ text }: bash.Word, { state }: ShellScope): boolean {
   const [, plain, braced] = /^"?\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/.exec(text) ?? [];
   const name = plain ?? braced;
   return name !== undefined && !state.has(name) && !ALWAYS_SET.includes(name);
 }
 
-export function wordOf(node: bash.Word, scope: Scope): Source {
+export function wordOf(node: bash.Word, scope: ShellScope): SourceWord {
   const { text } = node;
   const value = valueOf(node, scope);
   const span = spanIn(scope, node);
@@ -94,7 +94,7 @@ export function wordOf(node: bash.Word, scope: Scope): Source {
 }
 
 /** The words that one written word becomes. */
-export function fieldsOf(node: bash.CommandArgument, scope: Scope): Source[] {
+export function fieldsOf(node: bash.CommandArgument, scope: ShellScope): SourceWord[] {
   if (node.type === "Assignment") return [{ value: node.text, span: spanIn(scope, node), quoting: undefined }];
   const [, from] = scope.parameters && /^"?\$(?:@|\{@(?::(\d+))?\})"?$/.exec(node.text) || [, null];
   if (from !== null) {
@@ -115,7 +115,7 @@ export function fieldsOf(node: bash.CommandArgument, scope: Scope): Source[] {
 }
 
 /** A heredoc or a here-string, as the text that it feeds. */
-export function inputOf(feed: bash.HereDoc | bash.HereString, scope: Scope): Source | undefined {
+export function inputOf(feed: bash.HereDoc | bash.HereString, scope: ShellScope): SourceWord | undefined {
   if (feed.type === "HereString") return feed.target && wordOf(feed.target, scope);
   const { body } = feed;
   const text = body.parts ? joined(body.parts, scope) : body.text;

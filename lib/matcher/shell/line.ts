@@ -1,3 +1,5 @@
+/** The entry to `shell`: a line, parsed into the commands that it may run. */
+import { groupBy, remembered } from "../../base/values.ts";
 import { type Command, isAmongPassed, type Passed } from "./command.ts";
 import { LooseWords } from "./loose_words.ts";
 import { parseLine, type Redirect, SURE_PROGRAMS } from "./parse.ts";
@@ -14,7 +16,7 @@ export class ShellLine {
   readonly fault: string | undefined;
   readonly #all: readonly Command[];
   readonly #passed: Passed;
-  readonly #byProgram = new Map<string, Command[]>();
+  readonly #byProgram: Map<string, Command[]>;
   readonly #withLoose = new Map<string, Command[]>();
   readonly #loose: LooseWords | undefined;
 
@@ -27,10 +29,7 @@ export class ShellLine {
     this.fault = fault;
     this.#loose = fault === undefined ? undefined : new LooseWords(text);
     this.redirects = this.#loose ? [...redirects, ...this.#loose.redirects] : redirects;
-    for (const command of commands) {
-      if (!this.#byProgram.has(command.program)) this.#byProgram.set(command.program, []);
-      this.#byProgram.get(command.program)!.push(command);
-    }
+    this.#byProgram = groupBy(commands, ({ program }) => program);
   }
 
   /** Every command that may run, also behind a runner. */
@@ -43,8 +42,7 @@ export class ShellLine {
   named(program: string): readonly Command[] {
     const parsed = this.#byProgram.get(program) ?? NONE;
     if (!this.#loose) return parsed;
-    if (!this.#withLoose.has(program)) this.#withLoose.set(program, [...parsed, ...this.#loose.named(program)]);
-    return this.#withLoose.get(program)!;
+    return remembered(this.#withLoose, program, () => [...parsed, ...this.#loose!.named(program)]);
   }
 
   /** Whether the line's success proves that of the command. */

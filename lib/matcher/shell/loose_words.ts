@@ -1,3 +1,4 @@
+import { remembered } from "../../base/values.ts";
 import { Command, programName, type Word } from "./command.ts";
 import type { Redirect } from "./parse.ts";
 
@@ -42,8 +43,6 @@ export class LooseWords {
   }
 
   #add(segment: Word[], word: Word): void {
-    const program = programName(word.value);
-    if (!this.#starts.has(program)) this.#starts.set(program, []);
-    this.#starts.get(program)!.push({ segment, index: segment.push(word) - 1 });
+    remembered(this.#starts, programName(word.value), () => []).push({ segment, index: segment.push(word) - 1 });
   }
 }

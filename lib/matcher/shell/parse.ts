@@ -2,7 +2,16 @@
 import * as bash from "unbash";
 import { LIMITS } from "../../base/limits.ts";
 import { Command, type FileWord, type Passed, type Surroundings, type Word } from "./command.ts";
-import { fieldsOf, inputOf, type Origin, type Scope, type Source, spanIn, valueOf, wordOf } from "./expansion.ts";
+import {
+  fieldsOf,
+  inputOf,
+  type ShellScope,
+  type SourceOrigin,
+  type SourceWord,
+  spanIn,
+  valueOf,
+  wordOf,
+} from "./expansion.ts";
 import { foundBy } from "./find.ts";
 import { outputOf } from "./output.ts";
 import { asBash, canonicalWords } from "./powershell.ts";
@@ -40,7 +49,7 @@ export const SURE_PROGRAMS: ReadonlySet<string> = new Set(
   "cd pushd popd mkdir export set echo printf true :".split(" "),
 );
 
-interface Frame extends Scope, Omit<Surroundings, "directories" | "order"> {
+interface Frame extends ShellScope, Omit<Surroundings, "directories" | "order"> {
   readonly depth: number;
   /** How many times enclosing loops walk this source. */
   readonly rounds: number;
@@ -54,10 +63,10 @@ interface Frame extends Scope, Omit<Surroundings, "directories" | "order"> {
 }
 
 /** What is known of a part of the line once it has run. */
-interface Outcome {
+interface Aftermath {
   /** The commands that have succeeded if it has. */
   readonly passed: Passed;
-  readonly output?: Source;
+  readonly output?: SourceWord;
   readonly listed?: readonly FileWord[];
   readonly isSure?: boolean;
   /** When it ends the shell with a failure. */
@@ -66,7 +75,7 @@ interface Outcome {
 
 interface ShellFunction {
   readonly body: bash.SyntaxNode;
-  readonly origin: Origin;
+  readonly origin: SourceOrigin;
   /** While it is being walked, which keeps recursion out. */
   isRunning: boolean;
   wasCalled: boolean;
@@ -128,11 +137,11 @@ class Walker implements ParsedLine {
     if ((this.#budget -= work) < 0 || depth > LIMITS.nesting) throw new TooComplex();
   }
 
-  #source(text: string, frame: Frame): Outcome {
+  #source(text: string, frame: Frame): Aftermath {
     return this.#visit(bash.parse(frame.isPowerShell ? asBash(text) : text), frame);
   }
 
-  #visit(node: bash.SyntaxNode, frame: Frame): Outcome {
+  #visit(node: bash.SyntaxNode, frame: Frame): Aftermath {
     switch (node.type) {
       case "Script":
         this.fault ??= node.errors?.[0]?.message;
@@ -176,10 +185,10 @@ class Walker implements ParsedLine {
     return { passed: frame.passed };
   }
 
-  #sequence(statements: readonly bash.Statement[], frame: Frame): Outcome {
+  #sequence(statements: readonly bash.Statement[], frame: Frame): Aftermath {
     if (frame.order !== undefined) frame = { ...frame, order: undefined };
-    let last: Outcome = { passed: frame.passed };
-    let output: Source | undefined;
+    let last: Aftermath = { passed: frame.passed };
+    let output: SourceWord | undefined;
     for (const [index, { command, background }] of statements.entries()) {
       last = this.#visit(command, background ? { ...subshell(frame), isBackground: true } : frame);
       if (background) last = { passed: frame.passed };
@@ -191,7 +200,7 @@ class Walker implements ParsedLine {
     return statements.length === 1 ? last : { passed: last.passed, exits: last.exits, output };
   }
 
-  #chain({ commands, operators }: bash.AndOr, frame: Frame): Outcome {
+  #chain({ commands, operators }: bash.AndOr, frame: Frame): Aftermath {
     const { state } = frame;
     let before = state.directories;
     let outcome = this.#visit(commands[0], frame);
@@ -219,10 +228,10 @@ class Walker implements ParsedLine {
     return { ...outcome, isSure: false };
   }
 
-  #pipeline({ commands: stages, prefixes }: bash.Pipeline, frame: Frame): Outcome {
+  #pipeline({ commands: stages, prefixes }: bash.Pipeline, frame: Frame): Aftermath {
     const readers: Command[] = [];
     const order = frame.order ?? this.commands.length;
-    let outcome: Outcome = { passed: frame.passed, output: frame.stdin, listed: frame.listed };
+    let outcome: Aftermath = { passed: frame.passed, output: frame.stdin, listed: frame.listed };
     for (const [index, stage] of stages.entries()) {
       const first = this.commands.length;
       const pipe = { readers, from: 0, outer: frame.pipe };
@@ -283,7 +292,7 @@ class Walker implements ParsedLine {
     if (node.type === "CommandExpansion") frame.printed.set(node, output?.value.trimEnd());
   }
 
-  #redirected(redirects: readonly bash.Redirection[], frame: Frame, run: (frame: Frame) => Outcome): Outcome {
+  #redirected(redirects: readonly bash.Redirection[], frame: Frame, run: (frame: Frame) => Aftermath): Aftermath {
     if (redirects.length === 0) return run(frame);
     const { directories } = frame.state;
     const first = this.commands.length;
@@ -306,7 +315,7 @@ class Walker implements ParsedLine {
     return isTaken ? { ...outcome, output: undefined, listed: undefined } : outcome;
   }
 
-  #simpleCommand(node: bash.Command, frame: Frame): Outcome {
+  #simpleCommand(node: bash.Command, frame: Frame): Aftermath {
     // The command reads what its substitutions print.
     const readers: Command[] = [];
     const capturing = { ...frame, capturers: readers };
@@ -327,7 +336,7 @@ class Walker implements ParsedLine {
     return outcome;
   }
 
-  #run(written: readonly Source[], frame: Frame, order = frame.order ?? this.commands.length): Outcome {
+  #run(written: readonly SourceWord[], frame: Frame, order = frame.order ?? this.commands.length): Aftermath {
     if (written.length === 0) return { passed: frame.passed, isSure: true };
     const words = frame.isPowerShell ? canonicalWords(written) : written;
     const { state, passed, stdin, variables, wrapper, isBehindRunner, pipe, isBackground, fed } = frame;
@@ -341,7 +350,7 @@ class Walker implements ParsedLine {
     state.apply(command);
     if (program === "shift") frame.parameters?.splice(0, Number(words[1]?.value ?? 1));
 
-    let inside: Outcome | undefined;
+    let inside: Aftermath | undefined;
     const own = this.#functions.get(words[0].value);
     if (own && !own.isRunning) {
       command.handsOn = "always";
@@ -367,7 +376,7 @@ class Walker implements ParsedLine {
     };
   }
 
-  #call(target: ShellFunction, frame: Frame): Outcome {
+  #call(target: ShellFunction, frame: Frame): Aftermath {
     const { offset, container, quoting } = target.origin;
     this.#spend(target.body.end - target.body.pos, frame.depth);
     target.isRunning = target.wasCalled = true;
@@ -376,7 +385,7 @@ class Walker implements ParsedLine {
     return outcome;
   }
 
-  #inner(inner: Inner, wrapper: Command, outer: Frame): Outcome {
+  #inner(inner: Inner, wrapper: Command, outer: Frame): Aftermath {
     const fed = inner.fed ?? outer.fed;
     const frame: Frame = {
       ...IN_SAME_SHELL.includes(wrapper.program) ? outer : subshell(outer),
@@ -388,7 +397,7 @@ class Walker implements ParsedLine {
       fed: inner.kind === "command" || fed?.placeholder ? fed : undefined,
       stdin: inner.kind === "stdin" || wrapper.program === "xargs" ? undefined : outer.stdin,
     };
-    const words: readonly Source[] = inner.kind !== "stdin" ? inner.words : outer.stdin ? [outer.stdin] : [];
+    const words: readonly SourceWord[] = inner.kind !== "stdin" ? inner.words : outer.stdin ? [outer.stdin] : [];
     // Plain words mean the same to a second shell, and this way they keep their places.
     const isPlain = inner.kind === "script" && words.every(({ value }) => /^[\w./:@+-]+$/.test(value));
     if (inner.kind === "command" || isPlain || words.length === 0) return this.#run(words, frame, wrapper.around.order);

@@ -4,7 +4,7 @@ import { RepetitionWatcher } from "./repetition.ts";
 import type { TextView, ViewKind } from "./view.ts";
 import { ViewScanner, type WatchedPattern } from "./view_scanner.ts";
 import type { Sought, TextHit, Watch } from "./watched.ts";
-import type { Sighting } from "./watcher.ts";
+import type { StreamMatch } from "./watcher.ts";
 
 /** The reply's text is kept to quote matches, and cut back each time it has grown by this much. */
 const PRUNE_EVERY = 4096;
@@ -70,12 +70,12 @@ export class FieldScanner {
     return hasNews;
   }
 
-  #quote(sighting: Sighting, view: TextView): TextHit {
+  #quote(sighting: StreamMatch, view: TextView): TextHit {
     const certainAt = view.replySpan(sighting.start, sighting.certainAt).end;
     return this.#hit({ ...view.replySpan(sighting.start, sighting.end), certainAt, settled: sighting.settled });
   }
 
-  #hit({ start, end, certainAt, settled }: Sighting): TextHit {
+  #hit({ start, end, certainAt, settled }: StreamMatch): TextHit {
     return {
       match: this.#kept.slice(start - this.#keptStart, end - this.#keptStart),
       index: start,

@@ -1,3 +1,4 @@
+/** The entry to `stream`: finds the patterns of many rules in a reply while it grows. */
 import type { Failure } from "../../base/failure.ts";
 import { FieldScanner } from "./field_scanner.ts";
 import type { ReplyField, Sought, TextHit, Watch } from "./watched.ts";
@@ -22,7 +23,7 @@ export interface Scanned<Rule> {
   decide(found: readonly (boolean | undefined)[]): number | undefined;
 }
 
-interface Entry<Rule> extends Scanned<Rule> {
+interface WatchedRule<Rule> extends Scanned<Rule> {
   readonly watches: readonly Watch[];
   /** Set once the rule holds. `at` counts the characters of both fields. */
   ready?: { readonly hit: TextHit; readonly at: number };
@@ -33,7 +34,7 @@ const NOTHING: readonly never[] = [];
 /** Applies the reply patterns of rules to a streaming reply. Each rule is reported at most once. */
 export class ReplyScanner<Rule> {
   readonly #fields: Partial<Record<ReplyField, FieldScanner>> = {};
-  #entries: Entry<Rule>[];
+  #entries: WatchedRule<Rule>[];
   #lastField: ReplyField = "text";
   /** Of both fields together. */
   #length = 0;
@@ -114,7 +115,7 @@ export class ReplyScanner<Rule> {
   }
 
   /** A rule is ready from the earliest hit with which it holds, or else from the end of the reply. */
-  #judge(entry: Entry<Rule>, final: boolean): void {
+  #judge(entry: WatchedRule<Rule>, final: boolean): void {
     const { parts, watches } = entry;
     const times = watches.map(({ hit }, index) =>
       hit && hit.certainAt + this.#length - this.#fields[parts[index].field]!.length
@@ -139,7 +140,7 @@ export class ReplyScanner<Rule> {
     return final || cannotBeBeaten || this.#length > deadline ? deadline : undefined;
   }
 
-  #retire(isDone: (entry: Entry<Rule>) => boolean): void {
+  #retire(isDone: (entry: WatchedRule<Rule>) => boolean): void {
     this.#entries = this.#entries.filter((entry) => {
       if (!isDone(entry)) return true;
       for (const watch of entry.watches) watch.stop();

@@ -2,7 +2,7 @@ import { Pattern } from "../regex/pattern.ts";
 import { EmphasisFilter } from "./emphasis.ts";
 import { MASK, ProseFilter } from "./prose.ts";
 
-export type Scope = "prose" | "all";
+export type TextScope = "prose" | "all";
 
 /** `markup` is prose with its emphasis markers left in, for the patterns that look for them. */
 export type ViewKind = "all" | "prose" | "markup";
@@ -13,7 +13,7 @@ export interface Span {
 }
 
 /** Chooses the view that a reply pattern reads, and adapts the pattern to it. */
-export function forScope(pattern: Pattern, scope: Scope): { pattern: Pattern; view: ViewKind } {
+export function forScope(pattern: Pattern, scope: TextScope): { pattern: Pattern; view: ViewKind } {
   if (scope === "all") return { pattern, view: "all" };
   if (pattern.vetted) return { pattern, view: "prose" };
   const view = /\\\*|_|\[(?!\^)[^\]]*\*/.test(pattern.source) ? "markup" : "prose";

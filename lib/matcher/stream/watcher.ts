@@ -4,7 +4,7 @@ import { StepBudget } from "../regex/search.ts";
 import { ENDING_REACH } from "../regex/stream_plan.ts";
 
 /** Offsets are into everything appended so far. */
-export interface Sighting {
+export interface StreamMatch {
   readonly start: number;
   readonly end: number;
   /** Where the match became certain, which for a greedy tail is before its end. */
@@ -86,7 +86,7 @@ export class Watcher {
   }
 
   /** @throws {Failure} when the pattern has spent its budget. */
-  scan(final: boolean): Sighting | undefined {
+  scan(final: boolean): StreamMatch | undefined {
     const window = this.#window;
     const match = this.#mayHaveEnded
       ? this.#pattern.nonEmptyFinder(window, this.#counts, this.#budgets.pattern)(this.#searchFrom)
@@ -122,7 +122,7 @@ export class Watcher {
     return found === undefined ? this.#searchFrom : found?.index ?? this.#window.length;
   }
 
-  #judge(match: RegExpExecArray, settled: boolean): Sighting | undefined {
+  #judge(match: RegExpExecArray, settled: boolean): StreamMatch | undefined {
     const certain = this.#searchPlan("certain", match.index);
     const proof = certain && this.#counts?.(certain) !== false ? certain : undefined;
     if (!settled && !proof) return undefined;

@@ -1,21 +1,28 @@
-/** Answers what rules ask in Pi: all that the CLI does, and also `fails` and `judge`. */
-import { Failure } from "../../base/failure.ts";
-import { answerLocally } from "../../facts/answers.ts";
-import type { Need } from "../../language/condition.ts";
-import type { Check } from "../../language/keys/fails.ts";
-import type { Question } from "../../language/keys/judge.ts";
-import type { Asker } from "./asker.ts";
+/** Answers what rules ask in Pi: all that the command line does, and also `fails` and `judge`. */
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { clip } from "../../base/phrases.ts";
+import { localAnswers } from "../../facts/answers.ts";
+import type { Event } from "../../language/events.ts";
+import type { Answerers } from "../../language/needs.ts";
+import type { Lender } from "../host.ts";
+import type { Footer } from "../ui/footer.ts";
 
-/** Never throws. */
-export async function answerInPi(need: Need, asker: Asker): Promise<unknown> {
-  if (need.kind !== "fails" && need.kind !== "judge") return answerLocally(need, asker.ctx.cwd);
-  try {
-    return need.kind === "fails"
-      ? await (await import("./check.ts")).resultOf(need.input as Check, asker)
-      : await (await import("./judge.ts")).verdictOn(need.input as Question, asker);
-  } catch (thrown) {
-    return new Failure(`\`${need.kind}\` failed with ${String(thrown).slice(0, 200)}`);
-  } finally {
-    asker.showWait(undefined);
-  }
+/** @param event The event that is being judged. */
+export function answersInPi(
+  session: Lender & { readonly footer: Footer },
+  event: Event,
+  ctx: ExtensionContext,
+): Answerers {
+  const waitingFor = <Result>(label: string, work: Promise<Result>): Promise<Result> =>
+    session.footer.during(label, work, ctx);
+  return {
+    ...localAnswers(ctx.cwd),
+    fails: async (check) =>
+      waitingFor(
+        `running ${clip(check.command, 40)}`,
+        (await import("./check.ts")).resultOf(check, event, session, ctx),
+      ),
+    judge: async (question) =>
+      waitingFor("asking a judge", (await import("./judge.ts")).verdictOn(question, session, ctx)),
+  };
 }

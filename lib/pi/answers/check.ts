@@ -1,12 +1,15 @@
 /** Answers `fails`: one check at a time, and from its last run if nothing has changed since. */
 import { delimiter, join } from "node:path";
 import process from "node:process";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Failure } from "../../base/failure.ts";
 import { clip } from "../../base/phrases.ts";
+import { remembered } from "../../base/values.ts";
 import { resolveFrom } from "../../config/load/places.ts";
 import { fingerprintOf } from "../../facts/fingerprint.ts";
-import type { Check, CheckResult } from "../../language/keys/fails.ts";
-import type { Asker } from "./asker.ts";
+import type { Event } from "../../language/events.ts";
+import type { Check, CheckResult } from "../../language/needs.ts";
+import type { Lender } from "../host.ts";
 import { runCheck, type Shell } from "./run_check.ts";
 
 interface LastRun extends Pick<Check, "lastChange"> {
@@ -15,11 +18,11 @@ interface LastRun extends Pick<Check, "lastChange"> {
   readonly input: string;
 }
 
-const LAST_RUNS = new Map<string, LastRun>();
+const LAST_RUNS = new WeakMap<Lender, Map<string, LastRun>>();
 let queue: Promise<unknown> = Promise.resolve();
 
 /** The shell of Pi's `bash` tool, so that a check passes here when it passes there. */
-function shellOf({ pi, host, ctx }: Asker): Shell {
+function shellOf({ pi, host }: Lender, ctx: ExtensionContext): Shell {
   const { shellPath, shellCommandPrefix: prefix } = pi.getSettings();
   const name = Object.keys(process.env).find((each) => each.toUpperCase() === "PATH") ?? "PATH";
   const path = [join(host.getAgentDir(), "bin"), process.env[name]].filter(Boolean).join(delimiter);
@@ -27,31 +30,38 @@ function shellOf({ pi, host, ctx }: Asker): Shell {
   return { program, prefix, env: { ...process.env, [name]: path } };
 }
 
-async function run({ command, root, timeout, lastChange }: Check, asker: Asker): Promise<CheckResult | Failure> {
-  const { event, ctx, showWait } = asker;
+async function run(check: Check, event: Event, session: Lender, ctx: ExtensionContext): Promise<CheckResult> {
+  const { command, root, timeout, lastChange } = check;
+  const lastRuns = remembered(LAST_RUNS, session, () => new Map());
   const cwd = root ?? ctx.cwd;
   const key = JSON.stringify([command, cwd, timeout]);
   const input = `${JSON.stringify({ ...event, id: undefined })}\n`;
-  const last = LAST_RUNS.get(key);
+  const last = lastRuns.get(key);
   // Taken first, so that a file which is saved while the check runs voids its result.
   const fingerprint = await fingerprintOf(cwd);
-  const isSame = last && last.lastChange === lastChange && (last.result.ignoredInput || last.input === input);
+  const isSame = last && last.lastChange === lastChange && (!last.result.isAboutEvent || last.input === input);
   if (isSame && last.fingerprint === fingerprint) return last.result;
 
   const cancelled = new Failure(`\`${clip(command, 60)}\` was cancelled`);
-  if (ctx.signal?.aborted) return cancelled;
-  showWait(`running ${clip(command, 40)}`);
-  const { end, output, mayHaveReadInput } = await runCheck(command, shellOf(asker), cwd, input, timeout, ctx.signal);
-  if (end === "cancelled") return cancelled;
+  if (ctx.signal?.aborted) throw cancelled;
+  const { end, output, mayHaveReadInput } = await runCheck(
+    command,
+    shellOf(session, ctx),
+    cwd,
+    input,
+    timeout,
+    ctx.signal,
+  );
+  if (end === "cancelled") throw cancelled;
   if (end === "timed out") return { hasFailed: true, output: `${output}\n(It was ended after ${timeout} s.)` };
-  const result = { hasFailed: end === "failed", output, ignoredInput: !mayHaveReadInput };
-  if (fingerprint === undefined) LAST_RUNS.delete(key);
-  else LAST_RUNS.set(key, { result, fingerprint, lastChange, input });
+  const result = { hasFailed: end === "failed", output, isAboutEvent: mayHaveReadInput };
+  if (fingerprint === undefined) lastRuns.delete(key);
+  else lastRuns.set(key, { result, fingerprint, lastChange, input });
   return result;
 }
 
-export function resultOf(check: Check, asker: Asker): Promise<CheckResult | Failure> {
-  const result = queue.then(() => run(check, asker));
+export function resultOf(...parts: Parameters<typeof run>): Promise<CheckResult> {
+  const result = queue.then(() => run(...parts));
   queue = result.catch(() => {});
   return result;
 }

@@ -1,10 +1,12 @@
+/** The dialog of an `ask` rule, and how long a yes lasts. */
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Refusal } from "../../authoring/edit/request.ts";
 import { clip } from "../../base/phrases.ts";
 import { mapStrings } from "../../base/values.ts";
 import type { Firing } from "../../language/events.ts";
 import type { RawCondition } from "../../language/raw.ts";
 import type { Rule } from "../../language/rule.ts";
-import { testsIn } from "../../language/tree.ts";
+import { hasRole } from "../../language/tree.ts";
 import { BUILT_IN_TOOLS, type Input, isShellTool } from "../../matcher/tools.ts";
 import type { Session } from "../session.ts";
 import { tell } from "../ui/output.ts";
@@ -84,12 +86,12 @@ export class Asker {
 
     const { signal } = ctx;
     const { choose } = await import("../ui/dialog.ts");
-    const rules = session.engine.rulesOn("tool_call").filter(({ name }) => firings.some(({ rule }) => rule === name));
-    const canLast = !rules.some(({ condition }) => testsIn(condition).some(({ traits }) => traits.hasChangingStakes));
+    const rules = session.engine.rules.on("tool_call").filter(({ name }) => firings.some(({ rule }) => rule === name));
+    const canLast = !rules.some(({ condition }) => hasRole(condition, "changing stakes"));
     const exceptions = canLast ? await this.#exceptionsFor(call, ctx) : undefined;
     const question = {
       title: "pi-collie: allow this call?",
-      detail: session.engine.hide(describe(session.hideIn(call), firings, rules)),
+      detail: session.hide(describe(mapStrings(call, session.hide), firings, rules)),
       signal,
     };
     const choice = await choose(session, ctx, question, [
@@ -115,7 +117,7 @@ export class Asker {
     const title = "pi-collie: what should the model be told?";
     const words = (await whileWaiting(this.#session, title, () => ctx.ui.input(title, undefined, { signal })))?.trim();
     return words
-      ? { isAllowed: false, note: `The user did not allow it, and says: ${this.#session.engine.hide(words)}` }
+      ? { isAllowed: false, note: `The user did not allow it, and says: ${this.#session.hide(words)}` }
       : REFUSED;
   }
 
@@ -144,7 +146,7 @@ export class Asker {
       const file = await allowForGood([...new Set(firings.map(({ rule }) => rule))], exceptions, { options, loaded });
       tell(ctx, `Saved under "overrides" in ${file}. Delete it there to be asked again.`, "info");
     } catch (thrown) {
-      const why = (thrown as Error).message.replace(" Tell the user.", "");
+      const why = (thrown as Refusal).why ?? thrown;
       tell(ctx, `Your yes could not be saved, so it lasts for this session. ${why}`);
       return false;
     }

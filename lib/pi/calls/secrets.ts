@@ -1,17 +1,43 @@
 /** Applies the `redact` rules to each part of a result that Pi sends, stores or shows. */
-import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { mapStrings } from "../../base/values.ts";
 import { WITHHELD } from "../../lifecycle/messages.ts";
+import type { Hide } from "../../lifecycle/redaction.ts";
+import type { CallData } from "../../matcher/tools.ts";
 import { textOf } from "../formats/recording.ts";
+import type { AgentMessage } from "../host.ts";
+import type { Session } from "../session.ts";
 
 export type ResultParts = Pick<ToolResultEvent, "content" | "details" | "structuredContent">;
-export type Hide = (text: string) => string;
 
 /** A run of this length at the end of unfinished output may be the start of a secret. */
 const SHORTEST_START = 8;
 
 export function withheld(): ResultParts {
   return { content: [{ type: "text", text: WITHHELD }], details: {}, structuredContent: undefined };
+}
+
+/** Hides what the `redact` rules that cover this call match. */
+export function hiderFor(session: Session, call: CallData & { isError?: boolean }, ctx: ExtensionContext): Hide {
+  const of = { call, facts: session.factsFor(ctx) };
+  // Most texts hold no secret at all, and then the call need not be read.
+  return (text) => session.hide(text) === text ? text : session.engine.hide(text, of);
+}
+
+/** The output of the user's own shell commands passes no hook on its way into the session. */
+export async function withoutShellSecrets(
+  session: Session,
+  messages: AgentMessage[],
+  ctx: ExtensionContext,
+): Promise<AgentMessage[]> {
+  if (!session.redacts || !messages.some(({ role }) => role === "bashExecution")) return messages;
+  await session.loadCallReader();
+  return messages.map((message) => {
+    if (message.role !== "bashExecution") return message;
+    const { command, output, exitCode } = message;
+    const hide = hiderFor(session, { tool: "bash", input: { command }, isError: exitCode !== 0 }, ctx);
+    return { ...message, output: hide(output) };
+  });
 }
 
 /** Some secrets are known only by the name that they stand under. */

@@ -1,3 +1,4 @@
+/** Applies the verdicts on tool calls and their results. */
 import type {
   ExtensionContext,
   ToolCallEvent,
@@ -7,18 +8,18 @@ import type {
   ToolExecutionUpdateEvent,
   ToolResultEvent,
 } from "@earendil-works/pi-coding-agent";
-import { copyOf } from "../../base/values.ts";
+import { copyOf, mapStrings } from "../../base/values.ts";
 import { isGuard } from "../../language/actions.ts";
 import type { Firing, Verdict } from "../../language/events.ts";
 import { BLOCKED, blockReason, rewriteNote, WITHHELD } from "../../lifecycle/messages.ts";
 import { type Input, isShellTool } from "../../matcher/tools.ts";
 import { textOf } from "../formats/recording.ts";
-import type { FiringRecord } from "../formats/records.ts";
-import type { KnownAnswers, Session } from "../session.ts";
+import { CALL_ENTRY, type FiringRecord, type StoredCall } from "../formats/records.ts";
+import type { Session } from "../session.ts";
 import { tell } from "../ui/output.ts";
 import { type Answer, Asker } from "./ask.ts";
 import { watchInput } from "./input_watch.ts";
-import { type ResultParts, withoutOpenWord, withoutSecrets } from "./secrets.ts";
+import { hiderFor, type ResultParts, withoutOpenWord, withoutSecrets } from "./secrets.ts";
 
 const CHANGED = "Another extension changed the call to this after it was checked.";
 const STOPPED_RUN = "The run was stopped.";
@@ -46,7 +47,6 @@ function guardsOf({ action, firings }: Verdict): Firing[] {
   return firings.filter((firing) => isGuard(firing.action) && (firing.action === "ask") === (action === "ask"));
 }
 
-/** Applies the verdicts on tool calls and their results. */
 export class ToolCalls {
   readonly #session: Session;
   readonly #asker: Asker;
@@ -69,8 +69,7 @@ export class ToolCalls {
     call.stage = "judged";
     if (session.retry.name === "aborting") return { block: true, reason: `${BLOCKED} Its reply was interrupted.` };
     await session.refresh(ctx);
-    const known: KnownAnswers = new Map();
-    const verdict = await session.judge({ type: "tool_call", id, tool, input }, ctx, known);
+    const verdict = await session.judge({ type: "tool_call", id, tool, input }, ctx);
     const { action, firings, input: final = input } = verdict;
     const guards = guardsOf(verdict);
     const original = final === input ? undefined : input;
@@ -82,15 +81,15 @@ export class ToolCalls {
     else if (note) guards.forEach((firing) => this.#record(call, firing, ctx, { note, allowed: true }));
     for (const firing of firings.filter((firing) => !isGuard(firing.action))) {
       if (firing.action !== "rewrite") this.#record(call, firing, ctx);
-      else if (isAllowed) this.#record(call, firing, ctx, { note: rewriteNote(tool, session.hideIn(final)) });
+      else if (isAllowed) this.#record(call, firing, ctx, { note: rewriteNote(tool, mapStrings(final, session.hide)) });
     }
     if (!isAllowed) return { block: true, reason: call.refusal };
 
     // Pi runs the object that it passed, so assigning a new one would change nothing.
     if (original) Object.assign(event.input, copyOf(final));
     Object.assign(call, { input: final, original });
-    if (session.engine.rulesOn("tool_call").some(({ action }) => isGuard(action))) {
-      call.endWatch = watchInput(event.input, (changed) => this.#vet(call, changed, guards, known, ctx));
+    if (session.engine.rules.on("tool_call").some(({ action }) => isGuard(action))) {
+      call.endWatch = watchInput(event.input, (changed) => this.#vet(call, changed, guards, ctx));
     }
   }
 
@@ -100,7 +99,7 @@ export class ToolCalls {
     const { toolName: tool, partialResult: partial } = event;
     if (!session.redacts || !partial) return;
     const input = this.#open.get(event.toolCallId)?.input ?? event.args;
-    const hidden = withoutSecrets(partial, session.hiderFor({ tool, input }, ctx));
+    const hidden = withoutSecrets(partial, hiderFor(session, { tool, input }, ctx));
     if (hidden) Object.assign(partial, hidden);
     if (isShellTool(tool)) Object.assign(partial, withoutOpenWord(partial));
   }
@@ -121,8 +120,9 @@ export class ToolCalls {
     const [input, result] = [copyOf(event.input), textOf(event.content)];
     const verdict = await session.judge({ type: "tool_result", id, tool, input, original, result, isError }, ctx);
     for (const firing of verdict.firings) this.#record(call, firing, ctx);
+    this.#storeRecord(call);
     if (!session.redacts) return undefined;
-    const hidden = withoutSecrets(event, session.hiderFor({ tool, input, isError }, ctx), verdict.result ?? result);
+    const hidden = withoutSecrets(event, hiderFor(session, { tool, input, isError }, ctx), verdict.result ?? result);
     if (textOf(hidden?.content) === WITHHELD && verdict.result !== WITHHELD) {
       tell(ctx, `A ${tool} result was withheld, because its details could not be checked for secrets.`);
     }
@@ -140,6 +140,7 @@ export class ToolCalls {
     if (!call || call.stage === "finished") return;
     call.endWatch?.();
     session.engine.refuse(call.id);
+    if (!call.refusal) this.#storeRecord(call);
     // Pi says only "Operation aborted", and a recording must tell that the call never ran.
     const text = call.refusal ?? (session.isStopping && `${BLOCKED} ${STOPPED_RUN}`);
     if (text) event.result.content = [{ type: "text", text }];
@@ -149,6 +150,12 @@ export class ToolCalls {
     const call: OpenCall = { id, tool, input, stage: "unjudged", ...parentToolCallId && { nested: true } };
     this.#open.set(id, call);
     return call;
+  }
+
+  /** So that a resumed session knows of the call what this one does. */
+  #storeRecord({ id }: OpenCall): void {
+    const record = this.#session.engine.recordOf(id);
+    if (record) this.#session.pi.appendEntry(CALL_ENTRY, { version: 1, call: id, ...record } satisfies StoredCall);
   }
 
   #record(
@@ -180,9 +187,13 @@ export class ToolCalls {
    * @param allowed The asks that the user said yes to. That holds for the same match behind a prefix, such as a wrapper.
    * @throws when the changed call must not run.
    */
-  #vet(call: OpenCall, input: Input, allowed: readonly Firing[], known: KnownAnswers, ctx: ExtensionContext): void {
+  #vet(call: OpenCall, input: Input, allowed: readonly Firing[], ctx: ExtensionContext): void {
     const { id, tool } = call;
-    const verdict = this.#session.rejudge({ type: "tool_call", id, tool, input }, ctx, known);
+    const session = this.#session;
+    const verdict = session.warned(
+      session.engine.recheck({ type: "tool_call", id, tool, input }, session.factsFor(ctx)),
+      ctx,
+    );
     const guards = guardsOf(verdict).filter(({ action, rule, match }) =>
       action !== "ask" || !allowed.some((yes) => yes.rule === rule && match.endsWith(yes.match))
     );

@@ -2,17 +2,17 @@
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { UserError } from "../../base/failure.ts";
 import { printable } from "../../base/phrases.ts";
 import { presetSource } from "../../config/presets.ts";
-import { CommandError } from "../command_error.ts";
 import type { Session } from "../session.ts";
 import { answer, tell } from "../ui/output.ts";
 import type * as Reports from "./reports.ts";
 
-export type CommandName = "collie" | "whoasked";
+export type SlashName = "collie" | "whoasked";
 
-interface Invocation {
-  readonly command: CommandName;
+interface SlashCall {
+  readonly command: SlashName;
   readonly argument: string;
   readonly session: Session;
   readonly ctx: ExtensionContext;
@@ -25,14 +25,14 @@ interface Subcommand {
   readonly takes?: string;
   /** The names to offer for completion. */
   names?(session: Session): string[];
-  run(invocation: Invocation): string | Promise<string>;
+  run(invocation: SlashCall): string | Promise<string>;
 }
 
 /** The `/collie learn` that is under way in each session. */
 const learning = new WeakMap<Session, AbortController>();
 
-async function learn({ argument, session, ctx }: Invocation): Promise<string> {
-  if (learning.has(session)) throw new CommandError("It is still learning. /collie cancel stops that.");
+async function learn({ argument, session, ctx }: SlashCall): Promise<string> {
+  if (learning.has(session)) throw new UserError("It is still learning. /collie cancel stops that.");
   const controller = new AbortController();
   learning.set(session, controller);
   try {
@@ -42,11 +42,11 @@ async function learn({ argument, session, ctx }: Invocation): Promise<string> {
   }
 }
 
-function setSwitch({ command, session }: Invocation, isOn: boolean): void {
+function setSwitch({ command, session }: SlashCall, isOn: boolean): void {
   session.live.switches[command === "collie" ? "enabled" : "reanswers"] = isOn;
 }
 
-function cancel({ session, ctx }: Invocation): void {
+function cancel({ session, ctx }: SlashCall): void {
   session.signal({ type: "cancel" }, ctx);
 }
 
@@ -67,10 +67,10 @@ function namesWhere(session: Session, isMuted: boolean): string[] {
     .map(([name]) => name);
 }
 
-function groupNamed({ argument, session, reports }: Invocation): { name: string; rules: string[] } {
+function groupNamed({ argument, session, reports }: SlashCall): { name: string; rules: string[] } {
   const groups = groupsOf(session);
   const name = [...groups.keys()].find((each) => each === argument || `"${each}"` === argument);
-  if (name === undefined) throw new CommandError(reports.noSuchRule(argument, [...groups.keys()]));
+  if (name === undefined) throw new UserError(reports.noSuchRule(argument, [...groups.keys()]));
   return { name, rules: groups.get(name)! };
 }
 
@@ -114,7 +114,7 @@ const SHARED: Readonly<Record<string, Subcommand>> = {
   },
 };
 
-const SUBCOMMANDS: Readonly<Record<CommandName, Readonly<Record<string, Subcommand>>>> = {
+const SUBCOMMANDS: Readonly<Record<SlashName, Readonly<Record<string, Subcommand>>>> = {
   whoasked: SHARED,
   collie: {
     ...SHARED,
@@ -148,7 +148,7 @@ const SUBCOMMANDS: Readonly<Record<CommandName, Readonly<Record<string, Subcomma
   },
 };
 
-function complete(command: CommandName, typed: string, session: Session | undefined): AutocompleteItem[] {
+function complete(command: SlashName, typed: string, session: Session | undefined): AutocompleteItem[] {
   const subcommands = Object.entries(SUBCOMMANDS[command]);
   const [, word, rest] = /^\s*(\S*)(?:\s+(.*))?$/s.exec(typed)!;
   if (rest === undefined) {
@@ -161,17 +161,17 @@ function complete(command: CommandName, typed: string, session: Session | undefi
 }
 
 async function run(
-  command: CommandName,
+  command: SlashName,
   line: string,
   session: Session | undefined,
   ctx: ExtensionContext,
 ): Promise<string> {
   const subcommands = SUBCOMMANDS[command];
   const [, word, argument] = /^(\S*)\s*(.*)$/s.exec(line.trim() || "status")!;
-  if (!session) throw new CommandError("It did not start. See the error above, and try /reload.");
+  if (!session) throw new UserError("It did not start. See the error above, and try /reload.");
   if (!Object.hasOwn(subcommands, word) || (argument !== "" && !subcommands[word].takes)) {
     const choices = Object.entries(subcommands).map(([name, { takes }]) => takes ? `${name} ${takes}` : name);
-    throw new CommandError(`Usage: /${command} ${choices.join(" | ")}`);
+    throw new UserError(`Usage: /${command} ${choices.join(" | ")}`);
   }
   const reports = await import("./reports.ts");
   if (word === "reload" && command === "collie") session.live.forgetLost();
@@ -183,7 +183,7 @@ async function run(
   }
 }
 
-export function registerCommand(pi: ExtensionAPI, command: CommandName, session: () => Session | undefined): void {
+export function registerCommand(pi: ExtensionAPI, command: SlashName, session: () => Session | undefined): void {
   let hasEnded = false;
   pi.on("session_shutdown", () => {
     hasEnded = true;
@@ -201,7 +201,7 @@ export function registerCommand(pi: ExtensionAPI, command: CommandName, session:
       } catch (error) {
         // Pi makes every use of an ended session's context throw.
         if (hasEnded) return;
-        if (!(error instanceof CommandError)) throw error;
+        if (!(error instanceof UserError)) throw error;
         tell(ctx, error.message, "error");
         if (ctx.mode === "print") process.exitCode = error.exitCode;
       }

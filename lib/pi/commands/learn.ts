@@ -1,17 +1,18 @@
 /** `/collie learn`: from instructions in prose to rules that are proved, picked and saved. */
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { mayEditProject, placeToAddTo } from "../../authoring/edit/catalog.ts";
-import { manageRules } from "../../authoring/edit/manage.ts";
-import type { EditHost } from "../../authoring/edit/request.ts";
+import { applyEdit, whyNewRuleIdle } from "../../authoring/edit/manage.ts";
+import { type EditHost, Refusal } from "../../authoring/edit/request.ts";
 import { type Converse, type Draft, draftRules } from "../../authoring/learn/drafts.ts";
 import { request, systemPrompt } from "../../authoring/learn/prompt.ts";
 import { asRuleFile, type Evidence, evidenceFor, headingOf, review } from "../../authoring/learn/review.ts";
-import { findSource, lastExchange } from "../../authoring/learn/source.ts";
-import { Failure } from "../../base/failure.ts";
-import { counted, printable } from "../../base/phrases.ts";
-import { localFacts } from "../../facts/local.ts";
+import { findSource } from "../../authoring/learn/source.ts";
+import { Failure, UserError } from "../../base/failure.ts";
+import { clip, counted, printable } from "../../base/phrases.ts";
+import { mapStrings } from "../../base/values.ts";
+import type { Hide } from "../../lifecycle/redaction.ts";
 import { said, sideCall, type SideMessage } from "../answers/side_call.ts";
-import { CommandError } from "../command_error.ts";
+import { RecordingReader } from "../formats/recording.ts";
 import type { Host } from "../host.ts";
 import type { Session } from "../session.ts";
 import { choose, confirm } from "../ui/dialog.ts";
@@ -34,7 +35,6 @@ const [SAVE, SKIP] = ["Save it", "Skip it"];
 function editHost({ session, ctx, signal }: Job): EditHost {
   const { options, loaded } = session.live;
   return {
-    ...localFacts(options.cwd),
     options,
     loaded: { ...loaded, config: { ...loaded.config, ruleEdits: "confirm" } },
     confirm: (title, detail) => confirm(session, ctx, { title, detail, signal }),
@@ -107,12 +107,13 @@ async function saveAll(picked: readonly Draft[], file: string, job: Job): Promis
     const confirm: EditHost["confirm"] = async (_, detail) =>
       !(isDeclined = !await host.confirm!(`pi-collie: "${draft.name}" needs a yes of its own. Save it?`, detail));
     try {
-      const report = await manageRules({ action: "add", rule: draft.written, scope: "project" }, { ...host, confirm });
+      const plan = await applyEdit({ action: "add", rule: draft.written, scope: "project" }, { ...host, confirm });
       saved.push(draft.name);
-      const idle = /It is not in force: .*/.exec(report)?.[0];
-      if (idle) notes.push(`${draft.name}: ${idle}`);
+      const idle = whyNewRuleIdle(plan!);
+      if (idle) notes.push(`${draft.name}: It is not in force: ${idle}.`);
     } catch (thrown) {
-      const why = (thrown as Error).message.replace(/^Nothing was changed\. | Tell the user\.|; tell the user/g, "");
+      if (!(thrown instanceof Refusal)) throw thrown;
+      const { why } = thrown;
       notes.push(`${draft.name} was not saved${isDeclined ? ", as you said no." : `: ${why}`}`);
       if (!isDeclined) failed.push(draft);
     }
@@ -128,6 +129,21 @@ async function saveAll(picked: readonly Draft[], file: string, job: Job): Promis
   ].join("\n");
 }
 
+const EXCHANGE = { mostSteps: 30, longestStep: 1500 };
+
+/** The user's last message and what the agent did about it, which is what "that" in a sentence means. */
+function lastExchange(branch: readonly SessionEntry[], hide: Hide): object[] {
+  const reader = new RecordingReader();
+  const events = branch.flatMap((entry) => reader.eventsOf(entry));
+  const request = events.slice(Math.max(0, events.findLastIndex(({ type }) => type === "input")));
+  const steps = request.flatMap((event): object[] => {
+    if (event.type === "tool_call") return [{ tool: event.tool, input: event.input }];
+    return "text" in event && event.text ? [{ [event.type === "input" ? "user" : "reply"]: event.text }] : [];
+  });
+  const kept = [...steps.slice(0, 1), ...steps.slice(1).slice(-EXCHANGE.mostSteps)];
+  return mapStrings(kept, (text) => clip(hide(text), EXCHANGE.longestStep));
+}
+
 export async function learn(
   argument: string,
   session: Session,
@@ -136,7 +152,7 @@ export async function learn(
 ): Promise<string> {
   const { signal } = controller;
   const job = { session, ctx, signal };
-  const hide = (text: string): string => session.engine.hide(text);
+  const { hide } = session;
   const found = findSource(argument, ctx.cwd);
   const source = {
     files: found.files.map(({ path, text }) => ({ path, text: hide(text) })),
@@ -156,9 +172,7 @@ export async function learn(
   const { drafts, faulty, troubles } = drafted;
   const evidence = { source, past };
   const text = review(drafted, evidence);
-  if (drafts.length === 0 && faulty.length + troubles.length > 0) {
-    throw new CommandError(`${text.replace(/^.*/, "No rule was learned, and nothing was saved.")}`, 1);
-  }
+  if (drafts.length === 0 && faulty.length + troubles.length > 0) throw new UserError(text, 1);
   if (drafts.length === 0) return text;
   if (!place) return `${text}\n\nNothing was saved, because ${whyNot}. The draft:\n${asRuleFile(drafts)}`;
 

@@ -5,27 +5,19 @@ import { join } from "node:path";
 import { setImmediate as yieldToPi } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Draft } from "../../authoring/learn/drafts.ts";
-import { cachedDisk, playerOf } from "../../authoring/replay/play.ts";
-import { type Score, Tally } from "../../authoring/replay/tally.ts";
+import type { PastHits } from "../../authoring/learn/review.ts";
+import { Player } from "../../authoring/replay/play.ts";
+import { Tally } from "../../authoring/replay/tally.ts";
 import { counted } from "../../base/phrases.ts";
-import { repositoryRoot } from "../../facts/repository.ts";
 import { compileRule } from "../../language/compile.ts";
+import { withOnly } from "../../language/rule.ts";
 import { localDisk, namesIn } from "../../matcher/files/disk.ts";
-import { activeEntries, type Header, headerOf, usualSessionFolder } from "../formats/session_files.ts";
+import { eventsIn, type Header, headerOf, usualSessionFolder } from "../formats/session_files.ts";
 import type { Session } from "../session.ts";
-
-export interface Past {
-  sessions: number;
-  /** Past the limits, or unreadable. */
-  unread: number;
-  /** By the rule's name. */
-  readonly scores: ReadonlyMap<string, Score>;
-}
 
 const MOST = { sessions: 200, bytes: 64 * 1024 * 1024, samples: 2 };
 /** In milliseconds: how long the keyboard may have to wait. */
 const LONGEST_STRETCH = 30;
-const UNOBSERVED = { onDamage(): void {}, onProgress(): void {} };
 
 /** Newest first. A folder of the user's choosing holds every project's sessions. */
 function recordings(ctx: ExtensionContext, agentDir: string): (Header & { file: string; bytes: number })[] {
@@ -50,14 +42,16 @@ export async function tryOnPast(
   root: string,
   { session: { live }, ctx, signal }: { session: Session; ctx: ExtensionContext; signal: AbortSignal },
   show: (doing: string) => void,
-): Promise<Past> {
+): Promise<PastHits> {
   const rules = drafts.map(({ rule }) => compileRule(rule.raw, { source: rule.source, root }));
-  const config = { ...live.config, enabled: true, reanswers: true, maxRetries: Infinity, maxSteers: Infinity };
-  const { play, hide } = await playerOf(config, rules);
-  const tally = new Tally(rules, MOST.samples, hide);
-  const past: Past = { sessions: 0, unread: 0, scores: new Map(tally.scores.map((each) => [each.rule.name, each])) };
+  const player = new Player(withOnly(live.config, live.config.rules), rules);
+  const tally = new Tally(rules, MOST.samples, player.hide);
+  const past: PastHits = {
+    sessions: 0,
+    unread: 0,
+    scores: new Map(tally.scores.map((each) => [each.rule.name, each])),
+  };
   if (drafts.length === 0 || signal.aborted) return past;
-  const place = { cwd: ctx.cwd, home: homedir(), project: repositoryRoot(ctx.cwd), disk: cachedDisk(localDisk) };
   const all = recordings(ctx, live.options.agentDir);
   let bytes = 0;
   let yieldedAt = Date.now();
@@ -67,7 +61,7 @@ export async function tryOnPast(
     const total = Math.min(all.length, MOST.sessions);
     show(`trying ${counted(drafts.length, "rule")} on past sessions, ${past.sessions + 1} of ${total}`);
     try {
-      for (const played of play(activeEntries(recording.file, recording, UNOBSERVED), place)) {
+      for await (const played of player.play(eventsIn(recording.file, recording), ctx.cwd, homedir())) {
         tally.add(played, recording.file);
         if (Date.now() - yieldedAt < LONGEST_STRETCH) continue;
         await yieldToPi();

@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { sep } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { closest, counted, oneLine } from "../../base/phrases.ts";
+import { closest, counted, oneLine, section } from "../../base/phrases.ts";
 import { formatDiagnostic } from "../../config/diagnostics.ts";
 import type { SearchedPlace } from "../../config/load/loader.ts";
 import { PRESET_NAMES } from "../../config/presets.ts";
@@ -24,10 +24,6 @@ const PLACE_STATES: Readonly<Record<SearchedPlace["status"], string>> = {
   lost: "gone or empty; its guards stay until /collie reload",
   stale: "faulty; its last good rules are in force",
 };
-
-export function section(title: string, lines: readonly string[]): string[] {
-  return lines.length > 0 ? ["", `${title}:`, ...lines.map((line) => `  ${line}`)] : [];
-}
 
 export function shorten(file: string, { live }: Session): string {
   if (file.startsWith(live.options.cwd + sep)) return file.slice(live.options.cwd.length + 1);

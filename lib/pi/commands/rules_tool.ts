@@ -49,9 +49,8 @@ export function registerRulesTool(session: Session): void {
     executionMode: "sequential",
     async execute(_id, parameters, signal, _onUpdate, ctx) {
       const request = parameters as RulesRequest;
-      const [{ manageRules }, { localFacts }, dialog] = await Promise.all([
+      const [{ manageRules }, dialog] = await Promise.all([
         import("../../authoring/edit/manage.ts"),
-        import("../../facts/local.ts"),
         import("../ui/dialog.ts"),
       ]);
       await session.refresh(ctx);
@@ -59,7 +58,6 @@ export function registerRulesTool(session: Session): void {
       const confirm = (title: string, detail: string): Promise<boolean> =>
         dialog.confirm(session, ctx, { title, detail, signal });
       const text = await manageRules(request, {
-        ...localFacts(options.cwd),
         options,
         loaded,
         modelsRules,

@@ -1,11 +1,11 @@
 /** Turns the entries of a recorded Pi session back into events. Entries are untrusted JSON. */
 import type { Event } from "../../language/events.ts";
 import { wasCutOff } from "../../language/hooks.ts";
+import type { CallRecord } from "../../language/past.ts";
+import type { RecordedEvent } from "../../lifecycle/engine.ts";
 import { BLOCKED, INTERRUPTED } from "../../lifecycle/messages.ts";
 import { asPiRuns, type Input } from "../../matcher/tools.ts";
-
-/** `at` is when it happened, in milliseconds. */
-export type RecordedEvent = Event & { readonly id?: string; readonly at?: number };
+import { CALL_ENTRY, isStoredCall } from "./records.ts";
 
 const objectOf = (value: unknown): Input => value !== null && typeof value === "object" ? value as Input : {};
 const objectsIn = (value: unknown): Input[] => Array.isArray(value) ? value.map(objectOf) : [];
@@ -21,10 +21,13 @@ export class RecordingReader {
   /** The tools on offer, where the recording tells. */
   tools: string[] | undefined;
   #awaitingResult = new Map<string, { tool: string; input: Input }>();
+  /** Of the last reply's calls. Some providers use an id again in a later reply. */
+  #records = new Map<string, CallRecord>();
 
   /** Entries must come in the order of one branch. */
   eventsOf(entry: unknown): RecordedEvent[] {
-    const { type, timestamp, message: recorded } = objectOf(entry);
+    const { type, timestamp, message: recorded, customType, data } = objectOf(entry);
+    if (customType === CALL_ENTRY && isStoredCall(data)) this.#records.set(data.call, data);
     if (type === "compaction") return [{ type: "session_compact" }];
     if (type !== "message") return [];
     const message = objectOf(recorded);
@@ -56,7 +59,7 @@ export class RecordingReader {
       { type: "message_update", delta: text },
     ];
     const calls = ranCalls ? objectsIn(content).filter(({ type }) => type === "toolCall") : [];
-    this.#awaitingResult = new Map();
+    [this.#awaitingResult, this.#records] = [new Map(), new Map()];
     return [
       { type: "message_start" },
       ...wasCutOff(stopReason) ? deltas : [],
@@ -78,8 +81,18 @@ export class RecordingReader {
     if (!call || (isError && result.startsWith(BLOCKED))) return [];
     const nested = objectsIn(objectOf(nestedCalls).calls).flatMap((each): RecordedEvent[] => {
       const inner = { id: String(each.id), tool: String(each.name), input: objectOf(each.arguments) };
-      return [{ type: "tool_call", ...inner }, { type: "tool_result", ...inner, isError: each.status !== "ok" }];
+      const outcome = { isError: each.status !== "ok", record: this.#records.get(inner.id) };
+      if (String(each.error).startsWith(BLOCKED)) return [{ type: "tool_call", ...inner }];
+      return [{ type: "tool_call", ...inner }, { type: "tool_result", ...inner, ...outcome }];
     });
-    return [...nested, { type: "tool_result", id, at, ...call, result, isError: isError === true }];
+    return [...nested, {
+      type: "tool_result",
+      id,
+      at,
+      ...call,
+      result,
+      isError: isError === true,
+      record: this.#records.get(id),
+    }];
   }
 }

@@ -1,10 +1,13 @@
 /** What we store in a session. Every later release must open these, so fields are only ever added. */
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { isObject } from "../../base/values.ts";
 import type { Firing } from "../../language/events.ts";
+import type { CallRecord } from "../../language/past.ts";
 import { INTERRUPTED } from "../../lifecycle/messages.ts";
 import type { AgentMessage } from "../host.ts";
 
 export const FIRING_ENTRY = "collie-firing";
+export const CALL_ENTRY = "collie-call";
 export const CORRECTION_MESSAGE = "collie-correction";
 export const STEER_MESSAGE = "collie-steer";
 export const NOTICE_MESSAGE = "collie-notice";
@@ -18,6 +21,17 @@ export function isOwnMessage(message: AgentMessage): boolean {
 export function wasCutByRule(message: AgentMessage): boolean {
   return message.role === "assistant" &&
     [INTERRUPTED, STOPPED].some((start) => message.errorMessage?.startsWith(start));
+}
+
+/** The data of a `collie-call` entry. A later one for the same call replaces it. */
+export interface StoredCall extends CallRecord {
+  readonly version: 1;
+  readonly call: string;
+}
+
+export function isStoredCall(value: unknown): value is StoredCall {
+  if (!isObject(value) || value.version !== 1 || !isObject(value.met)) return false;
+  return Object.values(value.met).every((sightings) => Array.isArray(sightings) && sightings.every(isObject));
 }
 
 /** The data of a `collie-firing` entry. */
@@ -55,7 +69,7 @@ export function isFiringRecord(value: unknown): value is FiringRecord {
   return [rule, action, reason, match].every((field) => typeof field === "string");
 }
 
-export interface Memory {
+export interface PastFirings {
   readonly firings: FiringRecord[];
   /** The `once` rules that have fired since the last compaction. */
   readonly spent: Set<string>;
@@ -63,8 +77,8 @@ export interface Memory {
   readonly undelivered: FiringRecord[];
 }
 
-export function remember(branch: readonly SessionEntry[]): Memory {
-  const memory: Memory = { firings: [], spent: new Set(), undelivered: [] };
+export function remember(branch: readonly SessionEntry[]): PastFirings {
+  const memory: PastFirings = { firings: [], spent: new Set(), undelivered: [] };
   for (const entry of branch) {
     if (entry.type === "compaction") memory.spent.clear();
     if (entry.type === "custom_message" && [NOTICE_MESSAGE, STEER_MESSAGE].includes(entry.customType)) {

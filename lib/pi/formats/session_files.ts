@@ -2,7 +2,9 @@
 import { Buffer } from "node:buffer";
 import { closeSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { isObject, type JsonObject } from "../../language/raw.ts";
+import type { RecordedLine } from "../../authoring/replay/play.ts";
+import { isObject, type JsonObject } from "../../base/values.ts";
+import { RecordingReader } from "./recording.ts";
 
 export const NEWEST_VERSION = 3;
 
@@ -73,22 +75,21 @@ function activeLines(file: string): Set<number> {
   return lines;
 }
 
-export function* activeEntries(
-  file: string,
-  { version }: Header,
-  observer: Observer,
-): Generator<{ entry: JsonObject; line: number }> {
+/** The events on the active branch, and then the session's end. */
+export function* eventsIn(file: string, { version }: Header, observer?: Observer): Generator<RecordedLine> {
+  const reader = new RecordingReader();
   // Version 1 has no branches.
   const active = version > 1 ? activeLines(file) : undefined;
   let line = 0;
   for (const bytes of linesOf(file)) {
     line++;
-    observer.onProgress(bytes.length + 1);
+    observer?.onProgress(bytes.length + 1);
     if (active && !active.has(line)) continue;
     const entry = parseEntry(bytes);
-    if (entry) yield { entry, line };
-    else if (!isBlank(bytes)) observer.onDamage(line);
+    if (!entry && !isBlank(bytes)) observer?.onDamage(line);
+    for (const event of reader.eventsOf(entry)) yield { event, line, tools: reader.tools };
   }
+  yield { event: { type: "session_shutdown" }, line };
 }
 
 const CHUNK_BYTES = 1 << 20;

@@ -1,12 +1,27 @@
 /** Reads Pi's own files, without loading Pi. */
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { BadInput, unreadable } from "../../cli/invocation.ts";
-import type { Roots } from "../../config/load/places.ts";
-import { isObject, type JsonObject } from "../../language/raw.ts";
+import { UserError } from "../../base/failure.ts";
+import { isObject, type JsonObject } from "../../base/values.ts";
+import { resolveFrom, type Roots } from "../../config/load/places.ts";
+import { usualSessionFolder } from "./session_files.ts";
+
+export function unreadable(name: string, thrown: unknown): UserError {
+  const { code, message } = thrown as NodeJS.ErrnoException;
+  if (code === "ENOENT") return new UserError(`${name}: there is no such file; check the path`);
+  if (code === "EISDIR") return new UserError(`${name}: this is a folder; name the files in it`);
+  return new UserError(`${name}: it cannot be read (${message})`);
+}
+
+/** Where Pi keeps a project's sessions: by the environment, the project's settings, the user's, or the project's path. */
+export function sessionFolder({ cwd, agentDir, sessionDir }: Roots & { readonly sessionDir?: string }): string {
+  const setIn = (folder: string): unknown => piFile(join(folder, "settings.json"), "name the recordings")?.sessionDir;
+  const chosen = sessionDir || setIn(join(cwd, ".pi")) || setIn(agentDir);
+  return chosen && typeof chosen === "string" ? resolveFrom(cwd, chosen) : usualSessionFolder(agentDir, cwd);
+}
 
 /** Undefined when there is no such file. */
-export function piFile(file: string, remedy: string): JsonObject | undefined {
+function piFile(file: string, remedy: string): JsonObject | undefined {
   if (!existsSync(file)) return undefined;
   let content: unknown;
   try {
@@ -14,7 +29,7 @@ export function piFile(file: string, remedy: string): JsonObject | undefined {
   } catch (thrown) {
     if (!(thrown instanceof SyntaxError)) throw unreadable(file, thrown);
   }
-  if (!isObject(content)) throw new BadInput(`${file}: this file of Pi's is not a JSON object; mend it, or ${remedy}`);
+  if (!isObject(content)) throw new UserError(`${file}: this file of Pi's is not a JSON object; mend it, or ${remedy}`);
   return content;
 }
 

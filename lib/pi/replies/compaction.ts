@@ -5,6 +5,7 @@ import type {
   SessionBeforeTreeEvent,
 } from "@earendil-works/pi-coding-agent";
 import { BLOCKED } from "../../lifecycle/messages.ts";
+import { withoutShellSecrets } from "../calls/secrets.ts";
 import { textOf } from "../formats/recording.ts";
 import { wasCutByRule } from "../formats/records.ts";
 import type { AgentMessage } from "../host.ts";
@@ -65,7 +66,11 @@ export async function beforeCompaction(
     for (const { path } of own) if (!real.has(path)) paths.delete(path as string);
   }
   for (const part of ["messagesToSummarize", "turnPrefixMessages"] as const) {
-    preparation[part] = await session.withoutShellSecrets(preparation[part].filter((each) => !wasCutByRule(each)), ctx);
+    preparation[part] = await withoutShellSecrets(
+      session,
+      preparation[part].filter((each) => !wasCutByRule(each)),
+      ctx,
+    );
   }
 }
 
@@ -78,7 +83,7 @@ export async function beforeBranchSummary(
   for (const entry of entries.splice(0)) {
     if (entry.type !== "message") entries.push(entry);
     else if (!wasCutByRule(entry.message)) {
-      const [message] = await session.withoutShellSecrets([entry.message], ctx);
+      const [message] = await withoutShellSecrets(session, [entry.message], ctx);
       entries.push({ ...entry, message });
     }
   }

@@ -1,4 +1,7 @@
-/** Watches replies, and carries out the retry machine's effects: abort, let the run settle, correct. */
+/**
+ * Watches replies, and carries out the retry machine's effects: abort, let the run settle, correct. The correction
+ * waits because Pi accepts a new run only from `agent_settled`.
+ */
 import type {
   ExtensionContext,
   InputEvent,
@@ -10,8 +13,9 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import type { Verdict } from "../../language/events.ts";
 import { wasCutOff } from "../../language/hooks.ts";
-import type { ArgumentWatch, HostFacts } from "../../lifecycle/engine.ts";
+import type { HostFacts } from "../../lifecycle/engine.ts";
 import { correction, INTERRUPTED } from "../../lifecycle/messages.ts";
+import type { ArgumentWatch } from "../../lifecycle/open_reply.ts";
 import { textOf } from "../formats/recording.ts";
 import { CORRECTION_MESSAGE, detailsOf, type FiringRecord, STOPPED } from "../formats/records.ts";
 import type { Session } from "../session.ts";
@@ -20,7 +24,7 @@ import { tell } from "../ui/output.ts";
 type Update = MessageUpdateEvent["assistantMessageEvent"];
 type ToolCall = Extract<Update, { type: "toolcall_end" }>["toolCall"];
 
-interface OpenReply {
+interface StreamingReply {
   readonly facts: HostFacts;
   /** The block that each field's last delta belonged to. */
   readonly blocks: { text?: number; thinking?: number };
@@ -30,7 +34,7 @@ interface OpenReply {
 
 export class Replies {
   readonly #session: Session;
-  #open: OpenReply | undefined;
+  #open: StreamingReply | undefined;
   /** An interrupted reply that Pi takes for a finished one, and would send to the model. */
   #mustHideTurn = false;
   /** Pi strands input that arrives during an abort, so it is kept and sent again afterwards. */
@@ -159,14 +163,14 @@ export class Replies {
 
   /** @param delta Undefined once the arguments are whole. */
   async #onArguments(
-    open: OpenReply,
+    open: StreamingReply,
     index: number,
     block: ToolCall,
     delta: string | undefined,
     ctx: ExtensionContext,
   ): Promise<void> {
     const session = this.#session;
-    if (!session.engine.watchesArguments) return;
+    if (session.engine.rules.onArguments.length === 0) return;
     const call = open.calls.get(index) ?? open.calls.set(index, { unread: "" }).get(index)!;
     if (call.isWhole) return;
     call.isWhole = delta === undefined;
@@ -175,9 +179,8 @@ export class Replies {
     if (!block?.name) return;
     await session.loadCallReader();
     const watch = call.watch ??= session.engine.watchArguments(block.name, open.facts);
-    if (watch) {
-      this.#apply(session.warned(call.isWhole ? watch.end(block.arguments, block.id) : watch.push(unread), ctx), ctx);
-    }
+    const verdict = call.isWhole ? watch?.end(block.arguments, block.id) : watch?.push(unread);
+    if (verdict) this.#apply(session.warned(verdict, ctx), ctx);
   }
 
   #apply({ firings }: Verdict, ctx: ExtensionContext): void {

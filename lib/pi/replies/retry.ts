@@ -1,3 +1,4 @@
+/** The states of an interruption, as a pure machine. `replies.ts` carries out its effects. */
 import type { Firing } from "../../language/events.ts";
 
 /**

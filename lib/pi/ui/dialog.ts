@@ -7,7 +7,7 @@ import { printable } from "../../base/phrases.ts";
 import type { Host } from "../host.ts";
 import type { Session } from "../session.ts";
 
-export interface Question {
+export interface DialogText {
   /** One line. A terminal may show it while Pi waits. */
   readonly title: string;
   readonly detail: string;
@@ -28,9 +28,9 @@ const DRAFT_KEPT = "Your draft is kept, and not sent. Press Enter again to answe
 /** The mouse, focus, the terminal's own reports, and Page Up and Page Down, after the escape character. */
 const NOT_TYPED = /^(?:\[(?:[<M?]|[IO]$|[\d;]*[tnR]$|[56][\d;:]*~$)|[\]P_].)/s;
 
-type Key = "enter" | "arrow" | "dialog" | "typing" | "none";
+type KeyKind = "enter" | "arrow" | "dialog" | "typing" | "none";
 
-function keyOf(data: string, host: Host): Key {
+function keyOf(data: string, host: Host): KeyKind {
   if (host.isKeyRelease(data) || (data[0] === "\x1b" && NOT_TYPED.test(data.slice(1)))) return "none";
   if (host.isKey(data, "tui.select.confirm") || data === "\n") return "enter";
   if (host.isKey(data, "tui.select.cancel") || host.isKey(data, "app.tools.expand")) return "dialog";
@@ -128,7 +128,7 @@ export async function whileWaiting<Result>(
 export function choose(
   session: Session,
   ctx: ExtensionContext,
-  { title, detail, signal }: Question,
+  { title, detail, signal }: DialogText,
   choices: readonly string[],
 ): Promise<string | undefined> {
   const open: Open<string | undefined> = (options) =>
@@ -139,7 +139,7 @@ export function choose(
 export async function confirm(
   session: Session,
   ctx: ExtensionContext,
-  { title, detail, signal }: Question,
+  { title, detail, signal }: DialogText,
 ): Promise<boolean> {
   const open: Open<boolean> = (options) => ctx.ui.confirm(printable(title), printable(detail), options);
   return await whileWaiting(session, printable(title), () => deliberately(session, ctx, open, signal)) === true;

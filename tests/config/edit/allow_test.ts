@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { allowForGood, exceptionFor } from "../../../lib/authoring/edit/allow.ts";
 import { ConfigLoader } from "../../../lib/config/load/loader.ts";
 import { Engine } from "../../../lib/lifecycle/engine.ts";
-import { Call } from "../../../lib/matcher/call.ts";
+import { readCall } from "../../../lib/matcher/call.ts";
 import { localDisk } from "../../../lib/matcher/files/disk.ts";
 
 const RULE = JSON.stringify({ name: "ask-rm", action: "ask", runs: "rm", reason: "Sure?" });
@@ -25,7 +25,7 @@ function home(text, folder = "project") {
     allow: async (command, rule = "ask-rm", at = cwd) =>
       allowForGood([rule], [exceptionFor("bash", { command }, at)], { options: optionsAt(at), loaded: await load(at) }),
     async asks(command, at = cwd) {
-      const engine = new Engine((await load(at)).config, (...parts) => new Call(...parts));
+      const engine = new Engine((await load(at)).config, readCall);
       const { firings } = engine.handle({ type: "tool_call", tool: "bash", input: { command } }, {
         cwd: at,
         home: root,

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { manageRules } from "../../../lib/authoring/edit/manage.ts";
-import { localFacts } from "../../../lib/facts/local.ts";
 import { ACTION_NAMES } from "../../../lib/language/actions.ts";
 import { HOOK_NAMES } from "../../../lib/language/hooks.ts";
 import { KEYS } from "../../../lib/language/keys/mod.ts";
@@ -50,7 +49,6 @@ Deno.test("a syntax rule is compiled and tried on its examples", async () => {
     const examples = { match: ["console.log(1)"], noMatch: ["// console.log(1)"] };
     const rule = { name: "no-log", writes: "**/*.ts", syntax, examples, reason: "No." };
     return await manageRules(add(rule), {
-      ...localFacts(box.options.cwd),
       options: box.options,
       loaded: await box.load(),
     });

@@ -1,27 +1,27 @@
 /** Exceptions for files that a guard need not ask about: the agent's own, and those that the user gave up. */
+import { stringsIn } from "../../../base/values.ts";
 import type { Call } from "../../../matcher/call.ts";
-import { stringsIn } from "../../../matcher/fields.ts";
 import { linesOf } from "../../../matcher/files/change.ts";
-import type { TouchedFile } from "../../../matcher/files/touched.ts";
+import type { ChangedFile } from "../../../matcher/files/changes.ts";
 import type { Context } from "../../condition.ts";
 import type { Key } from "../../key.ts";
-import { callsNaming } from "../../past_calls.ts";
+import { callsNaming } from "../../past.ts";
 import { ON_FILE } from "../paths.ts";
 import { consentIn } from "./consent.ts";
 
 const ON_THIS_CALL = { ...ON_FILE, fields: {}, hooks: ["tool_call"], inHistory: "never", fits: undefined } as const;
 
 /** Whether each line of the file stands in a call with which the agent wrote to it. */
-function isSpelledOut(file: TouchedFile, writers: readonly Call[], { call }: Context): boolean {
-  const { text } = call!.changeOf(file).before;
+function isSpelledOut(file: ChangedFile, writers: readonly Call[], { call }: Context): boolean {
+  const { text } = call!.changes.contentOf(file).before;
   const spelled = writers.flatMap(({ input }) => stringsIn(input)).join("\n");
   return text !== undefined && linesOf(text).every((line) => spelled.includes(line.trim()));
 }
 
 /** As `openssl genrsa -out a.key` does, and `cp b.key a.key` does not. */
-function makesAnew(writer: Call, { real }: TouchedFile): boolean {
-  return writer.writesTo(real).some(({ word, command, removes, order }) =>
-    !word.appends && !removes && !writer.files.some((other) =>
+function makesAnew(writer: Call, { real }: ChangedFile): boolean {
+  return writer.changes.writesTo(real).some(({ word, command, removes, order }) =>
+    !word.appends && !removes && !writer.changes.files.some((other) =>
       other.order === order && other.real !== real && (other.reads || other.removes)
     ) && !/^(?:ln|ch\w+)$/.test(command?.program ?? "")
   );
@@ -36,11 +36,11 @@ export const agentsFile: Key = {
     test(at) {
       const { call, file, past } = at;
       if (!file) return false;
-      const isWrittenHere = call!.writesTo(file.real).some(({ order }) => order < file.order);
+      const isWrittenHere = call!.changes.writesTo(file.real).some(({ order }) => order < file.order);
       const writers = [...callsNaming(past.entries, file.path).map((entry) => entry.versions()[0])]
-        .filter((each) => each.writesTo(file.real).length > 0).concat(isWrittenHere ? call! : []);
+        .filter((each) => each.changes.writesTo(file.real).length > 0).concat(isWrittenHere ? call! : []);
       const isJoined = file.command?.program === "cat" &&
-        call!.files.some(({ writes, command, path }) =>
+        call!.changes.files.some(({ writes, command, path }) =>
           writes && command === file.command && !path.startsWith("/dev/")
         );
       return writers.length > 0 &&

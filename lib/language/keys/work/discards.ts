@@ -1,11 +1,12 @@
 /** What a shell line would throw away, and what its place alone says of that. */
 import { posix } from "node:path";
+import { groupBy, remembered } from "../../../base/values.ts";
+import type { Call } from "../../../matcher/call.ts";
 import type { Paths } from "../../../matcher/files/paths.ts";
 import type { TouchedFile } from "../../../matcher/files/touched.ts";
 import { nameMatcher } from "../../../matcher/files/wildcards.ts";
 import { type Command, isAmongPassed } from "../../../matcher/shell/command.ts";
 import { bringsBackWork, gitDirectory, gitSubcommand, pathsAfterRevisions } from "../../../matcher/shell/git.ts";
-import type { ShellLine } from "../../../matcher/shell/line.ts";
 import { joinDirectory } from "../../../matcher/shell/state.ts";
 
 export interface Removal {
@@ -184,13 +185,20 @@ function gitDiscards(command: Command, earlier: readonly Command[], paths: Paths
   });
 }
 
-export function discardsOf(line: ShellLine, files: readonly TouchedFile[], paths: Paths): Discard[] {
+const DISCARDS = new WeakMap<Call, Map<Command, Discard[]>>();
+
+/** By the command that would throw them away. */
+export function discardsIn(call: Call): ReadonlyMap<Command, readonly Discard[]> {
+  return remembered(DISCARDS, call, () => groupBy(discardsOf(call), ({ command }) => command));
+}
+
+function discardsOf({ shell, changes: { files }, paths }: Call): Discard[] {
   const takesRepository = ({ command, path }: TouchedFile): boolean =>
     command!.program !== "git" && path.endsWith("/.git");
   const removed = files.filter((file) =>
     file.removes && (!KEEPING.includes(file.command!.program) || takesRepository(file))
   );
-  const gits = line.named("git").filter(({ around }) => !around.isBehindRunner);
+  const gits = shell!.named("git").filter(({ around }) => !around.isBehindRunner);
   if (removed.length + gits.length === 0) return [];
   const places = new Places(paths);
   const expanded = new Set(removed.filter(({ path }) => !/[*?[]/.test(path)).map(({ word }) => word));

@@ -3,29 +3,15 @@ import { posix } from "node:path";
 import { figure } from "../../../base/phrases.ts";
 import type { Call } from "../../../matcher/call.ts";
 import { gitSubcommand } from "../../../matcher/shell/git.ts";
-import { type Context, type Need, type PastEntry, RANKS, Unknown } from "../../condition.ts";
-import { answerTo } from "../../evaluate.ts";
-import type { Facts } from "../../events.ts";
+import { type Context, RANKS, Unknown } from "../../condition.ts";
+import { ask } from "../../evaluate.ts";
 import type { Key } from "../../key.ts";
-import { callsNaming } from "../../past_calls.ts";
+import type { GitState, Losses } from "../../needs.ts";
+import { callsNaming } from "../../past.ts";
 import { shownPath } from "../paths.ts";
 import { ON_COMMAND } from "../runs.ts";
 import { consentIn } from "./consent.ts";
-import type { Discard, GitDiscard, Removal } from "./discards.ts";
-
-export interface LossQuery {
-  readonly discards: readonly Discard[];
-  readonly project: string;
-  readonly past: readonly PastEntry[];
-  readonly buildOutput: readonly string[];
-}
-
-export interface Losses {
-  /** For each discard, the files whose content would be lost. Undefined where git cannot be asked. */
-  readonly files: readonly (readonly string[] | undefined)[];
-  /** Why git gave no answer, so that files are listed which it may be able to bring back. */
-  readonly fault?: string;
-}
+import { type Discard, discardsIn, type GitDiscard, type Removal } from "./discards.ts";
 
 const MOST_SHOWN = 8;
 const UNNAMED = "uncommitted changes";
@@ -37,7 +23,7 @@ function madeBy(call: Call): string[] {
     const operands = command.program === "mkdir" ? command.operands : isGit ? command.operands.slice(1) : [];
     return operands.map(({ value }) => call.paths.fromShell(value, command.around.directories[0]));
   });
-  const whole = call.files.filter(({ writes, reads, removes, word, command }) =>
+  const whole = call.changes.files.filter(({ writes, reads, removes, word, command }) =>
     writes && !reads && !removes && call.tool !== "edit" && (!word.appends || word.text === "") &&
     !/^(?:mv|ch\w+)$/.test(command?.program ?? "")
   );
@@ -45,7 +31,7 @@ function madeBy(call: Call): string[] {
 }
 
 function isMadeByAgent({ path, command }: Removal, { call, past }: Context): boolean {
-  const onThisLine = call!.files.some((file) =>
+  const onThisLine = call!.changes.files.some((file) =>
     file.path === path && file.order < command.around.order && file.writes && !file.reads && !file.removes &&
     !file.word.appends
   );
@@ -65,15 +51,27 @@ function byPlace(discard: Discard, at: Context): string[] {
 /** Stated facts say only whether there are changes, and not in which files. */
 function byFacts(
   { scope, pathspecs, directory }: GitDiscard,
-  git: NonNullable<Facts["git"]>,
+  git: GitState,
   { call, past }: Context,
 ): string[] {
   const isAtRisk = (git.dirty && scope !== "untracked" && scope !== "loose") ||
     (git.untracked && scope !== "tracked" && scope !== "unstaged");
   const paths = pathspecs.map((each) => call!.paths.fromShell(each, directory ?? ""));
   const isWritten = (path: string): boolean =>
-    callsNaming(past.entries, path).some((entry) => entry.versions()[0].writesTo(path).length > 0);
+    callsNaming(past.entries, path).some((entry) => entry.versions()[0].changes.writesTo(path).length > 0);
   return !isAtRisk ? [] : paths.length === 0 ? [UNNAMED] : paths.filter((path) => !isWritten(path));
+}
+
+/** Git names the files. Where it cannot be asked, as in the library, what is stated about it may still tell. */
+function lossesOf(discards: readonly Discard[], project: string, at: Context): Losses | Unknown {
+  const query = { discards, project, past: at.past.entries, buildOutput: at.lists.buildOutput };
+  const losses = ask("losses", query, discards.map(({ command: _, ...what }) => what), at);
+  if (!(losses instanceof Unknown) || losses.need) return losses;
+  const git = ask("git", undefined, "", at);
+  if (git instanceof Unknown) return git;
+  return {
+    files: discards.map((each) => each.kind === "git" && each.scope !== "all" ? byFacts(each, git, at) : undefined),
+  };
 }
 
 const isSure = (discard: Discard): boolean =>
@@ -86,14 +84,13 @@ export const losesWork: Key = {
   fields: {},
   hooks: ["tool_call"],
   inHistory: "never",
-  needsPastContent: true,
-  hasChangingStakes: true,
+  roles: ["past content", "changing stakes"],
   compile: (_, { root }) => ({
     text: "loses_work",
     field: "command",
     test(at) {
       const { call, command, past } = at;
-      const own = command ? call!.discardsOf(command) : [];
+      const own = command ? discardsIn(call!).get(command) ?? [] : [];
       if (own.length === 0) return false;
       const isGivenUp = consentIn(past.prompts, at.lists);
       const project = call!.paths.real(call!.paths.root(call!.paths.place.project));
@@ -104,23 +101,7 @@ export const losesWork: Key = {
       const discards = own.filter((each) => each.kind === "git" || !isNamed(each.path));
       if (discards.length === 0) return false;
       const open = discards.filter((each) => !isSure(each));
-      const need: Need<LossQuery> = {
-        kind: "losses",
-        id: JSON.stringify(["losses", ...open.map(({ command: _, ...what }) => what)]),
-        cost: 10,
-        input: {
-          discards: open,
-          project,
-          past: past.entries,
-          buildOutput: at.lists.buildOutput,
-        },
-        fromFacts: ({ git }) =>
-          git &&
-          {
-            files: open.map((each) => each.kind === "git" && each.scope !== "all" ? byFacts(each, git, at) : undefined),
-          },
-      };
-      const answer = open.length > 0 ? answerTo<Losses>(need, at) : { files: [] };
+      const answer = open.length > 0 ? lossesOf(open, project, at) : { files: [] };
       if (answer instanceof Unknown && answer.need) return answer;
       const found = [
         ...discards.filter(isSure).flatMap((each) => byPlace(each, at)),
@@ -129,7 +110,7 @@ export const losesWork: Key = {
           return lost?.filter((path) => !isNamed(path)) ?? byPlace(each, at);
         }),
       ];
-      const names = [...new Set(found)].filter((name) => name !== UNNAMED).map((path) => shownPath(call!, path, root));
+      const names = [...new Set(found)].filter((name) => name !== UNNAMED).map((path) => shownPath(at, path, root));
       const more = names.length > MOST_SHOWN ? ` and ${figure(names.length - MOST_SHOWN)} more` : "";
       const shown = names.slice(0, MOST_SHOWN).map((name) => name === "." ? "the whole project" : name).join(", ");
       const fault = answer instanceof Unknown ? undefined : answer.fault;

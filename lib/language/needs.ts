@@ -1,0 +1,116 @@
+/** The questions that keys put to the host, and the answers that a host can give. */
+import type { Position } from "../base/position.ts";
+import type { JsonObject } from "../base/values.ts";
+import type { Versions } from "../matcher/files/change.ts";
+import type { Facts } from "./events.ts";
+import type { Discard } from "./keys/work/discards.ts";
+import type { PastEntry } from "./past.ts";
+
+export interface GitState {
+  readonly dirty: boolean;
+  readonly untracked: boolean;
+  readonly isOutsideRepository?: boolean;
+}
+
+export interface LossQuery {
+  readonly discards: readonly Discard[];
+  readonly project: string;
+  readonly past: readonly PastEntry[];
+  readonly buildOutput: readonly string[];
+}
+
+export interface Losses {
+  /** For each discard, the files whose content would be lost. Undefined where git cannot be asked. */
+  readonly files: readonly (readonly string[] | undefined)[];
+  /** Why git gave no answer, so that files are listed which it may be able to bring back. */
+  readonly fault?: string;
+}
+
+export interface CodeSearch {
+  readonly language: string;
+  /** The rule is meant for this language, so its pattern must compile in it. */
+  readonly isNamed: boolean;
+  readonly pattern: string | JsonObject;
+  /** The same object for each rule that asks about one change, so that its syntax trees can be shared. */
+  readonly versions: Versions;
+}
+
+/** A match that a change adds. */
+export interface NewCode extends Position {
+  readonly text: string;
+}
+
+export interface Check {
+  readonly command: string;
+  readonly root: string | undefined;
+  readonly timeout: number;
+  /** The index of the last message of the user's, or call, that may have changed the check's result. */
+  readonly lastChange: number;
+}
+
+export interface CheckResult {
+  readonly hasFailed: boolean;
+  readonly output: string;
+  /** The check read the event, so its result says nothing of another one. */
+  readonly isAboutEvent?: boolean;
+}
+
+export interface JudgeQuestion {
+  readonly question: string;
+  readonly model: string | undefined;
+  readonly timeout: number;
+  /** What it is about: a call, or a reply. */
+  readonly subject: JsonObject;
+}
+
+/** Each kind of need: what it is given, and what answers it. */
+interface Exchanges {
+  /** The answer is empty where there is no branch. */
+  branch: [folder: string | undefined, name: string];
+  git: [undefined, GitState];
+  losses: [LossQuery, Losses];
+  syntax: [CodeSearch, readonly NewCode[]];
+  fails: [Check, CheckResult];
+  judge: [JudgeQuestion, boolean];
+}
+
+export type NeedKind = keyof Exchanges;
+export type AnswerTo<Kind extends NeedKind> = Exchanges[Kind][1];
+
+export interface Need<Kind extends NeedKind = NeedKind> {
+  readonly kind: Kind;
+  /** Small, and the same for the same question within one event, even after another extension changes the call. */
+  readonly key: string;
+  readonly input: Exchanges[Kind][0];
+}
+
+/** From this cost on, nothing is asked about a call that is blocked anyway. */
+export const COSTLY = 100;
+
+/** The cheapest open question is asked first. A guard lets the call through when an optional one fails. */
+export const NEED_KINDS: Readonly<Record<NeedKind, { readonly cost: number; readonly isOptional?: true }>> = {
+  branch: { cost: 1 },
+  git: { cost: 10 },
+  losses: { cost: 10 },
+  // A parser that will not load would otherwise stop every edit.
+  syntax: { cost: 20, isOptional: true },
+  fails: { cost: COSTLY },
+  judge: { cost: COSTLY + 1, isOptional: true },
+};
+
+/** All that differs between Pi, the command line, examples and the library. Undefined means "cannot tell". */
+export type Answerers = {
+  readonly [Kind in NeedKind]?: (
+    input: Exchanges[Kind][0],
+  ) => AnswerTo<Kind> | undefined | Promise<AnswerTo<Kind> | undefined>;
+};
+
+/** Where nothing can be asked, as in the library or a scenario. Only a scenario states `fails` and `judge`. */
+export function statedAnswers({ branch, git }: Facts, fails?: boolean, judge?: boolean): Answerers {
+  return {
+    branch: () => branch,
+    git: () => git,
+    fails: () => fails === undefined ? undefined : { hasFailed: fails, output: "" },
+    judge: () => judge,
+  };
+}

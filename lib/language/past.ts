@@ -1,0 +1,85 @@
+/** A session's history, as conditions see it. */
+import type { Call } from "../matcher/call.ts";
+import type { Command } from "../matcher/shell/command.ts";
+import { gitSubcommand } from "../matcher/shell/git.ts";
+import { type Input, isShellTool, LOOKING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
+
+/** A place in one call where a condition on the past held. It is plain data, which the session stores. */
+export interface Sighting {
+  /** The order of its command on the line. Absent when the call as a whole met the condition. */
+  readonly order?: number;
+  /** The file that met the condition, if one did. */
+  readonly path?: string;
+  /** The root of its work tree. Absent when that is unknown. */
+  readonly tree?: string;
+  /** The condition may have held. Nobody can tell any more. */
+  readonly isUnsure?: true;
+}
+
+/** What only the moment of a call could tell about it. It never holds a file's text. */
+export interface CallRecord {
+  readonly status: "passed" | "failed" | "blocked";
+  /** By the id of each condition that was put to the call. */
+  readonly met: Readonly<Record<string, readonly Sighting[]>>;
+}
+
+/** A message of the user's, or a call. */
+export interface PastEntry {
+  /** A `dropped` call was let through, and never ran. */
+  readonly status: "said" | "pending" | "passed" | "failed" | "blocked" | "dropped";
+  /** Empty for a message. */
+  readonly tool: string;
+  /** The calls of one reply share this number. */
+  readonly reply: number;
+  /** As the model wrote it. */
+  readonly input: Input;
+  /** The message, or the call's result. */
+  readonly text: string | undefined;
+  /** In milliseconds, where the host or the recording tells. */
+  readonly startedAt: number | undefined;
+  readonly endedAt: number | undefined;
+  readonly record: CallRecord | undefined;
+  /** The call as it ran, and as it was written if a rewrite changed it. */
+  versions(): readonly Call[];
+}
+
+export interface Past {
+  readonly entries: readonly PastEntry[];
+  /** The entries before this index will not change. */
+  readonly settled: number;
+  /** The number of the reply that is under way. */
+  readonly reply: number;
+  /** The index at which this request starts. */
+  readonly requestStart: number;
+  /** The user's messages in this request. Undefined stands for one whose text is unknown. */
+  readonly prompts: readonly (string | undefined)[];
+  /** The calls of this reply that have been let through, and have not finished. */
+  readonly pending: readonly PastEntry[];
+}
+
+export const hasRun = ({ status }: PastEntry): boolean => status === "passed" || status === "failed";
+
+/** A shell line that fails may have done part of its work. */
+function tookEffect({ status, tool }: PastEntry): boolean {
+  return status === "passed" || (status === "failed" && !WRITING_TOOLS.includes(tool));
+}
+
+export function mayChangeFiles(entry: PastEntry): boolean {
+  if (!tookEffect(entry) || LOOKING_TOOLS.includes(entry.tool)) return false;
+  if (!isShellTool(entry.tool)) return true;
+  const [{ shell, changes: { files } }] = entry.versions();
+  return !shell || shell.fault !== undefined || files.some(({ writes }) => writes) || !shell.commands.every(onlyLooks);
+}
+
+/** The calls that ran and spell out this file's name, which spares parsing all the others. */
+export function callsNaming(entries: readonly PastEntry[], path: string): PastEntry[] {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return entries.filter((entry) => tookEffect(entry) && String(entry.input.command ?? entry.input.path).includes(name));
+}
+
+const LOOKING = /^(?:cat|cd|echo|grep|head|ls|pwd|rg|sleep|tail|wc|git (?:status|diff|log|show))$/;
+
+/** Whether it is known to change nothing, its redirects aside. */
+export function onlyLooks(command: Command): boolean {
+  return LOOKING.test(command.program === "git" ? `git ${gitSubcommand(command)}` : command.program);
+}

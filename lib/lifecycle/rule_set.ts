@@ -1,0 +1,38 @@
+/** The rules in force, sorted by what the engine does with them. */
+import { groupBy } from "../base/values.ts";
+import type { PastCondition } from "../language/condition.ts";
+import type { Hook } from "../language/events.ts";
+import { type Config, type Rule, rulesInForce } from "../language/rule.ts";
+import { hasRole, testsIn } from "../language/tree.ts";
+
+export const isOnArguments = ({ condition }: Rule): boolean => hasRole(condition, "streamed lines");
+
+export class RuleSet {
+  readonly all: readonly Rule[];
+  /** The `message_update` rules: on a reply's text, and on the lines that its calls write. */
+  readonly onText: readonly Rule[];
+  readonly onArguments: readonly Rule[];
+  readonly redactions: readonly Rule[];
+  /** What rules ask about earlier calls. Each call is put to these as it ends. */
+  readonly pastConditions: readonly PastCondition[];
+  /** Whether a rule will ask, once a call has run, how its files were before: all of them, or the written ones. */
+  readonly readsContent: boolean;
+  readonly readsWrites: boolean;
+  readonly #byHook: Map<Hook, Rule[]>;
+
+  constructor(config: Config) {
+    this.all = rulesInForce(config);
+    this.#byHook = groupBy(this.all, ({ hook }) => hook);
+    this.onText = this.on("message_update").filter((rule) => !isOnArguments(rule));
+    this.onArguments = this.on("message_update").filter(isOnArguments);
+    this.redactions = this.on("tool_result").filter(({ action }) => action === "redact");
+    this.pastConditions = this.all.flatMap(({ condition }) => testsIn(condition).flatMap(({ inner }) => inner ?? []));
+    this.readsContent = [...this.pastConditions, ...this.on("tool_result")]
+      .some(({ condition }) => hasRole(condition, "content"));
+    this.readsWrites = this.all.some(({ condition }) => hasRole(condition, "past content"));
+  }
+
+  on(hook: Hook): readonly Rule[] {
+    return this.#byHook.get(hook) ?? [];
+  }
+}

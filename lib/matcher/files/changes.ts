@@ -1,0 +1,54 @@
+/** What file keys judge, wherever it comes from. */
+import { remembered } from "../../base/values.ts";
+import type { Command } from "../shell/command.ts";
+import type { FileChange } from "./change.ts";
+import { type Glob, globMatcher, type GlobSubject } from "./glob.ts";
+import type { Paths } from "./paths.ts";
+import { filesBelow } from "./wildcards.ts";
+
+/** One file, and what one command or call does to it. */
+export interface ChangedFile extends GlobSubject {
+  readonly reads: boolean;
+  readonly writes: boolean;
+  /** A removal is also a write. */
+  readonly removes: boolean;
+  /** It is a wildcard that is kept as a name, so that `*.pem` meets a rule on `*.pem` whatever the disk has. */
+  readonly isWildcard?: boolean;
+  /** For a wildcard whose search of the disk was cut short: the whole wildcard, as an absolute path. */
+  readonly unsearched?: string;
+  /** It is not named itself, but taken in with a folder or a search. */
+  readonly isSwept?: boolean;
+  readonly command?: Command;
+  /** The order of that command on its line. */
+  readonly order: number;
+}
+
+export abstract class Changes {
+  readonly paths: Paths;
+  readonly #matchers = new Map<Glob, ReturnType<typeof globMatcher>>();
+  readonly #insides = new Map<ChangedFile, { files: ChangedFile[]; isWhole: boolean }>();
+
+  constructor(paths: Paths) {
+    this.paths = paths;
+  }
+
+  /** In the order in which they are touched. */
+  abstract get files(): readonly ChangedFile[];
+
+  abstract contentOf(file: ChangedFile): FileChange;
+
+  /** @param isCertain A file that only may be touched, as after `cd "$DIR"`, does not match. */
+  matches(globs: readonly Glob[], file: GlobSubject, isCertain: boolean): boolean {
+    return globs.some((glob) => remembered(this.#matchers, glob, () => globMatcher(glob, this.paths))(file, isCertain));
+  }
+
+  /** The files that go with a removed folder. */
+  removedWith(folder: ChangedFile): { readonly files: readonly ChangedFile[]; readonly isWhole: boolean } {
+    const { disk, place } = this.paths;
+    return remembered(this.#insides, folder, () => {
+      if (!folder.removes || disk?.kind(folder.path) !== "folder") return { files: [], isWhole: true };
+      const { paths, isWhole } = filesBelow(disk, folder.path, place.isBuildOutput);
+      return { files: paths.map((path) => ({ ...folder, path, real: path, isTree: false, isSwept: true })), isWhole };
+    });
+  }
+}

@@ -1,0 +1,69 @@
+/** The changes that a call will make, as far as its words tell. */
+import { groupBy, remembered } from "../../base/values.ts";
+import { writtenPath } from "../fields.ts";
+import type { Word } from "../shell/command.ts";
+import { filesUsed, type FileUse, filtered } from "../shell/files.ts";
+import type { ShellLine } from "../shell/line.ts";
+import { type CallData, editsOf, READING_TOOLS, WRITING_TOOLS } from "../tools.ts";
+import { edited, FileChange, type FileState, NO_FILE, removal, stateOnDisk, written } from "./change.ts";
+import { type ChangedFile, Changes } from "./changes.ts";
+import type { Paths } from "./paths.ts";
+import { touchedBy, type TouchedFile } from "./touched.ts";
+
+/** Asked about a file by its real path. Undefined leaves the answer to the disk. */
+export type StateBefore = (real: string) => FileState | undefined;
+
+function usesOfTool(call: CallData, paths: Paths): FileUse[] {
+  const { tool, input: { content, glob } } = call;
+  const access = WRITING_TOOLS.includes(tool) ? "writes" : READING_TOOLS.includes(tool) ? "reads" : undefined;
+  const given = writtenPath(call);
+  if (!access || given === undefined) return [];
+  const value = paths.fromTool(given);
+  const named = { value, isLiteral: true, text: typeof content === "string" ? content : undefined };
+  const words = [named, ...tool === "grep" && typeof glob === "string" ? filtered(value, glob) : []];
+  return words.map((word) => ({ access, word, directory: "", command: undefined, order: 0 }));
+}
+
+export class PredictedChanges extends Changes {
+  readonly #call: CallData;
+  readonly #files: readonly TouchedFile[];
+  readonly #writes: Map<string, TouchedFile[]>;
+  readonly #contents = new Map<ChangedFile, FileChange>();
+  readonly #stateBefore: StateBefore;
+
+  constructor(call: CallData, line: ShellLine | undefined, paths: Paths, stateBefore: StateBefore) {
+    super(paths);
+    this.#call = call;
+    this.#files = touchedBy(line ? filesUsed(line) : usesOfTool(call, paths), paths);
+    this.#writes = groupBy(this.#files.filter(({ writes }) => writes), ({ real }) => real);
+    this.#stateBefore = stateBefore;
+  }
+
+  get files(): readonly TouchedFile[] {
+    return this.#files;
+  }
+
+  writesTo(real: string): readonly TouchedFile[] {
+    return this.#writes.get(real) ?? [];
+  }
+
+  contentOf(file: ChangedFile): FileChange {
+    return remembered(this.#contents, file, () => {
+      const before = this.stateOf(file.real, file.order);
+      if (!file.writes) return new FileChange(before, before);
+      // What `mv` takes from one file arrives in another, so no line of it is removed.
+      if (file.removes) return file.command?.words.some(isMove) ? new FileChange(before, NO_FILE) : removal(before);
+      if (this.#call.tool === "edit") return edited(before, editsOf(this.#call.input));
+      return written(before, (file as TouchedFile).word);
+    });
+  }
+
+  /** A file as the commands before `order` leave it. */
+  stateOf(real: string, order = Infinity): FileState {
+    // From the first on, since each builds on the one before.
+    const contents = this.writesTo(real).filter((file) => file.order < order).map((file) => this.contentOf(file));
+    return contents.at(-1)?.after ?? this.#stateBefore(real) ?? stateOnDisk(real, this.paths.disk);
+  }
+}
+
+const isMove = ({ value }: Word, index: number): boolean => index < 2 && value === "mv";
