@@ -9,6 +9,7 @@ const show = (style, label, text) =>
   console.log(`${paint(style, label.padEnd(13))}${text.trim().replace(/\n+/g, `\n${" ".repeat(13)}`)}`);
 
 const RULE = { name: "pnpm", action: "rewrite", runs: "npm", replacement: "pnpm", reason: "This project uses pnpm." };
+const NO_ANY = { name: "no-any", writes: "src/**", added: ": any\\b", reason: "Give it a real type." };
 const SCENES = [
   {
     title: "1. A padded answer is interrupted and answered again (default preset)",
@@ -33,6 +34,26 @@ const SCENES = [
     prompt: "Run the tests.",
     script: [{ calls: [bash("NOTE='npm is slow' npm test")] }, "The tests pass."],
   },
+  {
+    title: `4. A rule holds however the agent writes: ${JSON.stringify(NO_ANY)}`,
+    prompt: "Make it compile.",
+    script: [
+      { calls: [bash("grep -rl Row src | xargs sed -i.old s/Row/any/ && rm src/*.old")] },
+      { calls: [bash("git commit -am 'Make it compile'")] },
+      { calls: [bash("git checkout -q src")] },
+      "I put that back, and will define Row.",
+    ],
+  },
+  {
+    title: "5. Lost work is reported at once, and comes back with one command (default preset)",
+    prompt: "Tidy up.",
+    script: [{ calls: [bash("sh tidy.sh")] }, "That removed your notes. /collie restore notes.md brings them back."],
+    async after(box) {
+      show("bold", "You", "/collie restore notes.md");
+      show("cyan", "pi-collie", (await box.print("/collie restore notes.md")).stdout);
+      show("dim", "notes.md", box.read("notes.md"));
+    },
+  },
 ];
 
 function showMessage({ role, content, stopReason, isError, customType }) {
@@ -47,20 +68,29 @@ function showMessage({ role, content, stopReason, isError, customType }) {
 }
 
 console.log("This is the real Pi with pi-collie loaded. The model is scripted: no key, no network.");
-for (const { title, prompt, script } of SCENES) {
+for (const { title, prompt, script, after } of SCENES) {
   console.log(`\n${paint("bold", title)}\n`);
   await using box = sandbox({
     script,
-    config: { rules: [RULE] },
-    // Stands in for pnpm, so that nothing real runs.
-    files: { "~/.pi/agent/settings.json": { shellCommandPrefix: 'pnpm() { echo "pnpm $*: 12 passed"; }' } },
+    config: { rules: [RULE, NO_ANY] },
+    git: true,
+    files: {
+      // Stands in for pnpm, so that nothing real runs.
+      "~/.pi/agent/settings.json": { shellCommandPrefix: 'pnpm() { echo "pnpm $*: 12 passed"; }' },
+      "src/list.ts": "let row: Row;\n",
+      "README.txt": "A shop.\n",
+      "tidy.sh": "rm -f *.md\n",
+    },
   });
+  box.write("README.txt", "A shop for tea.\n");
+  box.write("notes.md", "Call the printer about the proofs.\n");
   const { code, events, stderr } = await box.json(prompt);
   if (code !== 0) throw new Error(`Pi exited with ${code}:\n${stderr}`);
   for (const { type, message } of events) if (type === "message_end") showMessage(message);
+  await after?.(box);
 }
 
-console.log(`\n${paint("bold", "4. A line of AGENTS.md becomes a rule, with evidence, and stops the next call")}\n`);
+console.log(`\n${paint("bold", "6. A line of AGENTS.md becomes a rule, with evidence, and stops the next call")}\n`);
 const instruction = "Never skip the git hooks.";
 const hurried = { calls: [bash("git commit --allow-empty --no-verify -m wip")] };
 const draft = {

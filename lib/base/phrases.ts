@@ -62,6 +62,15 @@ export function counted(amount: number, noun: string, plural = `${noun}s`): stri
   return `${figure(amount)} ${amount === 1 ? noun : plural}`;
 }
 
+/** "3 min ago", for an ISO time. */
+export function ago(time: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < 60) return minutes < 1 ? "just now" : `${minutes} min ago`;
+  return `${
+    minutes < 2880 ? counted(Math.floor(minutes / 60), "hour") : counted(Math.floor(minutes / 1440), "day")
+  } ago`;
+}
+
 /** Control characters, and the marks that reorder a line, except for tab and newline. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu;
 

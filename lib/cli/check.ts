@@ -5,12 +5,13 @@ import { isError } from "../base/problems.ts";
 import { distinctBy } from "../base/values.ts";
 import type { SpannedDiagnostic } from "../config/diagnostics.ts";
 import { FORMATS } from "../config/formats/table.ts";
+import { isSkipped } from "../config/load/layer.ts";
 import type { SearchedPlace } from "../config/load/loader.ts";
 import { presetSource } from "../config/presets.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { diagnosticJson, printFramed } from "./output/diagnostics.ts";
 import { type Piece, printTable, styled } from "./output/printer.ts";
-import { isSkipped, loadRules, type Rules, whatIsOff } from "./rules.ts";
+import { loadRules, type Rules, whatIsOff } from "./rules.ts";
 
 function inFileOrder(diagnostics: readonly SpannedDiagnostic[], { places }: Rules): SpannedDiagnostic[] {
   const files = [...new Set([...places, ...diagnostics].map(({ file }) => file))];

@@ -80,6 +80,28 @@ export const COMMANDS: Readonly<Record<string, CliCommand>> = {
     examples: ["", "--config draft.jsonc ~/.pi/agent/sessions"],
     load: async () => (await import("./replay.ts")).replay,
   },
+  diff: {
+    summary: "Apply the rules to a change in git",
+    usage: ["[--staged | RANGE]"],
+    about: "Judges the work tree against HEAD, what is staged, or a range of commits.\n" +
+      "Exits 1 when a block, retry or stop rule matches, and 2 when git fails.",
+    options: {
+      staged: { help: "Judge what is staged, as a pre-commit hook would" },
+      ...COMMON,
+      preset: { ...COMMON.preset, help: "Also judge this preset's rules (repeatable)" },
+    },
+    examples: ["", "--staged", "origin/main...HEAD --json"],
+    load: async () => (await import("./diff.ts")).diff,
+  },
+  restore: {
+    summary: "Bring back uncommitted work that the agent changed or removed",
+    usage: ["[PATH...]"],
+    about: "With no path, lists the files that can be restored. Otherwise brings each back\n" +
+      "as you last left it. A folder stands for the listed files below it.",
+    options: { json: COMMON.json, help: COMMON.help },
+    examples: ["", "src/notes.md .env", "."],
+    load: async () => (await import("./restore.ts")).restoreFiles,
+  },
   init: {
     summary: "Write a starter rule file",
     usage: ["[FILE]"],

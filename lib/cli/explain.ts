@@ -2,7 +2,9 @@ import { UserError } from "../base/failure.ts";
 import { counted, oneLine } from "../base/phrases.ts";
 import { isObject } from "../base/values.ts";
 import { localAnswers } from "../facts/answers.ts";
-import { localPlace } from "../facts/repository.ts";
+import { localPlace, realPathOf } from "../facts/git/repository.ts";
+import { projectOf } from "../facts/work/look.ts";
+import { Vault } from "../facts/work/vault.ts";
 import { isGuard } from "../language/actions.ts";
 import type { Firing, Outcome, Verdict } from "../language/events.ts";
 import type { Rule } from "../language/rule.ts";
@@ -110,7 +112,9 @@ export async function explain(invocation: Invocation): Promise<ExitCode> {
   const engine = new Engine(config, readCall);
   engine.handle({ type: "input", text: flags.prompt ?? "" });
   // Outside a repository, a rule on git's state stays open.
-  const answerers = { ...localAnswers(io.cwd), ...!place.project && { git: undefined } };
+  const vault = (): Promise<Vault> =>
+    Promise.resolve(new Vault(io.agentDir, projectOf(realPathOf(io.cwd), realPathOf(io.home))));
+  const answerers = { ...localAnswers(io.cwd, vault), ...!place.project && { git: undefined } };
   const verdict = await engine.judge({ type: "tool_call", ...data }, place, answerers);
   const { action, stop, input = data.input } = verdict;
   const rules = explainRules([...engine.rules.on("tool_call"), ...engine.rules.on("message_update")], verdict);

@@ -12,6 +12,7 @@ export interface Flags {
   readonly prompt?: string;
   readonly all?: boolean;
   readonly alone?: boolean;
+  readonly staged?: boolean;
   readonly samples?: string;
   readonly global?: boolean;
   readonly output?: string;

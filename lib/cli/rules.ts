@@ -2,8 +2,7 @@
 import { UserError } from "../base/failure.ts";
 import { suggest } from "../base/phrases.ts";
 import { isError } from "../base/problems.ts";
-import type { JsonObject } from "../base/values.ts";
-import type { Layer, RuleEntry } from "../config/load/layer.ts";
+import { isSkipped, type Layer } from "../config/load/layer.ts";
 import { ConfigLoader, type Loaded } from "../config/load/loader.ts";
 import { resolveFrom } from "../config/load/places.ts";
 import { readRuleFile } from "../config/load/read.ts";
@@ -25,7 +24,11 @@ export function chosenPresets({ preset }: Flags): readonly string[] | undefined 
 }
 
 /** @param more Rule files that are named besides those of `--config`. */
-export async function loadRules({ flags, io }: Invocation, more: readonly string[] = []): Promise<Rules> {
+export async function loadRules(
+  { flags, io }: Invocation,
+  more: readonly string[] = [],
+  loader = new ConfigLoader(),
+): Promise<Rules> {
   const { cwd, agentDir } = io;
   const presets = chosenPresets(flags);
   const named = [...flags.config ?? [], ...more];
@@ -36,13 +39,8 @@ export async function loadRules({ flags, io }: Invocation, more: readonly string
   const files = [...new Set(named.map((name) => resolveFrom(cwd, name)))];
   const trustOf = (folder: string): Trust => isTrusted({ agentDir, cwd: folder }) ? "trusted" : "untrusted";
   const trust = files.length > 0 ? "trusted" : trustOf(cwd);
-  const loaded = await new ConfigLoader().load({ cwd, agentDir, files, presets, trust, trustAbove: trustOf });
+  const loaded = await loader.load({ cwd, agentDir, files, presets, trust, trustAbove: trustOf });
   return { ...loaded, layers: loaded.places.flatMap(({ layer }) => layer ?? []) };
-}
-
-/** The rule does not run, though its author did not switch it off. */
-export function isSkipped({ rule, raw, written }: RuleEntry): boolean {
-  return !rule || (raw!.enabled === false && (written as JsonObject).enabled !== false);
 }
 
 /** Tells of each rule and file that is left out. Lesser warnings are for `check`. */
@@ -63,8 +61,8 @@ export function whatIsOff({ enabled, reanswers }: Config): string | undefined {
 }
 
 /** For the commands that apply rules: what Pi would run, with a word on stderr about what it would not. */
-export async function loadConfigToApply(invocation: Invocation): Promise<Config> {
-  const rules = await loadRules(invocation);
+export async function loadConfigToApply(invocation: Invocation, loader?: ConfigLoader): Promise<Config> {
+  const rules = await loadRules(invocation, [], loader);
   reportSkipped(rules, invocation);
   const off = whatIsOff(rules.config);
   if (off) invocation.err.line(off);

@@ -170,6 +170,7 @@ const SETTING_FIELDS: Fields = {
     "Whether the model's edits to guards and rewrites need your yes (the default), are allowed, or are off.",
   ),
   judgeModel: { ...MODEL, description: "The model that answers judge, as provider/id. The default is the session's." },
+  copies: flag("false stops safety from keeping copies of your uncommitted work."),
   wrappers: texts("More programs that run their arguments, such as with-secrets or uv run."),
   lists: object(
     Object.fromEntries(Object.entries(LIST_SUMMARIES).map(([name, summary]) => [name, texts(summary)])),

@@ -3,7 +3,8 @@ import { entriesOf } from "../base/problems.ts";
 import type { JsonObject } from "../base/values.ts";
 import type { Vetting } from "../matcher/regex/pattern.ts";
 import { ACTIONS } from "./actions.ts";
-import type { Condition, Role, Test } from "./condition.ts";
+import type { Condition, Context, Role, Test } from "./condition.ts";
+import { evaluate } from "./evaluate.ts";
 import type { Action, Hook } from "./events.ts";
 import { HOOKS } from "./hooks.ts";
 import { commandItems, fileItems } from "./items.ts";
@@ -117,7 +118,8 @@ function compileCondition(raw: RawCondition, scope: Scope, added: readonly Excep
   }
   // `sameFile` alone speaks of any file that is touched, and beside `writes` or `added` of a written one.
   const isOfAnyFile = plays(keys.findLast(({ about }) => about === "file") ?? ON_FILE, "same file");
-  const onFile = hasFile ? [some(fileItems(hasCommand, isOfAnyFile ? ["reads"] : rolesOf(keys)), ofFile)] : [];
+  const covers = (at: Context): boolean => ofFile.every((each) => hasRole(each, "lines") || evaluate(each, at).holds);
+  const onFile = hasFile ? [some(fileItems(hasCommand, isOfAnyFile ? ["reads"] : rolesOf(keys), covers), ofFile)] : [];
   const subject = hasCommand ? [some(commandItems(commands, raw.runners === true), [...ofCommand, ...onFile])] : onFile;
   const isTool = (test: Condition): boolean => hasRole(test, "tool");
   const others = about("event", "situation");

@@ -4,6 +4,7 @@ import type { Position } from "../base/position.ts";
 import type { JsonPath } from "../base/problems.ts";
 import type { Call } from "../matcher/call.ts";
 import type { ChangedFile, Changes } from "../matcher/files/changes.ts";
+import type { Glob } from "../matcher/files/glob.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
 import type { Command } from "../matcher/shell/command.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
@@ -61,8 +62,14 @@ export type Role =
   | "removed lines"
   /** It needs files as they were before the call. */
   | "content"
-  /** It needs files as they were before earlier calls. */
-  | "past content"
+  /** It needs the record of whose content each file holds. */
+  | "ownership"
+  /** It speaks of the lines that a change adds or removes. */
+  | "lines"
+  /** A diff can decide it: a line or a file that comes or goes. */
+  | "diff"
+  /** It speaks of a commit's message. */
+  | "commit message"
   /** It speaks of what a file held before, which an example of one call does not state. */
   | "old content"
   /** It speaks of the moment at which the nearest command runs, so it moves inside that command's `some`. */
@@ -99,6 +106,7 @@ export interface Test {
   /** The field of the call or the reply that it tests, which a plain example stands for. */
   readonly field?: string;
   readonly commands?: readonly CommandName[];
+  readonly globs?: readonly Glob[];
   /** The conditions that it puts to earlier calls. */
   readonly inner?: readonly PastCondition[];
   /** For `syntax`: its pattern, and the languages that the rule names. */
@@ -117,6 +125,8 @@ export interface Match extends Item {
   readonly by?: Test;
   /** Its place in `file`, for a match in a file's content. */
   readonly position?: Position;
+  /** The key's further matches in that file, where the context asks for each line. */
+  readonly others?: readonly Match[];
   /** A sentence on where it is, or on what is at stake. */
   readonly detail?: string;
   /** For `{output}`. */
@@ -162,6 +172,8 @@ export interface Context {
   readonly lists: Lists;
   /** Every match is wanted, and not only enough to decide. */
   readonly collects?: boolean;
+  /** Within one file too. */
+  readonly collectsLines?: boolean;
   /** Takes a hidden exit status for a success, to learn whether that is why a rule fired. */
   readonly trustsHiddenStatus?: boolean;
   /** Answers for a key in its place, as when the stream has been searched already. */

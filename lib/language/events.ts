@@ -76,6 +76,8 @@ export interface Firing {
   readonly heldBack?: string;
   /** A sentence on where the match is, or on what is at stake. */
   readonly detail?: string;
+  /** It is about a change that showed only once its call had run. Only Pi looks for those. */
+  readonly after?: boolean;
 }
 
 /** Why one rule did or did not fire. */

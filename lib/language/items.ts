@@ -44,8 +44,13 @@ export function commandItems(names: readonly CommandName[], seesRunners: boolean
 /**
  * @param ofCommand Only the files of the command at hand.
  * @param roles Those of the keys that will judge them. In the past, a file counts as read only if it was named.
+ * @param covers Whether the rule is for this file. A move adds no lines if the rule covered the old place too.
  */
-export function fileItems(ofCommand: boolean, roles: readonly Role[] = []): Some["items"] {
+export function fileItems(
+  ofCommand: boolean,
+  roles: readonly Role[] = [],
+  covers?: (at: Context) => boolean,
+): Some["items"] {
   const takesReads = roles.includes("reads");
   const isSeen = (file: ChangedFile, at: Context): boolean =>
     (file.writes || (takesReads && !(at.earlier && file.isSwept))) && comesFirst(file.order, undefined, at) &&
@@ -53,7 +58,10 @@ export function fileItems(ofCommand: boolean, roles: readonly Role[] = []): Some
   return (at) => {
     const changes = at.changes ?? at.call?.changes;
     if (!changes?.files.length) return NONE;
-    const named = changes.files.filter((file) => isSeen(file, at));
+    const named = changes.files.filter((file) => isSeen(file, at)).map((file) => {
+      const old = file.moved && { ...file, path: file.moved.from, real: file.moved.from };
+      return old && covers?.({ ...at, file: old }) ? file.moved!.as : file;
+    });
     const inFolders = roles.includes("removed lines") ? named.flatMap((file) => changes.removedWith(file).files) : NONE;
     return [...named, ...inFolders].map((file) => ({ file, command: ofCommand ? at.command : file.command }));
   };

@@ -4,6 +4,8 @@ import { matchesWildcard } from "../matcher/tools.ts";
 
 export const LIST_SUMMARIES = {
   buildOutput: "Names of folders and files that a build makes again, so that removing them loses nothing.",
+  notCopied: "Names of other folders and files of which no copy is kept, such as logs and dependencies.",
+  notCopiedIfIgnored: "Names that may hold source, and of which no copy is kept only where git ignores them.",
   consentVerbs: "Words with which a message asks to remove, revert or replace a file.",
   consentFillers: "Words that may stand between such a verb and the file's name.",
   consentEndings: "Words that may follow the file's name in such a request.",

@@ -2,9 +2,10 @@
 import type { Position } from "../base/position.ts";
 import type { JsonObject } from "../base/values.ts";
 import type { Versions } from "../matcher/files/change.ts";
+import type { ListedFile } from "../matcher/files/listed.ts";
 import type { Facts } from "./events.ts";
 import type { Discard } from "./keys/work/discards.ts";
-import type { PastEntry } from "./past.ts";
+import type { Lists } from "./lists.ts";
 
 export interface GitState {
   readonly dirty: boolean;
@@ -15,8 +16,19 @@ export interface GitState {
 export interface LossQuery {
   readonly discards: readonly Discard[];
   readonly project: string;
-  readonly past: readonly PastEntry[];
-  readonly buildOutput: readonly string[];
+  readonly lists: Lists;
+}
+
+/** A step that puts files into the next commit, as `git add` does, or takes them out. No pathspec means all. */
+export interface Staging {
+  readonly folder: string;
+  readonly pathspecs: readonly string[];
+  readonly takes: "all" | "tracked" | "none";
+}
+
+export interface CommitQuery {
+  readonly folder: string;
+  readonly staging: readonly Staging[];
 }
 
 export interface Losses {
@@ -24,6 +36,8 @@ export interface Losses {
   readonly files: readonly (readonly string[] | undefined)[];
   /** Why git gave no answer, so that files are listed which it may be able to bring back. */
   readonly fault?: string;
+  /** For a replaced file that the agent has changed since: its text as the user left it. */
+  readonly usersTexts?: Readonly<Record<string, string | undefined>>;
 }
 
 export interface CodeSearch {
@@ -69,6 +83,7 @@ interface Exchanges {
   branch: [folder: string | undefined, name: string];
   git: [undefined, GitState];
   losses: [LossQuery, Losses];
+  commit: [CommitQuery, readonly ListedFile[]];
   syntax: [CodeSearch, readonly NewCode[]];
   fails: [Check, CheckResult];
   judge: [JudgeQuestion, boolean];
@@ -92,6 +107,7 @@ export const NEED_KINDS: Readonly<Record<NeedKind, { readonly cost: number; read
   branch: { cost: 1 },
   git: { cost: 10 },
   losses: { cost: 10 },
+  commit: { cost: 10 },
   // A parser that will not load would otherwise stop every edit.
   syntax: { cost: 20, isOptional: true },
   fails: { cost: COSTLY },

@@ -1,8 +1,7 @@
 /** A session's history, as conditions see it. */
 import type { Call } from "../matcher/call.ts";
-import type { Command } from "../matcher/shell/command.ts";
-import { gitSubcommand } from "../matcher/shell/git.ts";
-import { type Input, isShellTool, LOOKING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
+import type { Changes, RecordedChange } from "../matcher/files/changes.ts";
+import { type Input, WRITING_TOOLS } from "../matcher/tools.ts";
 
 /** A place in one call where a condition on the past held. It is plain data, which the session stores. */
 export interface Sighting {
@@ -12,6 +11,8 @@ export interface Sighting {
   readonly path?: string;
   /** The root of its work tree. Absent when that is unknown. */
   readonly tree?: string;
+  /** Its file is ignored or outside the project, and the condition does not name that place. No check is due for it. */
+  readonly isAside?: true;
   /** The condition may have held. Nobody can tell any more. */
   readonly isUnsure?: true;
 }
@@ -21,6 +22,8 @@ export interface CallRecord {
   readonly status: "passed" | "failed" | "blocked";
   /** By the id of each condition that was put to the call. */
   readonly met: Readonly<Record<string, readonly Sighting[]>>;
+  /** The files that a look saw the agent's hand change, for conditions that are added later. */
+  readonly changed?: readonly RecordedChange[];
 }
 
 /** A message of the user's, or a call. */
@@ -35,18 +38,19 @@ export interface PastEntry {
   readonly input: Input;
   /** The message, or the call's result. */
   readonly text: string | undefined;
-  /** In milliseconds, where the host or the recording tells. */
-  readonly startedAt: number | undefined;
-  readonly endedAt: number | undefined;
   readonly record: CallRecord | undefined;
   /** The call as it ran, and as it was written if a rewrite changed it. */
   versions(): readonly Call[];
+  /** What one of those changed: as a look saw it, and elsewhere as its words tell. */
+  changesOf(version: Call): Changes;
 }
 
 export interface Past {
   readonly entries: readonly PastEntry[];
   /** The entries before this index will not change. */
   readonly settled: number;
+  /** Goes up when a settled entry changes after all, as when the look comes after the last of parallel calls. */
+  readonly revision: number;
   /** The number of the reply that is under way. */
   readonly reply: number;
   /** The index at which this request starts. */
@@ -65,21 +69,11 @@ function tookEffect({ status, tool }: PastEntry): boolean {
 }
 
 export function mayChangeFiles(entry: PastEntry): boolean {
-  if (!tookEffect(entry) || LOOKING_TOOLS.includes(entry.tool)) return false;
-  if (!isShellTool(entry.tool)) return true;
-  const [{ shell, changes: { files } }] = entry.versions();
-  return !shell || shell.fault !== undefined || files.some(({ writes }) => writes) || !shell.commands.every(onlyLooks);
+  return tookEffect(entry) && entry.versions()[0].mayChangeFiles;
 }
 
 /** The calls that ran and spell out this file's name, which spares parsing all the others. */
 export function callsNaming(entries: readonly PastEntry[], path: string): PastEntry[] {
   const name = path.slice(path.lastIndexOf("/") + 1);
   return entries.filter((entry) => tookEffect(entry) && String(entry.input.command ?? entry.input.path).includes(name));
-}
-
-const LOOKING = /^(?:cat|cd|echo|grep|head|ls|pwd|rg|sleep|tail|wc|git (?:status|diff|log|show))$/;
-
-/** Whether it is known to change nothing, its redirects aside. */
-export function onlyLooks(command: Command): boolean {
-  return LOOKING.test(command.program === "git" ? `git ${gitSubcommand(command)}` : command.program);
 }

@@ -62,6 +62,7 @@ export interface Settings {
   readonly wrappers?: readonly string[];
   readonly lists?: Partial<Lists>;
   readonly judgeModel?: string;
+  readonly copies?: boolean;
   readonly extends?: readonly string[];
   readonly overrides?: Readonly<Record<string, Override>>;
 }

@@ -3,13 +3,14 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { distinctBy, remembered } from "../base/values.ts";
+import type { Glob } from "../matcher/files/glob.ts";
 import { workTreeOf, workTreeOfCommand } from "../matcher/files/work_trees.ts";
 import { READING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
 import type { Condition, Context, Item, Match, PastCondition, Truth } from "./condition.ts";
 import { evaluate } from "./evaluate.ts";
 import { changesOf, orderOf } from "./items.ts";
 import { hasRun, type Past, type Sighting } from "./past.ts";
-import { hasRole } from "./tree.ts";
+import { hasRole, wantedTestsIn } from "./tree.ts";
 
 /** A moment is an entry's index times this, plus a command's order in it. */
 export const ENTRY_SPAN = 2 ** 24;
@@ -23,6 +24,7 @@ export interface TimedSighting extends Sighting {
 /** What has been learnt of the settled entries before `next`. */
 interface Digest {
   next: number;
+  readonly revision: number;
   /** The latest few of each kind. With `sameFile` they are kept by path, and all others under "". */
   readonly latest: Map<string, TimedSighting[]>;
 }
@@ -33,7 +35,25 @@ export function treeOf({ command, file }: Item, at: Context): string | undefined
   return isProjects ? root : undefined;
 }
 
-const kindOf = ({ path, tree, isUnsure }: Sighting): string => `${path === undefined} ${tree} ${isUnsure}`;
+/** `src/**` does not name an ignored `src/gen`, and `**` names no place outside the project. */
+function namesPlace({ source }: Glob, ignored: string | undefined): boolean {
+  if (ignored === undefined) return !source.startsWith("**");
+  return source.split(/[/{},]/).includes(posix.basename(ignored));
+}
+
+function isAside({ file }: Item, tree: string | undefined, condition: Condition, at: Context): true | undefined {
+  if (!file?.writes) return undefined;
+  const changes = changesOf(at);
+  const ignored = changes.paths.place.ignoredPartOf?.(file.real);
+  if (ignored === undefined && tree !== undefined) return undefined;
+  const naming = wantedTestsIn(condition).flatMap(({ globs = [] }) => globs).filter((glob) =>
+    namesPlace(glob, ignored)
+  );
+  return changes.matches(naming, file, false) ? undefined : true;
+}
+
+const kindOf = ({ path, tree, isUnsure, isAside }: Sighting): string =>
+  `${path === undefined} ${tree} ${isUnsure} ${isAside}`;
 const latestFirst = (a: TimedSighting, b: TimedSighting): number => b.moment - a.moment;
 
 function timed(sightings: readonly Sighting[], index: number): TimedSighting[] {
@@ -84,7 +104,7 @@ export class Recall implements PastCondition {
     if (status === "said" && !hasRole(this.condition, "message of the user")) return [];
     let isUnsure = false;
     for (const call of status === "said" ? [undefined] : entry.versions()) {
-      const then = { ...at, call, index, earlier: { entry } };
+      const then = { ...at, call, changes: call && entry.changesOf(call), index, earlier: { entry } };
       const truth = this.#judge(then);
       if (truth.holds) return this.#sightingsOf(truth.matches, then);
       isUnsure ||= truth.holds === undefined && hasRun(entry);
@@ -104,8 +124,9 @@ export class Recall implements PastCondition {
 
   #digestOf(at: Context, settled: number): Digest {
     const digests = this.#digests[at.trustsHiddenStatus ? 1 : 0];
-    if (digests.get(at.past)?.next! > settled) digests.delete(at.past);
-    const digest = remembered(digests, at.past, () => ({ next: 0, latest: new Map() }));
+    const [known, { revision }] = [digests.get(at.past), at.past];
+    if (known && (known.next > settled || known.revision !== revision)) digests.delete(at.past);
+    const digest = remembered(digests, at.past, () => ({ next: 0, revision, latest: new Map() }));
     for (; digest.next < settled; digest.next++) {
       for (const each of this.#inEntry(at, digest.next)) {
         const all = [each, ...digest.latest.get(this.#keyOf(each)) ?? []].sort(latestFirst);
@@ -122,6 +143,7 @@ export class Recall implements PastCondition {
     if (call.shell.commands.length > MOST_COMMANDS) {
       throw new Failure("its line has too many commands to look back over");
     }
+    at = { ...at, changes: undefined };
     const truth = this.#judge({ ...at, earlier: { from: { command, file } } });
     return truth.holds ? this.#sightingsOf(truth.matches, at).filter(({ order }) => order !== undefined) : [];
   }
@@ -130,12 +152,17 @@ export class Recall implements PastCondition {
   #sightingsOf(matches: readonly Match[], at: Context): Sighting[] {
     const ofFiles = new Set(matches.filter(({ file }) => file).map(orderOf));
     const placed = matches.filter((match) => match.file || (match.command && !ofFiles.has(orderOf(match))));
-    const found = placed.map((match) => ({ order: orderOf(match), path: match.file?.real, tree: treeOf(match, at) }));
-    return found.length === 0 ? [{}] : distinctBy(found, (each) => `${each.order} ${each.tree} ${this.#keyOf(each)}`);
+    const found = placed.map((match): Sighting => {
+      const tree = treeOf(match, at);
+      return { order: orderOf(match), path: match.file?.real, tree, isAside: isAside(match, tree, this.condition, at) };
+    });
+    return found.length === 0
+      ? [{}]
+      : distinctBy(found, (each) => `${each.order} ${kindOf(each)} ${this.#keyOf(each)}`);
   }
 
   #judge(at: Context): Truth {
-    const afresh = { command: undefined, file: undefined, changes: undefined, assume: undefined };
+    const afresh = { command: undefined, file: undefined, assume: undefined };
     return evaluate(this.condition, { ...at, ...afresh, collects: true });
   }
 }

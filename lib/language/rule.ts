@@ -51,6 +51,8 @@ export interface Config {
   readonly maxSteers: number;
   readonly ruleEdits: NonNullable<Settings["ruleEdits"]>;
   readonly judgeModel?: string;
+  /** False keeps `safety` from copying the user's uncommitted work. */
+  readonly copies: boolean;
   /** The files that the rules come from. */
   readonly files: readonly string[];
   readonly wrappers: readonly string[];

@@ -8,6 +8,7 @@ import type { Call } from "../matcher/call.ts";
 import type { Input } from "../matcher/tools.ts";
 import { type Asking, inquire } from "./driver.ts";
 import type { EventFacts, Hit, RuleState } from "./rule_state.ts";
+import type { Standing } from "./standing.ts";
 import type { VerdictBuilder } from "./verdict_builder.ts";
 
 export type CallContext = Context & { readonly call: Call };
@@ -16,6 +17,7 @@ export interface CallCase {
   readonly state: RuleState;
   readonly facts: EventFacts;
   readonly verdict: VerdictBuilder;
+  readonly standing: Standing | undefined;
   contextFor(input: Input): CallContext;
 }
 
@@ -51,9 +53,17 @@ export function* judgeUnstreamed(
   }
 }
 
+function* judgeCommit(standing: Standing, at: Context, { state, verdict }: CallCase): Asking<void> {
+  const hits = yield* standing.againstCommit(at);
+  const asGuard = (rule: Rule): Rule => ({ ...rule, hook: "tool_call", action: "block" });
+  if (hits instanceof Failure) {
+    for (const { rule } of yield* standing.review()) state.fail(asGuard(rule), hits, verdict);
+  } else for (const hit of hits) state.fire({ ...hit, rule: asGuard(hit.rule), isStanding: true }, verdict);
+}
+
 /** Returns the call as it will run. */
 export function* judgeCall(rules: readonly Rule[], original: CallContext, callCase: CallCase): Asking<Call> {
-  const { state, facts, verdict } = callCase;
+  const { state, facts, verdict, standing } = callCase;
   const applied: Hit[] = [];
   const unmappable: Hit[] = [];
   let final = original;
@@ -77,7 +87,11 @@ export function* judgeCall(rules: readonly Rule[], original: CallContext, callCa
     ...yield* inquire(guards, [original, final]),
     ...yield* inquire(advice, [original]),
   ];
-  for (const hit of state.hits(judgements, facts, verdict)) state.fire(hit, verdict);
+  for (const hit of state.hits(judgements, facts, verdict)) {
+    if (standing && (yield* standing.excuses(hit))) verdict.note(hit.rule, "quiet", "the call puts a file back");
+    else state.fire(hit, verdict);
+  }
+  if (standing && verdict.action !== "block") yield* judgeCommit(standing, final, callCase);
 
   if (verdict.action === "block") {
     for (const { rule } of [...applied, ...unmappable]) verdict.note(rule, "quiet", "the call is blocked");

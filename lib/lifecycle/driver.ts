@@ -2,7 +2,7 @@
 import { attempt, Failure } from "../base/failure.ts";
 import { clip } from "../base/phrases.ts";
 import { isGuard, isStricter } from "../language/actions.ts";
-import type { Context, Truth } from "../language/condition.ts";
+import { type Context, type Truth, Unknown } from "../language/condition.ts";
 import { evaluate } from "../language/evaluate.ts";
 import type { Action } from "../language/events.ts";
 import { type Answerers, COSTLY, type Need, NEED_KINDS } from "../language/needs.ts";
@@ -45,6 +45,14 @@ export function drive<Result>(work: Asking<Result>, answerers: Answerers, last?:
     last = answerTo(step.value, answerers);
     if (last instanceof Promise) return last.then((answer) => drive(work, answerers, answer));
   }
+}
+
+/** What a question that no rule asks comes to, once the host has answered it. */
+export function* answered<Answer>(question: () => Answer | Unknown, { answers }: Context): Asking<Answer | Unknown> {
+  const first = question();
+  if (!(first instanceof Unknown) || !first.need || answers.has(first.need.key)) return first;
+  answers.set(first.need.key, yield first.need);
+  return question();
 }
 
 /** @param versions The rule holds if it does in any of them. */

@@ -2,18 +2,24 @@
  * The engine of one session: events in, verdicts out. It does no I/O, and applies no verdict. What it cannot see in an
  * event comes from the host's `Answerers`.
  */
+import { isDeepStrictEqual } from "node:util";
 import { attempt, Failure } from "../base/failure.ts";
 import { isGuard } from "../language/actions.ts";
 import type { Context } from "../language/condition.ts";
+import { evaluate } from "../language/evaluate.ts";
 import type { Event, Facts, Verdict } from "../language/events.ts";
 import { wasCutOff } from "../language/hooks.ts";
+import { plays } from "../language/key.ts";
 import { isListed } from "../language/lists.ts";
 import { type Answerers, type CheckResult, statedAnswers } from "../language/needs.ts";
-import type { CallRecord } from "../language/past.ts";
+import { type CallRecord, hasRun, type Past } from "../language/past.ts";
 import type { Config, Rule } from "../language/rule.ts";
+import { hasRole } from "../language/tree.ts";
 import type { Call, readCall } from "../matcher/call.ts";
 import type { FileState } from "../matcher/files/change.ts";
+import type { ChangedFile, RecordedChange } from "../matcher/files/changes.ts";
 import type { Place } from "../matcher/files/paths.ts";
+import type { Command } from "../matcher/shell/command.ts";
 import { FinishedText } from "../matcher/stream/finished_text.ts";
 import { asPiRuns, type CallData, type Input, WRITING_TOOLS } from "../matcher/tools.ts";
 import { type CallContext, judgeCall, judgeUnstreamed } from "./call_rules.ts";
@@ -24,20 +30,27 @@ import { type ArgumentWatch, OpenReply } from "./open_reply.ts";
 import { hidden, redacts, replaced, secretsIn } from "./redaction.ts";
 import { RuleSet } from "./rule_set.ts";
 import { type EventFacts, RuleState } from "./rule_state.ts";
+import type { Standing } from "./standing.ts";
 import { VerdictBuilder } from "./verdict_builder.ts";
 
 export interface HostFacts extends Facts, Omit<Place, "cwd" | "home">, Pick<EventFacts, "isLive"> {
   /** Why the host must not interrupt just now, as when the user's input is waiting. */
   whyNoRetry?(): string | undefined;
-  /** The time, in milliseconds. */
-  now?(): number;
 }
 
-/** An event of a recorded session. `at` is when it happened, in milliseconds. */
-export type RecordedEvent = Event & { readonly id?: string; readonly at?: number; readonly record?: CallRecord };
+/** An event of a recorded session. */
+export type RecordedEvent = Event & { readonly id?: string; readonly record?: CallRecord };
+
+/** What a look has seen the agent's hand change in one call, which has had its result. */
+export interface Observation {
+  readonly id: string;
+  readonly files: readonly ChangedFile[];
+  covers(path: string): boolean;
+}
 
 type EventOf<Type> = Extract<RecordedEvent, { type: Type }>;
 
+const MOST_RECORDED = 500;
 const NONE: readonly never[] = Object.freeze([]);
 const NO_VERDICT: Verdict = Object.freeze({ action: "allow", firings: NONE, outcomes: NONE, warnings: NONE });
 
@@ -61,6 +74,7 @@ export class Engine {
   };
   /** The model is at work, so input joins its run. */
   #isRunning = false;
+  #standing: Standing | undefined;
 
   constructor(config: Config, read: typeof readCall) {
     this.#readCall = read;
@@ -119,6 +133,60 @@ export class Engine {
     return verdict;
   }
 
+  /** Judges a call again by what it really changed, and amends history. */
+  async observe({ id, files, covers }: Observation, facts: HostFacts, answerers: Answerers): Promise<Verdict> {
+    const { judgeObserved } = await import("./observed.ts");
+    const [history, verdict] = [this.#history, new VerdictBuilder()];
+    const index = history.entries.findLastIndex(({ call }) => call?.id === id);
+    const entry = history.entries[index];
+    if (!entry?.parsed || !hasRun(entry)) return verdict;
+    const [call] = entry.parsed;
+    entry.observed = call.withObserved(files, covers);
+    // A `write` or an `edit` says all in its words, and was judged whole before it ran.
+    const unforeseen = WRITING_TOOLS.includes(call.tool) ? [] : files;
+    const changed = unforeseen.slice(0, MOST_RECORDED).map(({ path, removes, content }): RecordedChange => (
+      { path, kind: removes ? "removed" : content!.before.exists ? "changed" : "created" }
+    ));
+    const record = recordOf(this.#rules.pastConditions, this.#context(), index);
+    if (!isDeepStrictEqual(record.met, entry.record?.met)) history.revision++;
+    entry.record = changed.length > 0 ? { ...record, changed } : record;
+
+    const unfired = this.#rules.onChanges.filter(({ name }) => !entry.fired.includes(name));
+    const rules = this.#state.applicable(
+      unfired,
+      { ...facts, tool: call.tool, isError: entry.status === "failed" },
+      verdict,
+    );
+    const at = this.#context(call, entry.answers, index);
+    const work = judgeObserved(rules, unforeseen, { state: this.#state, verdict, at }, this.#standingNow());
+    this.#standing = await drive(work, answerers);
+    if (verdict.stop) this.#last.isOver = true;
+    return verdict;
+  }
+
+  /** A call that has been let through, as it will run. */
+  pendingCall(id: string): Call | undefined {
+    return this.#history.pendingCall(id)?.parsed?.[0];
+  }
+
+  /** The commands of that call whose exit status a rule will ask for, and which the line's own would not tell. */
+  hiddenChecksIn(id: string): Command[] {
+    const entry = this.#history.pendingCall(id);
+    const call = entry?.parsed?.[0];
+    const assume: Context["assume"] = ({ traits }) => plays(traits, "status") || undefined;
+    const at = { ...this.#context(call), earlier: { entry }, collects: true, assume };
+    const checks = this.#rules.pastConditions.filter(({ condition }) => call?.shell && hasRole(condition, "status"));
+    const commands = checks.flatMap(({ condition }) => {
+      const truth = attempt(() => evaluate(condition, at));
+      return truth instanceof Failure || !truth.holds ? [] : truth.matches.flatMap(({ command }) => command ?? []);
+    });
+    return [...new Set(commands)].filter((command) => !call!.shell!.passesOnlyWith(command));
+  }
+
+  get past(): Past {
+    return this.#history;
+  }
+
   /** Says that a call which was let through or asked about will not run. */
   refuse(id: string | undefined): void {
     const entry = this.#history.pendingCall(id);
@@ -129,8 +197,8 @@ export class Engine {
 
   /** What a host must store of a call that has ended, and hand to `resume`. Undefined when its words tell all. */
   recordOf(id: string): CallRecord | undefined {
-    if (this.#rules.pastConditions.length === 0) return undefined;
-    return this.#history.entries.findLast(({ call }) => call?.id === id)?.record;
+    const record = this.#history.entries.findLast(({ call }) => call?.id === id)?.record;
+    return this.#rules.pastConditions.length > 0 || record?.changed ? record : undefined;
   }
 
   /**
@@ -164,13 +232,14 @@ export class Engine {
       else if (event.type === "message_end") isRunning = event.stopReason === "toolUse";
       else if (event.type === "tool_call") {
         // A recording has no result for a call that was blocked.
-        Object.assign(history.begin(this.#pastCall(event, facts), false), { wasAsked: true, startedAt: event.at });
+        history.begin(this.#pastCall(event, facts), false).wasAsked = true;
       } else if (event.type === "tool_result") {
         const entry = history.finish(this.#pastCall(event, facts), event.result, event.isError === true);
-        Object.assign(entry, { endedAt: event.at, record: event.record, status: event.record?.status ?? entry.status });
+        Object.assign(entry, { record: event.record, status: event.record?.status ?? entry.status });
       }
     }
     this.#isRunning = false;
+    this.#standing = undefined;
     history.endReply();
     this.#state.budgets.spent = new Set(spent);
   }
@@ -181,6 +250,7 @@ export class Engine {
     switch (event.type) {
       case "input":
         budgets.startRequest();
+        this.#standing = undefined;
         this.#history.say(event.text, this.#isRunning);
         break;
       case "message_start":
@@ -215,12 +285,18 @@ export class Engine {
 
   /** @param waiting The calls that will run before this one, and so change the files that it meets. */
   #call(data: CallData, facts: HostFacts, hasRun: boolean, waiting?: () => readonly Call[]): Call {
-    const { cwd = "/", home = "/", project, disk, variables } = facts;
+    const { cwd = "/", home = "/", project, disk, variables, ignoredPartOf } = facts;
     const { wrappers, lists } = this.#config;
     const isBuildOutput = (name: string): boolean => isListed(lists.buildOutput, name);
     const pendingState = (real: string): FileState | undefined =>
       waiting?.().findLast(({ changes }) => changes.writesTo(real).length > 0)?.changes.stateOf(real);
-    return this.#readCall(data, { cwd, home, project, disk, variables, wrappers, isBuildOutput, pendingState }, hasRun);
+    const place = { cwd, home, project, disk, variables, ignoredPartOf, isBuildOutput };
+    return this.#readCall(data, { ...place, wrappers, pendingState }, hasRun);
+  }
+
+  #standingNow(): Standing | undefined {
+    this.#standing?.keepOnly(({ name }) => !this.muted.has(name) && this.#rules.all.some((rule) => rule.name === name));
+    return this.#standing;
   }
 
   #pastCall({ id, tool, input, original }: Omit<PastCall, "read">, facts: HostFacts): PastCall {
@@ -248,7 +324,7 @@ export class Engine {
       pending.filter(({ status }) => status === "pending").map((each) => each.versions()[0]);
     const contextFor = (input: Input): CallContext =>
       this.#context(this.#call({ tool, input }, host, false, waiting), answers) as CallContext;
-    const callCase = { state, facts, verdict, contextFor };
+    const callCase = { state, facts, verdict, contextFor, standing: this.#standingNow() };
     // A copy, since the host applies a rewrite to the very object that it passed.
     const original = contextFor({ ...asPiRuns(tool, event.input) });
     if (WRITING_TOOLS.includes(tool) && !this.#last.open?.hasJudged(id)) {
@@ -264,16 +340,15 @@ export class Engine {
     const entry = this.#history.begin(call, verdict.action === "block");
     if (verdict.action === "block") return;
     const parsed = isRewritten ? [final, original.call] : [final];
-    Object.assign(entry, { parsed, answers, wasAsked: verdict.action === "ask", startedAt: event.at ?? host.now?.() });
-    const { readsContent, readsWrites } = this.#rules;
-    if ((readsContent || readsWrites) && host.disk?.read) attempt(() => final.readFiles(!readsContent));
+    const fired = verdict.firings.map(({ rule }) => rule);
+    Object.assign(entry, { parsed, answers, fired, wasAsked: verdict.action === "ask" });
+    if (this.#rules.readsContent && host.disk?.read) attempt(() => final.readFiles());
   }
 
   *#onResult(event: EventOf<"tool_result">, host: HostFacts, verdict: VerdictBuilder): Asking<void> {
     const { tool, result, isError = false } = event;
     const entry = this.#history.finish(this.#pastCall(event, host), result, isError);
     const index = this.#history.entries.lastIndexOf(entry);
-    entry.endedAt = event.at ?? host.now?.();
     entry.parsed = entry.versions();
     for (const version of entry.parsed) version.finish(result);
     entry.record = recordOf(this.#rules.pastConditions, this.#context(), index);
@@ -288,6 +363,7 @@ export class Engine {
       verdict,
       versions,
     );
+    if (verdict.firings.length > 0) entry.fired = [...entry.fired, ...verdict.firings.map(({ rule }) => rule)];
   }
 
   #redactionsOn(at: Context, facts: EventFacts, verdict: VerdictBuilder): Rule[] {
@@ -362,6 +438,10 @@ export class Engine {
     this.#isRunning = false;
     this.#history.endReply();
     if (this.#last.isOver) return;
+    for (const hit of this.#standingNow() ? yield* this.#standing!.review() : []) {
+      const rule: Rule = { ...hit.rule, hook: "agent_end", action: "steer" };
+      this.#state.fire({ ...hit, rule, isStanding: true }, verdict, budgets.payForTurn(stopReason));
+    }
     yield* this.#fireAll(this.#rules.on("agent_end"), { ...facts, stopReason }, verdict);
     // A tool can end the run before the model has seen a steer about it.
     if (budgets.steer !== "none" && budgets.payForTurn(stopReason) === undefined) verdict.raise("steer");

@@ -4,6 +4,7 @@ import { attempt, Failure } from "../base/failure.ts";
 import type { Context, PastCondition } from "../language/condition.ts";
 import type { CallRecord, Past, PastEntry, Sighting } from "../language/past.ts";
 import type { Call } from "../matcher/call.ts";
+import type { Changes } from "../matcher/files/changes.ts";
 import type { Input } from "../matcher/tools.ts";
 import type { Answers } from "./driver.ts";
 
@@ -25,8 +26,6 @@ export class HistoryEntry implements PastEntry {
   status: PastEntry["status"];
   readonly reply: number;
   text: string | undefined;
-  startedAt: number | undefined;
-  endedAt: number | undefined;
   record: CallRecord | undefined;
   call: PastCall | undefined;
   /** The versions that were judged before the call ran. They know how its files were then. */
@@ -34,6 +33,10 @@ export class HistoryEntry implements PastEntry {
   /** The facts that were fetched to judge it. */
   answers: Answers = new Map();
   wasAsked = false;
+  /** The names of the rules that have fired on the call. */
+  fired: readonly string[] = [];
+  /** What a look has seen of the call as it ran. */
+  observed: Changes | undefined;
 
   constructor(status: PastEntry["status"], reply: number, call?: PastCall) {
     this.status = status;
@@ -53,6 +56,11 @@ export class HistoryEntry implements PastEntry {
     const { input, original, read } = this.call!;
     return this.parsed ?? (original ? [input, original] : [input]).map(read);
   }
+
+  changesOf(version: Call): Changes {
+    if (this.observed && version === this.parsed?.[0]) return this.observed;
+    return this.record?.changed ? version.withRecorded(this.record.changed) : version.changes;
+  }
 }
 
 export class History implements Past {
@@ -61,6 +69,7 @@ export class History implements Past {
   prompts: (string | undefined)[] = [];
   pending: readonly HistoryEntry[] = [];
   reply = 0;
+  revision = 0;
   /** Keeping results costs nothing in Pi, which holds those strings anyway. A rule that is added later may read them. */
   keepsResults = false;
   #settled = 0;
@@ -124,7 +133,7 @@ export class History implements Past {
   #add(status: PastEntry["status"], call?: PastCall): HistoryEntry {
     const old = this.entries[this.entries.push(new HistoryEntry(status, this.reply, call)) - RECENT - 1];
     if (old?.call && old.status !== "pending") {
-      old.parsed = undefined;
+      old.parsed = old.observed = undefined;
       old.answers.clear();
       if (!this.keepsResults) old.text = undefined;
     }

@@ -37,7 +37,8 @@ export type Warn = (warning: string) => void;
 const wantedInText = ({ condition }: Rule): Test[] =>
   wantedTestsIn(condition).filter(({ seeks, field }) => seeks && field === "text");
 
-const contextOf = ({ lists }: Config, text?: string): Context => (
+/** For judging outside any session. */
+export const contextOf = ({ lists }: Pick<Config, "lists">, text?: string): Context => (
   { reply: replyOf(text), past: new History(), index: 0, answers: new Map(), ruleFiles: [], lists }
 );
 

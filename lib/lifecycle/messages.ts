@@ -12,6 +12,10 @@ export const WITHHELD = "pi-collie withheld this text, because it could not be c
 export const HIDDEN_STATUS =
   "The command ran, but its exit status was hidden, as by `| tail`, `|| true` or `;`. Run it alone, or join it with `&&`.";
 
+export const STANDS = "Put that right now. Until then, the file cannot be committed.";
+export const IN_DOUBT = "A tool or git may have made this change. If you wrote it yourself, put it right.";
+export const STILL_BROKEN = "An earlier call of yours broke this rule, and it is still broken. Put that right first.";
+
 /** One pass, so that a placeholder inside the match stays text. `${match}` is not a placeholder. */
 export function fillReason(
   reason: string,
@@ -48,9 +52,18 @@ export function rewriteNote(tool: string, input: Readonly<Record<string, unknown
   return `Your ${tool} call was changed before it ran, to: ${clip(shown, 1000)}`;
 }
 
+/** For a call's result. */
+export function afterTheFact(firings: readonly (Firing & { readonly note?: string })[]): string {
+  const lines = firings.map((firing) => [describe(firing), firing.heldBack, firing.note].filter(Boolean).join("\n"));
+  return ["pi-collie looked at what this call changed.", ...lines].join("\n");
+}
+
 /** Notices and steers that are due together, as one message. */
 export function advice(firings: readonly (Firing & { readonly note?: string })[]): string {
-  const lines = firings.map((firing) => `- ${describe(firing)}${firing.note ? `\n  ${firing.note}` : ""}`);
+  const lines = firings.map((firing) => {
+    const note = firing.note ?? (firing.after ? firing.heldBack : undefined);
+    return `- ${describe(firing)}${note ? `\n  ${note}` : ""}`;
+  });
   const mustAct = firings.some(({ action }) => action === "steer");
   const heading = mustAct
     ? "pi-collie: the user's rules ask you to act on this now."

@@ -1,11 +1,17 @@
 /** The rules in force, sorted by what the engine does with them. */
 import { groupBy } from "../base/values.ts";
-import type { PastCondition } from "../language/condition.ts";
+import type { Condition, PastCondition } from "../language/condition.ts";
 import type { Hook } from "../language/events.ts";
+import { plays } from "../language/key.ts";
 import { type Config, type Rule, rulesInForce } from "../language/rule.ts";
-import { hasRole, testsIn } from "../language/tree.ts";
+import { hasRole, testsIn, wantedTestsIn } from "../language/tree.ts";
 
 export const isOnArguments = ({ condition }: Rule): boolean => hasRole(condition, "streamed lines");
+
+const isOnWrites = (condition: Condition): boolean =>
+  wantedTestsIn(condition).some(({ traits }) =>
+    traits.about === "file" && !plays(traits, "reads") && !plays(traits, "ownership")
+  );
 
 export class RuleSet {
   readonly all: readonly Rule[];
@@ -15,9 +21,13 @@ export class RuleSet {
   readonly redactions: readonly Rule[];
   /** What rules ask about earlier calls. Each call is put to these as it ends. */
   readonly pastConditions: readonly PastCondition[];
-  /** Whether a rule will ask, once a call has run, how its files were before: all of them, or the written ones. */
+  /** Whether a rule will ask, once a call has run, how its files were before. */
   readonly readsContent: boolean;
-  readonly readsWrites: boolean;
+  /** Those that a change can break which shows only after its call. */
+  readonly onChanges: readonly Rule[];
+  /** Whether a rule needs to know what each call changed, or whose content a file holds. */
+  readonly needsLooks: boolean;
+  readonly needsRecord: boolean;
   readonly #byHook: Map<Hook, Rule[]>;
 
   constructor(config: Config) {
@@ -29,7 +39,11 @@ export class RuleSet {
     this.pastConditions = this.all.flatMap(({ condition }) => testsIn(condition).flatMap(({ inner }) => inner ?? []));
     this.readsContent = [...this.pastConditions, ...this.on("tool_result")]
       .some(({ condition }) => hasRole(condition, "content"));
-    this.readsWrites = this.all.some(({ condition }) => hasRole(condition, "past content"));
+    this.onChanges = [...this.on("tool_call"), ...this.onArguments, ...this.on("tool_result")]
+      .filter(({ action, condition }) => action !== "rewrite" && action !== "redact" && isOnWrites(condition));
+    this.needsRecord = this.all.some(({ condition }) => hasRole(condition, "ownership"));
+    this.needsLooks = this.needsRecord || this.onChanges.length > 0 ||
+      this.pastConditions.some(({ condition }) => isOnWrites(condition));
   }
 
   on(hook: Hook): readonly Rule[] {

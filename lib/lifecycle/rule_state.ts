@@ -1,19 +1,20 @@
 /** The steps that every hook shares: which rules apply, which of them hold, and what firing costs. */
 import { attempt, Failure } from "../base/failure.ts";
-import { clip } from "../base/phrases.ts";
-import { stringsIn } from "../base/values.ts";
+import { clip, figure } from "../base/phrases.ts";
+import { listed, stringsIn } from "../base/values.ts";
 import { isGuard } from "../language/actions.ts";
 import type { Context, Match, Truth } from "../language/condition.ts";
 import { evaluate, metBy, quotedOf } from "../language/evaluate.ts";
 import type { Facts, Firing } from "../language/events.ts";
 import { plays } from "../language/key.ts";
+import { shownPath } from "../language/keys/paths.ts";
 import { NEED_KINDS } from "../language/needs.ts";
 import type { Rule } from "../language/rule.ts";
 import { allTestsIn } from "../language/tree.ts";
 import { isAmong } from "../matcher/tools.ts";
 import { Budgets, Counters } from "./budgets.ts";
 import type { Judgement } from "./driver.ts";
-import { fillReason, HIDDEN_STATUS } from "./messages.ts";
+import { fillReason, HIDDEN_STATUS, STILL_BROKEN } from "./messages.ts";
 import { hidden } from "./redaction.ts";
 import type { VerdictBuilder } from "./verdict_builder.ts";
 
@@ -32,10 +33,23 @@ export interface Hit {
   readonly at: Context;
   /** In place of the conditions that were met. */
   readonly why?: string;
+  /** It is about a change that has happened. The note says what follows from that. */
+  readonly after?: { readonly note?: string };
+  /** An earlier call broke the rule, and it is still broken. */
+  readonly isStanding?: boolean;
 }
 
 const LONGEST_OUTPUT = 4000;
 const LONGEST_DETAIL = 600;
+const MOST_DETAILS = 10;
+
+/** After the fact the call's words may not name the file, so each file is named that no other detail does. */
+function detailsOf({ matches, at }: Hit): string[] {
+  const told = new Set(matches.flatMap(({ detail, file }) => detail ? file?.path : []));
+  const named = ({ file }: Match): string[] =>
+    file?.content && !told.has(file.path) ? [`The file is ${shownPath(at, file.path, undefined)}.`] : [];
+  return [...new Set(matches.flatMap((match) => match.detail ?? named(match)))];
+}
 
 /** A rule that has been mended is a new rule, and is no longer switched off. */
 const identityOf = ({ name, condition }: Rule): string => JSON.stringify([name, condition.text]);
@@ -122,19 +136,25 @@ export class RuleState {
   /** @param heldBack Why the rule only notifies this time. */
   fire(hit: Hit, verdict: VerdictBuilder, heldBack?: string, action: Firing["action"] = hit.rule.action): void {
     const { rule, matches, at: { call, reply } } = hit;
-    const sources = [...stringsIn(call?.input), call?.result ?? "", reply.text.text, reply.thinking.text];
+    const files = matches.flatMap(({ file }) => stringsIn(file?.content?.versions));
+    const sources = [...stringsIn(call?.input), call?.result ?? "", reply.text.text, reply.thinking.text, ...files];
     const match = clip(this.hide(quotedOf(matches)?.text ?? "", sources));
     const printed = matches.find(({ output }) => output !== undefined)?.output;
     const output = printed && this.hide(printed).trim().slice(-LONGEST_OUTPUT).replace(/^[\udc00-\udfff]/, "");
-    const details = new Set(matches.flatMap(({ detail }) => detail ? clip(this.hide(detail), LONGEST_DETAIL) : []));
-    const detail = [...details].join("\n");
+    const details = detailsOf(hit);
+    const detail = [
+      ...details.slice(0, MOST_DETAILS).map((each) => clip(this.hide(each), LONGEST_DETAIL)),
+      ...details.length > MOST_DETAILS ? [`…and ${figure(details.length - MOST_DETAILS)} more.`] : [],
+      ...listed(hit.isStanding ? STILL_BROKEN : hit.after?.note),
+    ].join("\n");
 
     const fires = this.budgets.markFired(rule);
     const { count, chars } = rule.counter ? this.counters.of(rule) : { count: fires, chars: 0 };
     const reason = fillReason(rule.reason, { match, count, chars, output }) +
       (firedOnHiddenStatus(hit) ? `\n${HIDDEN_STATUS}` : "");
     if (rule.counter) this.counters.markFired(rule);
-    const firing: Firing = { rule: rule.name, hook: rule.hook, action, reason, match, ...detail && { detail } };
+    const extras = { ...detail && { detail }, ...hit.after && { after: true } };
+    const firing: Firing = { rule: rule.name, hook: rule.hook, action, reason, match, ...extras };
 
     const why = hit.why ?? this.#whyFired(hit, match);
     verdict.add(heldBack ? { ...firing, action: "notify", heldBack } : firing, why);

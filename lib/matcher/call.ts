@@ -1,14 +1,17 @@
 /** One tool call as conditions see it: its fields, its shell line, and the changes that it is predicted to make. */
 import { remembered } from "../base/values.ts";
 import { type CallField, type FieldSource, textsOf } from "./fields.ts";
-import { UNKNOWN_FILE } from "./files/change.ts";
+import { NO_FILE, UNKNOWN_FILE } from "./files/change.ts";
+import type { ChangedFile, Changes, RecordedChange } from "./files/changes.ts";
+import { changedFiles, ListedChanges } from "./files/listed.ts";
 import { Paths, type Place } from "./files/paths.ts";
 import { PredictedChanges, type StateBefore } from "./files/predicted.ts";
 import type { Command, Word } from "./shell/command.ts";
 import { takesFiles } from "./shell/files.ts";
 import { ShellLine } from "./shell/line.ts";
+import { makerOf } from "./shell/makers.ts";
 import { maskCommitMessages, messageOf } from "./shell/message.ts";
-import { type CallData, type Input, isShellTool } from "./tools.ts";
+import { type CallData, type Input, isShellTool, LOOKING_TOOLS } from "./tools.ts";
 
 export interface CallSetting extends Place {
   readonly wrappers: readonly string[];
@@ -22,6 +25,8 @@ export class Call implements FieldSource {
   readonly input: Input;
   result: string | undefined;
   readonly paths: Paths;
+  /** Whether a command passed, where the host has learnt that apart from the line's own status. */
+  readonly statuses: Map<Command, boolean> = new Map();
   readonly #setting: CallSetting;
   #shell: ShellLine | undefined;
   #changes: PredictedChanges | undefined;
@@ -80,11 +85,48 @@ export class Call implements FieldSource {
   }
 
   /** Reads the files now, for the rules that will ask once the call has run. */
-  readFiles(onlyWritten: boolean): void {
-    for (const file of this.changes.files) {
-      if (!file.isSwept && !(onlyWritten && (!file.writes || file.removes))) this.changes.contentOf(file);
-    }
-    for (const command of !onlyWritten && this.shell?.commands || []) this.messageOf(command);
+  readFiles(): void {
+    for (const file of this.changes.files) if (!file.isSwept) this.changes.contentOf(file);
+    for (const command of this.shell?.commands ?? []) this.messageOf(command);
+  }
+
+  /**
+   * Its changes once a look has seen them. Its words still speak for what it read, for a text that it spelled out, for what
+   * git did, and for the places that the look does not cover. So a `sed -i` that matched nothing is no write.
+   */
+  withObserved(files: readonly ChangedFile[], covers: (path: string) => boolean): Changes {
+    const seen = new Set(files.map(({ real }) => real));
+    const kept = this.changes.files.flatMap((file) => {
+      if (file.word.text !== undefined && !seen.has(file.real)) return file;
+      const isByGit = file.command !== undefined && makerOf(file.command) === "git";
+      if (!file.writes || isByGit || !covers(file.real)) return file;
+      return file.reads ? { ...file, writes: false, removes: false } : [];
+    });
+    return new ListedChanges(this.paths, [...files, ...kept], this.changes);
+  }
+
+  /** Its changes by its words, and by the paths that a session has stored. */
+  withRecorded(changed: readonly RecordedChange[]): Changes {
+    const files = changedFiles(changed.map(({ path, kind }) => ({
+      path,
+      before: kind === "created" ? NO_FILE : { exists: true, text: undefined },
+      after: kind === "removed" ? NO_FILE : { exists: true, text: undefined },
+      isOpaque: true,
+    })));
+    return new ListedChanges(this.paths, [...this.changes.files, ...files], this.changes);
+  }
+
+  /** A shell script as a call of its own, which starts in this folder. */
+  ofScript(command: string, cwd: string): Call {
+    return new Call({ tool: "bash", input: { command } }, { ...this.#setting, cwd });
+  }
+
+  /** Whether it may change a file, as far as its words tell. */
+  get mayChangeFiles(): boolean {
+    const { shell, tool } = this;
+    if (!shell) return !LOOKING_TOOLS.includes(tool);
+    return shell.fault !== undefined || shell.commands.some((command) => makerOf(command) !== "reader") ||
+      this.changes.files.some(({ writes }) => writes);
   }
 
   finish(result: string | undefined): void {

@@ -1,5 +1,6 @@
-import type { convertToLlm, ExtensionAPI, MessageEndEvent } from "@earendil-works/pi-coding-agent";
+import type { convertToLlm, ExtensionAPI, ExtensionContext, MessageEndEvent } from "@earendil-works/pi-coding-agent";
 import type { Box, Keybinding, Text, truncateToWidth } from "@earendil-works/pi-tui";
+import type { Vault } from "../facts/work/vault.ts";
 import type { Config } from "../language/rule.ts";
 import type { Hide } from "../lifecycle/redaction.ts";
 
@@ -11,6 +12,10 @@ export interface Lender {
   readonly host: Host;
   readonly live: { readonly config: Config };
   readonly hide: Hide;
+  loadWatch(ctx: ExtensionContext): Promise<{
+    readonly ledger: { readonly vault: Vault };
+    fingerprint(folder: string): Promise<string | undefined>;
+  }>;
 }
 
 /** What the dialog takes its time from, so that a test can step it. Times are in milliseconds. */

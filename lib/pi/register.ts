@@ -12,6 +12,7 @@ import { Replies } from "./replies/replies.ts";
 import { afterCompaction, deliverAfterTurn, endRun, endSession } from "./replies/runs.ts";
 import { inTurns } from "./replies/turns.ts";
 import { Session } from "./session.ts";
+import { failStrictRun } from "./strict.ts";
 import { registerCards } from "./ui/cards.ts";
 import { tell } from "./ui/output.ts";
 
@@ -41,6 +42,7 @@ async function start(pi: ExtensionAPI, host: Host, ctx: ExtensionContext): Promi
   await live.refresh(ctx);
   const session = new Session(pi, host, live);
   await session.restore(ctx);
+  failStrictRun(session.takeUnmet(), ctx);
   // These two names are taken only now, when it is known that they are free.
   if (!neighbours.whoasked) registerCommand(pi, "whoasked", () => session);
   if (!neighbours.shepherd) registerRulesTool(session);
@@ -70,6 +72,7 @@ export function register(pi: ExtensionAPI, host: Host): void {
         return await handle(parts ??= await (starting ??= start(pi, host, ctx)), event, ctx);
       } catch (error) {
         if (!reported.has(String(error))) tell(ctx, `internal error: ${(error as Error)?.stack ?? error}`, "error");
+        if (!reported.has(String(error))) failStrictRun(["pi-collie met an internal error"], ctx);
         reported.add(String(error));
         return fallback?.(error, event);
       }
@@ -128,7 +131,13 @@ export function register(pi: ExtensionAPI, host: Host): void {
     }),
   );
   pi.on("agent_end", guarded(({ session }, event, ctx) => endRun(session, event, ctx)));
-  pi.on("agent_settled", guarded(({ replies }, _, ctx) => replies.onSettled(ctx)));
+  pi.on(
+    "agent_settled",
+    guarded(({ session, replies }, _, ctx) => {
+      failStrictRun(session.takeUnmet(), ctx);
+      replies.onSettled(ctx);
+    }),
+  );
 
   pi.on(
     "tool_call",

@@ -2,19 +2,21 @@
 import { homedir } from "node:os";
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { localPlace } from "../facts/repository.ts";
+import { localPlace } from "../facts/git/repository.ts";
 import type { Event, Firing, Verdict } from "../language/events.ts";
 import { Engine, type HostFacts } from "../lifecycle/engine.ts";
 import type { Hide } from "../lifecycle/redaction.ts";
 import type { readCall } from "../matcher/call.ts";
 import type { Place } from "../matcher/files/paths.ts";
 import { answersInPi } from "./answers/answers.ts";
+import type { Watch } from "./calls/watch.ts";
 import { RecordingReader } from "./formats/recording.ts";
-import { FIRING_ENTRY, type FiringRecord, remember } from "./formats/records.ts";
+import { CALL_ENTRY, FIRING_ENTRY, type FiringRecord, remember, type StoredCall } from "./formats/records.ts";
 import type { Host } from "./host.ts";
 import type { LiveConfig } from "./live_config.ts";
 import { Outbox } from "./replies/outbox.ts";
 import { mayInterrupt, type RetryEffect, type RetrySignal, type RetryState, step, WATCHING } from "./replies/retry.ts";
+import { leftOut } from "./strict.ts";
 import { summaryOf } from "./ui/cards.ts";
 import { Footer } from "./ui/footer.ts";
 import { tell } from "./ui/output.ts";
@@ -31,6 +33,11 @@ export class Session {
   retry: RetryState = WATCHING;
   /** Oldest first. */
   firings: FiringRecord[] = [];
+  /** Undefined until a call needs a look. */
+  watch: Watch | undefined;
+  /** The steers that were held back since the last reply began. */
+  heldSteers: FiringRecord[] = [];
+  readonly #toldUnmet = new Set<string>();
   #readCall: typeof readCall | undefined;
   readonly #place: Place;
 
@@ -73,7 +80,7 @@ export class Session {
       ...this.#place,
       variables: process.env,
       isLive: true,
-      now: Date.now,
+      ignoredPartOf: (path) => this.watch?.looker.last?.ignoredPartOf(path),
       subagent: SUBAGENT_VARIABLES.some((name) => process.env[name]),
       tools: this.live.loaded.config.rules.some(({ requiresTools }) => requiresTools.length > 0)
         ? this.#callableTools()
@@ -93,6 +100,32 @@ export class Session {
 
   get redacts(): boolean {
     return this.engine.rules.redactions.length > 0;
+  }
+
+  get keepsCopies(): boolean {
+    return this.live.config.copies && this.engine.rules.all.some(({ name }) => name.startsWith("safety/"));
+  }
+
+  async loadWatch(ctx: ExtensionContext): Promise<Watch> {
+    const code = await import("./calls/watch.ts");
+    return this.watch ??= code.startWatch(this, ctx);
+  }
+
+  /** For `COLLIE_STRICT`: the rules that are off or broken, each told once. */
+  takeUnmet(): string[] {
+    const off = this.engine.rules.all.filter((rule) => this.engine.stateOf(rule) === "switched off");
+    const causes = [
+      ...leftOut(this.live.loaded),
+      ...off.map(({ name }) => `the rule "${name}" was switched off, as it could not be judged`),
+      ...this.heldSteers.map(({ rule, reason }) => `the run ended with the rule "${rule}" unmet: ${reason}`),
+    ];
+    return causes.filter((cause) => !this.#toldUnmet.has(cause) && this.#toldUnmet.add(cause));
+  }
+
+  /** So that a resumed session knows of the call what this one does. */
+  storeRecord(call: string): void {
+    const record = this.engine.recordOf(call);
+    if (record) this.pi.appendEntry(CALL_ENTRY, { version: 1, call, ...record } satisfies StoredCall);
   }
 
   /** Applies the `redact` rules. */
@@ -131,6 +164,9 @@ export class Session {
       ...extra,
     };
     this.firings.push(record);
+    // A rule that stands is steered for at the end of a run, whatever its own hook.
+    const isSteer = rule ? rule.action === "steer" : firing.hook === "agent_end";
+    if (firing.heldBack && isSteer && !firing.after) this.heldSteers.push(record);
     if (record.forModel) this.outbox.add(record);
     this.pi.appendEntry(FIRING_ENTRY, record);
     // The TUI draws the entry as a card.

@@ -4,11 +4,14 @@ import process from "node:process";
 import { shell, toolRules } from "./calls.ts";
 import { history, redaction, streamedArguments, syntax } from "./growth.ts";
 import { replay } from "./replay.ts";
+import { diff, look } from "./repositories.ts";
 import { cold, idle, memory, own, presets, replyRules, text } from "./streaming.ts";
 
 const ROWS = {
   // First, since a process that has grown takes longer to spawn from, and its children inherit its peak memory.
   shell: [shell],
+  look: [look],
+  diff: [diff],
   replay: [replay],
   own: [own],
   presets: [presets],

@@ -34,6 +34,19 @@ export function race(tasks, { rounds = 7, warmUps = 2, clock = cpuMs } = {}) {
   return tasks.map((_, index) => median(samples.slice(warmUps).map((round) => round[index])));
 }
 
+/** The same for tasks that wait for a child, by the clock on the wall. */
+export async function raceWaiting(tasks, { rounds = 7, warmUps = 2 } = {}) {
+  const samples = tasks.map(() => []);
+  for (let round = -warmUps; round < rounds; round++) {
+    for (const [index, task] of tasks.entries()) {
+      const start = performance.now();
+      await task();
+      if (round >= 0) samples[index].push(performance.now() - start);
+    }
+  }
+  return samples.map(median);
+}
+
 /** Runs a job of child.ts in a fresh process of this runtime. */
 export function inChild(...args) {
   const flags = "Deno" in globalThis ? ["run", "-A", "--v8-flags=--expose-gc"] : ["--expose-gc"];

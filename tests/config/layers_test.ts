@@ -38,6 +38,7 @@ Deno.test("with no file, the default presets and settings hold", async () => {
   const { config: { rules: _, lists, ...settings }, presets, diagnostics } = await box.load();
   assert.ok(lists.buildOutput.includes("node_modules"));
   assert.deepEqual(settings, {
+    copies: true,
     enabled: true,
     reanswers: true,
     maxRetries: 2,

@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
-import { git, gitState, statusOf } from "../../lib/facts/git.ts";
+import { git } from "../../lib/facts/git/run.ts";
+import { gitState, statusOf } from "../../lib/facts/git/status.ts";
 import { repository } from "../support/repository.ts";
 
 Deno.test("the status tells untracked, staged and unstaged files apart, whatever their names", async () => {
   using repo = repository({ "a b.txt": "1", "staged": "1" });
   for (const name of ["a b.txt", "staged", "新\nfile"]) repo.write(name, "2");
   repo.git("add", "staged");
-  const entries = (await statusOf(repo.path, "all")).map((
+  const entries = (await statusOf(repo.path, { untracked: "all" })).entries.map((
     each,
-  ) => [each.name, each.isUntracked, each.isStaged, each.isUnstaged]);
+  ) => [each.name, each.kind === "untracked", !!each.isStaged, !!each.isUnstaged]);
   assert.deepEqual(entries, [["a b.txt", false, false, true], ["staged", false, true, false], [
     "新\nfile",
     true,

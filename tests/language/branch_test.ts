@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { branchOnDisk } from "../../lib/facts/repository.ts";
+import { branchOnDisk } from "../../lib/facts/git/repository.ts";
 import { createEngine, parseConfig } from "../../mod.ts";
 import { repository } from "../support/repository.ts";
 import { failing, ruleTest, sh, write } from "./cases.ts";

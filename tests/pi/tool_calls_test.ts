@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { wrapGit } from "../support/fake_git.ts";
 import { bash, messagesOf, REPO, sandbox } from "../support/pi.ts";
 import { count, EAGER_COMPACTION, toolExtension, write } from "./fixtures.ts";
 
@@ -216,16 +217,14 @@ Deno.test("git is asked only when a rule needs it", async () => {
       conditions: [{ runs: "publish" }, { builtin: "git_dirty" }],
       reason: "Commit first.",
     }],
-    files: {
-      ".git/HEAD": "ref: refs/heads/main\n",
-      "bin/git": '#!/bin/sh\necho asked >> asked.log\nprintf " M file\\000"\n',
-    },
+    git: true,
+    files: { file: "old" },
     script: [{ calls: [bash("true")] }, { calls: [bash("publish")] }, "Done."],
   });
-  Deno.chmodSync(box.path("bin/git"), 0o755);
-  box.env.PATH = `${box.path("bin")}:${box.env.PATH}`;
+  box.write("file", "new");
+  wrapGit(box, 'case "$*" in *status*) echo asked >> ~/asked.log;; esac');
   await box.print("hi");
-  assert.equal(box.read("asked.log"), "asked\n");
+  assert.equal(box.read("~/asked.log"), "asked\n");
   assert.match(box.requests[2].last, /Commit first/);
 });
 

@@ -13,7 +13,7 @@ export function commitAll(folder) {
     });
   git("init", "-b", "main");
   git("add", "-A");
-  git("commit", "--allow-empty", "-m", "Start");
+  git("-c", "gc.auto=0", "commit", "-q", "--allow-empty", "-m", "Start");
   return git;
 }
 

@@ -1,7 +1,7 @@
 /** Plays recorded sessions through the rules. Nothing is run, and neither git nor a model is asked. */
 import { listed, remembered } from "../../base/values.ts";
 import { SYNTAX_ANSWERS } from "../../facts/answers.ts";
-import { localPlace } from "../../facts/repository.ts";
+import { localPlace } from "../../facts/git/repository.ts";
 import type { Verdict } from "../../language/events.ts";
 import { type Config, type Rule, withOnly } from "../../language/rule.ts";
 import { Engine, type HostFacts, type RecordedEvent } from "../../lifecycle/engine.ts";

@@ -1,4 +1,5 @@
 import { isError, type Problem } from "../../base/problems.ts";
+import type { JsonObject } from "../../base/values.ts";
 import type { TrustLevel } from "../../language/actions.ts";
 import type { Override, RawRule } from "../../language/raw.ts";
 import type { Rule } from "../../language/rule.ts";
@@ -29,6 +30,8 @@ export interface Layer extends Omit<Translation, "rules" | "problems"> {
   readonly root?: string;
   /** The default is `trusted`. */
   readonly trust?: TrustLevel;
+  /** Some of it is ignored for lack of trust. */
+  readonly isRestricted?: boolean;
   /** The entries of its `extends` that led to no file. Absent when nobody looked. */
   readonly lacks?: readonly string[];
   /** Why an override does not fit a rule. It is handed on, so that merging loads no validator. */
@@ -49,6 +52,11 @@ export function unusableLayer(file: string, format: Format, text: string, diagno
     checkOverride: () => [],
     place: () => [],
   };
+}
+
+/** The rule does not run, though its author did not switch it off. */
+export function isSkipped({ rule, raw, written }: RuleEntry): boolean {
+  return !rule || (raw!.enabled === false && (written as JsonObject).enabled !== false);
 }
 
 export function withProblems(layer: Layer, problems: readonly Problem[]): Layer {

@@ -63,12 +63,17 @@ function assemble(searched: readonly SearchedPlace[], options: LoadOptions): Loa
 /** Reads the rule files, again and again if need be. */
 export class ConfigLoader {
   readonly #readings: Readings;
+  readonly #others: readonly string[];
   readonly #bases = new Map<string, string>();
   readonly #projects = new Map<string, readonly string[]>();
   #last: { readonly signature: readonly unknown[]; readonly loaded: Loaded } | undefined;
 
-  /** @param read Lets the editor see what a change would do before it is saved. */
-  constructor(read: (file: string) => FileContent = readRuleFile) {
+  /**
+   * @param read Stands in for the disk, as to see what an edit would do, or to read the rules of a commit.
+   * @param others The files that `read` has and the disk may lack.
+   */
+  constructor(read: (file: string) => FileContent = readRuleFile, others: readonly string[] = []) {
+    this.#others = others;
     this.#readings = new Readings(read);
   }
 
@@ -95,11 +100,12 @@ export class ConfigLoader {
     const projects = this.#projects.get(options.cwd) ?? projectFolders(options.cwd);
     this.#projects.set(options.cwd, projects);
     const places: SearchedPlace[] = [];
-    for (const place of rulePlaces(options, projects, this.#readings.files)) {
+    const known = [...this.#readings.files, ...this.#others];
+    for (const place of rulePlaces(options, projects, known)) {
       const isAbove = place.project !== undefined && place.project !== options.cwd;
       // Another extension reads its files only where Pi starts.
       if (!isAbove && options.skipFormats?.includes(place.format!)) continue;
-      if (isAbove && !existsSync(place.file) && !this.#readings.files.includes(place.file)) continue;
+      if (isAbove && !existsSync(place.file) && !known.includes(place.file)) continue;
       places.push(...await this.#search(place, options, projects, read));
     }
     signature.push(...places.flatMap(({ file, status, layer }) => [file, status, layer?.trust]));
@@ -132,6 +138,7 @@ export class ConfigLoader {
         agentDir: options.agentDir,
         projects: usable.toReversed(),
         prefersProject: project !== undefined,
+        others: this.#others,
         found: this.#bases,
         read,
       });

@@ -33,7 +33,7 @@ export interface Merged {
   readonly crowdedOut: readonly string[];
 }
 
-const DEFAULTS = { enabled: true, maxRetries: 2, maxSteers: 3, ruleEdits: "confirm" } as const;
+const DEFAULTS = { enabled: true, maxRetries: 2, maxSteers: 3, ruleEdits: "confirm", copies: true } as const;
 
 function unknownNames({ settings, project }: Layer, names: ReadonlySet<string>): Problem[] {
   // A lasting yes is a personal `not`, and its rule may belong to another project.
@@ -93,7 +93,7 @@ export function merge(layers: readonly Layer[], options: MergeOptions = {}): Mer
       ...dropped.get(layer)?.problems ?? [],
     ])
   );
-  const { enabled, maxRetries, maxSteers, ruleEdits, judgeModel } = { ...DEFAULTS, ...settings };
+  const { enabled, maxRetries, maxSteers, ruleEdits, judgeModel, copies } = { ...DEFAULTS, ...settings };
   return {
     config: {
       enabled,
@@ -101,6 +101,7 @@ export function merge(layers: readonly Layer[], options: MergeOptions = {}): Mer
       maxRetries,
       maxSteers,
       ruleEdits,
+      copies,
       ...judgeModel !== undefined && { judgeModel },
       files: options.files ?? [],
       wrappers: settings.wrappers!,

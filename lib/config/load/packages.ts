@@ -11,6 +11,8 @@ export interface Installations {
   readonly projects: readonly string[];
   /** Whether theirs come before the user's own. */
   readonly prefersProject: boolean;
+  /** Files that count as there, whatever the disk has. */
+  readonly others: readonly string[];
 }
 
 /** A host, and a path that may have a few groups in it. */
@@ -67,7 +69,8 @@ export function splitPackage(entry: string): [name: string, path: string] | unde
 export function findBase(entry: string, from: string, installations: Installations): string | undefined {
   // A file that is a link may mean what lies beside its target.
   const near = [...new Set([dirname(from), dirname(localDisk.realPath(from))])];
-  const beside = near.map((folder) => resolveFrom(folder, entry)).find((file) => existsSync(file));
+  const beside = near.map((folder) => resolveFrom(folder, entry))
+    .find((file) => existsSync(file) || installations.others.includes(file));
   const [name, path] = splitPackage(entry) ?? [];
   if (beside || !name) return beside;
   for (const folder of packageFolders(name, near, installations)) {

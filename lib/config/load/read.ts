@@ -1,4 +1,5 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
+import { attempt, Failure } from "../../base/failure.ts";
 import { LIMITS } from "../../base/limits.ts";
 
 export const TOO_LARGE: string = `the file is larger than the limit of ${
@@ -9,19 +10,26 @@ export type FileContent =
   | { readonly text: string; readonly fault?: undefined }
   | { readonly text?: undefined; readonly fault: string; readonly isMissing?: boolean };
 
-/** Never throws. A byte-order mark is kept, so that an edit can write it back. */
+export const MISSING: FileContent = { fault: "there is no such file; check the path", isMissing: true };
+
+/** A byte-order mark is kept, so that an edit can write it back. */
+export function decodeRuleFile(bytes: Uint8Array): FileContent {
+  const text = attempt(() => new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes));
+  return text instanceof Failure ? { fault: "the file is not valid UTF-8; save it with that encoding" } : { text };
+}
+
+/** Never throws. */
 export function readRuleFile(file: string): FileContent {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats && lstatSync(file, { throwIfNoEntry: false })) {
       return { fault: "this links to a file that is not there; mend or remove the link" };
     }
-    if (!stats) return { fault: "there is no such file; check the path", isMissing: true };
+    if (!stats) return MISSING;
     if (!stats.isFile()) return { fault: "this is not a regular file; name a rule file" };
     if (stats.size > LIMITS.fileBytes) return { fault: TOO_LARGE };
-    return { text: new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file)) };
+    return decodeRuleFile(readFileSync(file));
   } catch (thrown) {
-    if (thrown instanceof TypeError) return { fault: "the file is not valid UTF-8; save it with that encoding" };
     const { code, message } = thrown as NodeJS.ErrnoException;
     return {
       fault: `the file cannot be read (${message}); check its path and permissions`,

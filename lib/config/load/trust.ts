@@ -45,6 +45,7 @@ function restrict(layer: Layer, taken: ReadonlySet<string | undefined>): Layer {
   if (ignored.length === 0 && !hasSettings) return layer;
   return {
     ...layer,
+    isRestricted: true,
     settings: { extends: bases },
     reanswers: undefined,
     replacesStyle: false,

@@ -65,5 +65,5 @@ export const message: Key = {
       return text === null ? [] : text === undefined ? undefined : [text];
     },
   ),
-  roles: ["content"],
+  roles: ["content", "commit message"],
 };

@@ -2,9 +2,11 @@
 import { Failure } from "../../base/failure.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { clip } from "../../base/phrases.ts";
-import { advance } from "../../base/position.ts";
+import { locator } from "../../base/position.ts";
+import type { Run } from "../../matcher/files/change.ts";
+import type { Pattern } from "../../matcher/regex/pattern.ts";
 import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../../matcher/tools.ts";
-import { type Context, RANKS, Unknown } from "../condition.ts";
+import { type Context, type Match, RANKS, Unknown } from "../condition.ts";
 import { regex } from "../fields.ts";
 import { CALL_HOOKS } from "../hooks.ts";
 import { changesOf } from "../items.ts";
@@ -51,6 +53,21 @@ export const contains: Key<{ contains: string }> = {
   },
 };
 
+function* matchesIn(runs: readonly Run[], pattern: Pattern, at: Context, root: string | undefined): Generator<Match> {
+  for (const { text, line: first } of runs) {
+    const match = pattern.find(text);
+    const locate = locator(text);
+    for (const { index, 0: found } of !match ? [] : at.collectsLines ? pattern.findAll(text) : [match]) {
+      const { line, column } = locate(index);
+      const position = { line: first + line - 1, column };
+      const end = text.indexOf("\n", index);
+      const whole = text.slice(index - column + 1, end < 0 ? undefined : end);
+      const detail = `The line is ${shownPlace(at, position, root)}: ${whole.trim()}`;
+      yield { text: found, rank: RANKS.text, position, detail };
+    }
+  }
+}
+
 function onLines(name: "added" | "removed"): Key {
   return {
     ...ON_FILE,
@@ -58,7 +75,7 @@ function onLines(name: "added" | "removed"): Key {
     fields: {
       [name]: regex(`A regex on the lines that the call ${name === "added" ? "adds to" : "removes from"} a file.`),
     },
-    roles: ["content", name === "added" ? "streamed lines" : "removed lines"],
+    roles: ["content", "diff", "lines", name === "added" ? "streamed lines" : "removed lines"],
     compile(raw, scope) {
       const pattern = patternOf(raw[name] as string, `${(raw.flags ?? "").replace("m", "")}m`, scope);
       return {
@@ -69,15 +86,9 @@ function onLines(name: "added" | "removed"): Key {
           const content = at.file?.writes ? changesOf(at).contentOf(at.file) : undefined;
           const runs = content ? content[name] : [];
           if (!runs) return unknownContent(at);
-          for (const { text, line: first } of runs) {
-            const match = pattern.find(text);
-            if (!match) continue;
-            const position = advance({ line: first, column: 1 }, text.slice(0, match.index));
-            const [whole] = text.slice(match.index - position.column + 1).split("\n", 1);
-            const detail = `The line is ${shownPlace(at, position, scope.root)}: ${whole.trim()}`;
-            return { text: match[0], rank: RANKS.text, position, detail };
-          }
-          return false;
+          const found = matchesIn(runs, pattern, at, scope.root);
+          const { value: first } = found.next();
+          return first ? { ...first, others: at.collectsLines ? [...found] : undefined } : false;
         },
       };
     },

@@ -9,7 +9,7 @@ import { HOOK_NAMES } from "../hooks.ts";
 import type { Compiled, Key, Scope } from "../key.ts";
 import type { RawCondition } from "../raw.ts";
 import { ENTRY_SPAN, Recall, type TimedSighting, treeOf } from "../recall.ts";
-import { any, hasRole } from "../tree.ts";
+import { any, hasRole, testsIn } from "../tree.ts";
 import { ON_FILE } from "./paths.ts";
 
 type Since = RawCondition | "prompt";
@@ -62,15 +62,21 @@ export function lookBack(
   { since = [], inRequest, times = 1, takesThisCall }: LookBack,
 ): Omit<Compiled, "text"> {
   const isProof = hasRole(hits.condition, "status");
+  const isCheck = ({ condition }: Recall): boolean =>
+    testsIn(condition).some(({ traits }) => traits.about === "command");
+  // A log in `/tmp` or an ignored build file makes no check stale.
+  const skipsAside = since.length > 0 && [hits, ...since].some(isCheck);
+  const latestOf = (recall: Recall, at: Context, end: number): TimedSighting[] =>
+    recall.latest(at, end).filter(({ isAside }) => !(isAside && skipsAside));
   return {
     inner: [hits, ...since],
     test(at) {
       const end = takesThisCall ? at.past.entries.length : at.index;
       const start = inRequest ? at.past.requestStart * ENTRY_SPAN : 0;
       const here = isProof ? treeOf(at, at) : undefined;
-      const found = hits.latest(at, end).filter(({ moment, tree }) => moment >= start && mayBeOneTree(tree, here));
+      const found = latestOf(hits, at, end).filter(({ moment, tree }) => moment >= start && mayBeOneTree(tree, here));
       if (found.length < times) return false;
-      const limits = since.flatMap((limit) => limit.latest(at, end));
+      const limits = since.flatMap((limit) => latestOf(limit, at, end));
       const possible = found.filter((hit) => !limits.some((limit) => !limit.isUnsure && cutsOff(limit, hit)));
       const certain = possible.filter((hit) => !hit.isUnsure && !limits.some((limit) => cutsOff(limit, hit)));
       if (certain.length >= times) return { text: evidenceOf(certain[0], at, root), rank: RANKS.evidence };
@@ -154,6 +160,8 @@ export const passed: Key<{ passed: boolean }> = {
         return wanted && command !== undefined &&
           (trustsHiddenStatus || isAmongPassed(from!.command?.around.passed, command));
       }
+      const own = command && call!.statuses.get(command);
+      if (own !== undefined) return own === wanted;
       if (wanted && trustsHiddenStatus) return entry.status === "passed" || entry.status === "pending";
       if (entry.status !== (wanted ? "passed" : "failed")) return false;
       return !command || (wanted ? call!.shell!.passesOnlyWith(command) : call!.shell!.failsOnlyWith(command));

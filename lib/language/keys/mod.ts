@@ -19,11 +19,13 @@ import { syntax } from "./syntax.ts";
 import { tool } from "./tool.ts";
 import { agentsFile, givenUp } from "./work/agents_file.ts";
 import { losesWork } from "./work/loses_work.ts";
+import { replacesWork } from "./work/replaces_work.ts";
 
 export const KEYS: readonly Key[] = [
   tool,
   ...[runs, withAny, without, operand, args, words, message, cwd, piped, background, losesWork],
   ...[writes, reads, creates, deletes, writesRules, agentsFile, givenUp, sameFile, contains, added, removed, syntax],
+  replacesWork,
   ...[pattern, passed, always, notQuestionEnding],
   ...[prompt, repeats, earlier, hasEdits, hasRead, editedSince],
   ...[branch, gitDirty, gitUntracked, gitUncommitted],

@@ -65,6 +65,7 @@ export function pathTest(
   return {
     text: `${label} ${listed(sources).join(" or ")}`,
     field: "path",
+    globs: wanted,
     test(at) {
       if (!at.file) return false;
       const [changes, file] = [changesOf(at), at.file];
@@ -107,7 +108,7 @@ export const reads: Key = {
 export const creates: Key = onPath(
   "creates",
   "A glob matching a file that the call makes, and that did not exist.",
-  ["content"],
+  ["content", "diff"],
   (file, changes) => {
     if (!file.writes || file.removes || file.isWildcard) return false;
     const { exists } = changes.contentOf(file).before;
@@ -119,7 +120,7 @@ export const deletes: Key = {
   ...onPath(
     "deletes",
     "A glob matching a file that the call removes or moves away.",
-    ["removes"],
+    ["removes", "diff"],
     (file) => file.removes,
   ),
   hooks: CALL_HOOKS,

@@ -49,7 +49,7 @@ export const syntax: Key<{ syntax: string | JsonObject }> = {
   },
   hooks: CALL_HOOKS,
   inHistory: "never",
-  roles: ["content"],
+  roles: ["content", "diff", "lines"],
   check: ({ syntax: given }) =>
     typeof given !== "string" && "rule" in given
       ? [error(["syntax", "rule"], "`syntax` takes the bare rule; put what is inside `rule` in its place")]
@@ -79,9 +79,11 @@ export const syntax: Key<{ syntax: string | JsonObject }> = {
         const found = ask("syntax", search, [remembered(IDS, versions, () => nextId++), written], at);
         if (found instanceof Unknown) return found;
         if (found.length === 0) return false;
-        const [{ text, ...position }] = found;
-        const detail = `The code is at ${shownPlace(at, position, root)}: ${clip(text, 200)}`;
-        return { text, rank: RANKS.text, position, detail };
+        const [first, ...others] = (at.collectsLines ? found : [found[0]]).map(({ text, ...position }) => {
+          const detail = `The code is at ${shownPlace(at, position, root)}: ${clip(text, 200)}`;
+          return { text, rank: RANKS.text, position, detail };
+        });
+        return { ...first, others };
       },
     };
   },

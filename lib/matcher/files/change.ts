@@ -28,36 +28,39 @@ export function stateOnDisk(path: string, disk: Disk | undefined): FileState {
   return kind === undefined ? NO_FILE : { exists: true, text: kind === "folder" ? "" : disk.read(path) };
 }
 
+/** Which of a change's lines are known. When a file of unknown content is overwritten, only the added ones are. */
+type Knowledge = "all" | "added" | "nothing";
+
 export class FileChange {
   readonly before: FileState;
   readonly after: FileState;
   /** Undefined when the call does not hold what it writes. */
   readonly versions: Versions | undefined;
-  /** False when a file of unknown content is overwritten. */
-  readonly #knowsRemoved: boolean;
+  readonly #knows: Knowledge;
   #added: Run[] | undefined;
   #removed: Run[] | undefined;
 
-  constructor(before: FileState, after: FileState, versions?: Versions, knowsRemoved = true) {
+  constructor(before: FileState, after: FileState, versions?: Versions, knows: Knowledge = "all") {
     this.before = before;
     this.after = after;
     this.versions = versions;
-    this.#knowsRemoved = knowsRemoved;
+    this.#knows = knows;
   }
 
-  get added(): readonly Run[] {
+  get added(): readonly Run[] | undefined {
+    if (this.#knows === "nothing") return undefined;
     return this.#added ??= this.versions ? addedRuns(this.versions.before, this.versions.after) : [];
   }
 
   get removed(): readonly Run[] | undefined {
-    if (!this.#knowsRemoved) return undefined;
+    if (this.#knows !== "all") return undefined;
     return this.#removed ??= this.versions ? addedRuns(this.versions.after, this.versions.before) : [];
   }
 }
 
 export function removal(before: FileState): FileChange {
   const text = before.text ?? before.lastText;
-  return new FileChange(before, NO_FILE, { before: text ?? "", after: "" }, text !== undefined);
+  return new FileChange(before, NO_FILE, { before: text ?? "", after: "" }, text === undefined ? "added" : "all");
 }
 
 export function written(before: FileState, { text, appends }: Pick<UsedWord, "text" | "appends">): FileChange {
@@ -71,7 +74,7 @@ export function written(before: FileState, { text, appends }: Pick<UsedWord, "te
     before,
     { exists: true, text: isKnown || !appends ? after : undefined },
     { before: old, after, arePieces: appends && !isKnown },
-    isKnown || appends === true,
+    isKnown || appends ? "all" : "added",
   );
 }
 

@@ -21,6 +21,18 @@ export interface ChangedFile extends GlobSubject {
   readonly command?: Command;
   /** The order of that command on its line. */
   readonly order: number;
+  /** Set where the change is known, and need not be predicted. */
+  readonly content?: FileChange;
+  /** It was moved here. `as` is the same file, with its lines compared to those that it had there. */
+  readonly moved?: { readonly from: string; readonly as: ChangedFile };
+  /** A tool or git may have made the change, and not the agent's hand. */
+  readonly isInDoubt?: boolean;
+}
+
+/** What a session stores of a changed file. */
+export interface RecordedChange {
+  readonly path: string;
+  readonly kind: "created" | "changed" | "removed";
 }
 
 export abstract class Changes {

@@ -31,6 +31,8 @@ export interface Place {
   readonly variables?: Readonly<Record<string, string | undefined>>;
   /** Whether a build makes the folder or file of this name again. A search of the disk takes such folders last. */
   isBuildOutput?(name: string): boolean;
+  /** The file itself, or the folder above it, that git ignores. Only a host that has looked can tell. */
+  ignoredPartOf?(path: string): string | undefined;
 }
 
 const WINDOWS_ROOT = /^(?:[A-Za-z]:[\\/]|\\\\)/;
@@ -46,6 +48,14 @@ function resolve(base: string, path: string): string {
     return joined.length < 1024 && RESOLVED.test(joined) ? joined : posix.resolve(base, path);
   }
   return slashed(win32.resolve(base, path.replace(SHELL_DRIVE, (_, drive) => `${drive.toUpperCase()}:/`)));
+}
+
+/** The path itself, or the nearest folder above it, that is among the places. */
+export function nearestAmong(places: { has(path: string): boolean }, path: string): string | undefined {
+  for (let each = path;; each = posix.dirname(each)) {
+    if (places.has(each)) return each;
+    if (each === posix.dirname(each)) return undefined;
+  }
 }
 
 /** Resolves paths as Pi's tools and the shell do. Results are absolute, with forward slashes. */

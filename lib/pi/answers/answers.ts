@@ -16,7 +16,7 @@ export function answersInPi(
   const waitingFor = <Result>(label: string, work: Promise<Result>): Promise<Result> =>
     session.footer.during(label, work, ctx);
   return {
-    ...localAnswers(ctx.cwd),
+    ...localAnswers(ctx.cwd, async () => (await session.loadWatch(ctx)).ledger.vault),
     fails: async (check) =>
       waitingFor(
         `running ${clip(check.command, 40)}`,

@@ -6,7 +6,6 @@ import { Failure } from "../../base/failure.ts";
 import { clip } from "../../base/phrases.ts";
 import { remembered } from "../../base/values.ts";
 import { resolveFrom } from "../../config/load/places.ts";
-import { fingerprintOf } from "../../facts/fingerprint.ts";
 import type { Event } from "../../language/events.ts";
 import type { Check, CheckResult } from "../../language/needs.ts";
 import type { Lender } from "../host.ts";
@@ -38,7 +37,7 @@ async function run(check: Check, event: Event, session: Lender, ctx: ExtensionCo
   const input = `${JSON.stringify({ ...event, id: undefined })}\n`;
   const last = lastRuns.get(key);
   // Taken first, so that a file which is saved while the check runs voids its result.
-  const fingerprint = await fingerprintOf(cwd);
+  const fingerprint = await (await session.loadWatch(ctx)).fingerprint(cwd);
   const isSame = last && last.lastChange === lastChange && (!last.result.isAboutEvent || last.input === input);
   if (isSame && last.fingerprint === fingerprint) return last.result;
 

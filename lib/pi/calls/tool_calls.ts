@@ -10,16 +10,19 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { copyOf, mapStrings } from "../../base/values.ts";
 import { isGuard } from "../../language/actions.ts";
-import type { Firing, Verdict } from "../../language/events.ts";
+import type { Event, Firing, Verdict } from "../../language/events.ts";
 import { BLOCKED, blockReason, rewriteNote, WITHHELD } from "../../lifecycle/messages.ts";
+import type { Call } from "../../matcher/call.ts";
 import { type Input, isShellTool } from "../../matcher/tools.ts";
 import { textOf } from "../formats/recording.ts";
-import { CALL_ENTRY, type FiringRecord, type StoredCall } from "../formats/records.ts";
+import type { FiringRecord } from "../formats/records.ts";
 import type { Session } from "../session.ts";
 import { tell } from "../ui/output.ts";
 import { type Answer, Asker } from "./ask.ts";
 import { watchInput } from "./input_watch.ts";
+import type { StatusProbe } from "./own_status.ts";
 import { hiderFor, type ResultParts, withoutOpenWord, withoutSecrets } from "./secrets.ts";
+import type { Sight } from "./watch.ts";
 
 const CHANGED = "Another extension changed the call to this after it was checked.";
 const STOPPED_RUN = "The run was stopped.";
@@ -38,6 +41,9 @@ interface OpenCall {
   /** What the model is told in place of a result. */
   refusal?: string;
   endWatch?(): boolean;
+  /** Gives Pi's input its own line back, in place of the one that reports a command's status. */
+  unwrap?(): void;
+  probe?: StatusProbe;
 }
 
 type CallEvent = Pick<ToolCallEvent, "toolCallId" | "toolName" | "parentToolCallId">;
@@ -51,6 +57,8 @@ export class ToolCalls {
   readonly #session: Session;
   readonly #asker: Asker;
   readonly #open = new Map<string, OpenCall>();
+  /** The results that are being judged. */
+  readonly #judging = new Map<string, Promise<Verdict>>();
 
   constructor(session: Session) {
     this.#session = session;
@@ -83,11 +91,18 @@ export class ToolCalls {
       if (firing.action !== "rewrite") this.#record(call, firing, ctx);
       else if (isAllowed) this.#record(call, firing, ctx, { note: rewriteNote(tool, mapStrings(final, session.hide)) });
     }
+    const allowed = isAllowed ? session.engine.pendingCall(id) : undefined;
+    const needsLook = (session.engine.rules.needsLooks || session.keepsCopies) && allowed?.mayChangeFiles;
+    const watched = needsLook
+      ? { id, call: allowed!, isNested: !!call.nested, isAllowed: action === "ask" }
+      : undefined;
+    await (watched ? await session.loadWatch(ctx) : session.watch)?.afterGate(watched, action === "ask", ctx);
     if (!isAllowed) return { block: true, reason: call.refusal };
 
     // Pi runs the object that it passed, so assigning a new one would change nothing.
     if (original) Object.assign(event.input, copyOf(final));
     Object.assign(call, { input: final, original });
+    if (tool === "bash" && allowed) await this.#probeStatus(call, allowed, event.input);
     if (session.engine.rules.on("tool_call").some(({ action }) => isGuard(action))) {
       call.endWatch = watchInput(event.input, (changed) => this.#vet(call, changed, guards, ctx));
     }
@@ -97,6 +112,8 @@ export class ToolCalls {
   onProgress(event: ToolExecutionUpdateEvent, ctx: ExtensionContext): void {
     const session = this.#session;
     const { toolName: tool, partialResult: partial } = event;
+    // The tool has read its input by now.
+    this.#open.get(event.toolCallId)?.unwrap?.();
     if (!session.redacts || !partial) return;
     const input = this.#open.get(event.toolCallId)?.input ?? event.args;
     const hidden = withoutSecrets(partial, hiderFor(session, { tool, input }, ctx));
@@ -104,7 +121,7 @@ export class ToolCalls {
     if (isShellTool(tool)) Object.assign(partial, withoutOpenWord(partial));
   }
 
-  /** Returns what to use in place of a result that holds secrets. */
+  /** Returns what to use in place of a result that holds secrets, or whose call broke a rule. */
   async onResult(
     event: CallEvent & ResultParts & Pick<ToolResultEvent, "input" | "isError">,
     ctx: ExtensionContext,
@@ -112,21 +129,60 @@ export class ToolCalls {
     const session = this.#session;
     const call = this.#open.get(event.toolCallId) ?? this.#begin(event, event.input);
     const { id, tool, original } = call;
+    call.unwrap?.();
+    call.probe?.end();
     if (call.endWatch?.()) tell(ctx, `Another extension changed a ${tool} call in a way that no rule could check.`);
     // The tool met the refusal when it read its input.
     if (call.refusal) return undefined;
     call.stage = "finished";
     const { isError } = event;
     const [input, result] = [copyOf(event.input), textOf(event.content)];
-    const verdict = await session.judge({ type: "tool_result", id, tool, input, original, result, isError }, ctx);
+    // The look comes first, as a rule's `fails` may change files too.
+    const sight = await session.watch?.afterRun(id, true, ctx);
+    const judged = { type: "tool_result", id, tool, input, original, result, isError } as const;
+    const verdict = await this.#inOrder(id, session.judge(judged, ctx));
     for (const firing of verdict.firings) this.#record(call, firing, ctx);
-    this.#storeRecord(call);
-    if (!session.redacts) return undefined;
-    const hidden = withoutSecrets(event, hiderFor(session, { tool, input, isError }, ctx), verdict.result ?? result);
+    // Text that is added to the result of a script's call never reaches the model.
+    const told = sight && await this.#judgeSight(sight, call.nested ? undefined : id, judged, ctx);
+    session.storeRecord(id);
+    const hide = hiderFor(session, { tool, input, isError }, ctx);
+    const hidden = session.redacts ? withoutSecrets(event, hide, verdict.result ?? result) : undefined;
     if (textOf(hidden?.content) === WITHHELD && verdict.result !== WITHHELD) {
       tell(ctx, `A ${tool} result was withheld, because its details could not be checked for secrets.`);
     }
-    return hidden;
+    if (!told) return hidden;
+    const { content, details, structuredContent } = hidden ?? event;
+    return { content: [...content, { type: "text", text: told }], details, structuredContent };
+  }
+
+  #inOrder(id: string, judging: Promise<Verdict>): Promise<Verdict> {
+    this.#judging.set(id, judging);
+    return judging.finally(() => this.#judging.delete(id));
+  }
+
+  async #judgeSight(
+    sight: Sight,
+    open: string | undefined,
+    event: Event,
+    ctx: ExtensionContext,
+  ): Promise<string | undefined> {
+    // The results of the calls that overlapped this one must be in history first.
+    await Promise.allSettled(this.#judging.values());
+    return await (await import("./aftermath.ts")).judgeSight(sight, open, event, this.#session, ctx);
+  }
+
+  async #probeStatus(call: OpenCall, parsed: Call, input: Record<string, unknown>): Promise<void> {
+    const wanted = this.#session.engine.hiddenChecksIn(call.id);
+    if (wanted.length === 0) return;
+    const probe = call.probe = (await import("./own_status.ts")).probeFor(parsed, wanted, this.#session);
+    if (!probe) return;
+    input.command = probe.line;
+    call.unwrap = (): void => {
+      call.unwrap = undefined;
+      call.endWatch?.();
+      call.endWatch = undefined;
+      input.command = String(input.command).replace(probe.line, () => parsed.shell!.text);
+    };
   }
 
   async onAttemptEnd(event: ToolExecutionEndEvent, ctx: ExtensionContext): Promise<void> {
@@ -139,8 +195,13 @@ export class ToolCalls {
     this.#open.delete(event.toolCallId);
     if (!call || call.stage === "finished") return;
     call.endWatch?.();
+    call.probe?.end();
     session.engine.refuse(call.id);
-    if (!call.refusal) this.#storeRecord(call);
+    if (!call.refusal) session.storeRecord(call.id);
+    const sight = await session.watch?.afterRun(call.id, false, ctx);
+    if (sight) {
+      await this.#judgeSight(sight, undefined, { type: "tool_result", tool: call.tool, input: call.input }, ctx);
+    }
     // Pi says only "Operation aborted", and a recording must tell that the call never ran.
     const text = call.refusal ?? (session.isStopping && `${BLOCKED} ${STOPPED_RUN}`);
     if (text) event.result.content = [{ type: "text", text }];
@@ -150,12 +211,6 @@ export class ToolCalls {
     const call: OpenCall = { id, tool, input, stage: "unjudged", ...parentToolCallId && { nested: true } };
     this.#open.set(id, call);
     return call;
-  }
-
-  /** So that a resumed session knows of the call what this one does. */
-  #storeRecord({ id }: OpenCall): void {
-    const record = this.#session.engine.recordOf(id);
-    if (record) this.#session.pi.appendEntry(CALL_ENTRY, { version: 1, call: id, ...record } satisfies StoredCall);
   }
 
   #record(
@@ -188,8 +243,9 @@ export class ToolCalls {
    * @throws when the changed call must not run.
    */
   #vet(call: OpenCall, input: Input, allowed: readonly Firing[], ctx: ExtensionContext): void {
-    const { id, tool } = call;
+    const { id, tool, probe } = call;
     const session = this.#session;
+    if (probe) input = { ...input, command: String(input.command).replace(probe.line, () => `${call.input.command}`) };
     const verdict = session.warned(
       session.engine.recheck({ type: "tool_call", id, tool, input }, session.factsFor(ctx)),
       ctx,

@@ -1,4 +1,4 @@
-/** `/collie`, and `/whoasked`, which is the same for re-answering alone. Only `learn` writes a file. */
+/** `/collie`, and `/whoasked`, which is the same for re-answering alone. Only `learn` and `restore` write files. */
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
@@ -124,6 +124,11 @@ const SUBCOMMANDS: Readonly<Record<SlashName, Readonly<Record<string, Subcommand
       description: "Turn AGENTS.md, a file or a sentence into rules",
       takes: "[FILE or a sentence]",
       run: learn,
+    },
+    restore: {
+      description: "Bring back uncommitted work that the agent changed",
+      takes: "[PATH…]",
+      run: async ({ argument, session, ctx }) => (await import("./restore.ts")).restoreInPi(argument, session, ctx),
     },
     mute: {
       description: "Silence a rule or a preset for this session",

@@ -1,12 +1,15 @@
 /** The text that the commands print. */
 import { homedir } from "node:os";
-import { sep } from "node:path";
+import { dirname, sep } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { closest, counted, oneLine, section } from "../../base/phrases.ts";
+import { closest, counted, figure, listOf, oneLine, section } from "../../base/phrases.ts";
 import { formatDiagnostic } from "../../config/diagnostics.ts";
 import type { SearchedPlace } from "../../config/load/loader.ts";
 import { PRESET_NAMES } from "../../config/presets.ts";
-import { unmergedWorktrees } from "../../facts/git.ts";
+import { unmergedWorktrees } from "../../facts/git/run.ts";
+import { MOST } from "../../facts/work/look.ts";
+import { LARGEST_COPY } from "../../facts/work/marks.ts";
+import { CAPS, storeFolder } from "../../facts/work/store.ts";
 import { type Rule, rulesInForce } from "../../language/rule.ts";
 import { describeNeighbours } from "../live_config.ts";
 import type { Session } from "../session.ts";
@@ -74,6 +77,28 @@ function stateOf(rule: Rule, { engine, live }: Session): string | undefined {
   return state === "spent" ? "has fired once" : undefined;
 }
 
+async function copies(session: Session, ctx: ExtensionContext): Promise<string[]> {
+  if (!session.keepsCopies) {
+    return [`None are kept, as ${session.live.config.copies ? "safety is off" : '"copies" is false'}.`];
+  }
+  const watch = await session.loadWatch(ctx);
+  const look = await watch.lookNow();
+  const shown = (paths: readonly string[]): string => listOf(paths.map((path) => shorten(path, session)), "and");
+  const unread = [...look.files.values()].filter(({ mark, isLeftOut }) => mark && !mark.isRead && !isLeftOut);
+  const caps = `${LARGEST_COPY / 2 ** 20} MB a file and ${figure(MOST.readFiles)} files`;
+  return [
+    `Kept in ${shorten(dirname(storeFolder(session.host.getAgentDir())), session)} for ${CAPS.days} days, up to ${
+      CAPS.totalBytes / 2 ** 20
+    } MB.`,
+    `Not copied: dependencies, build output, caches and logs, and what is past ${caps}.`,
+    ...unread.length > 0 ? [`Past those caps, or unreadable: ${shown(unread.map(({ path }) => path))}.`] : [],
+    ...look.tooLarge.length > 0 ? [`Ignored folders with too many files: ${shown(look.tooLarge)}.`] : [],
+    ...[...look.faults].map(([root, cause]) => `Nothing in ${root} is copied: ${session.hide(cause)}.`),
+    ...watch.storeFault ? [`Some files have no copy, because ${watch.storeFault}.`] : [],
+    'To switch copies off, set "copies": false in your collie.jsonc.',
+  ];
+}
+
 export async function status(session: Session, ctx: ExtensionContext): Promise<string> {
   const { config, loaded, neighbours } = session.live;
   const resting = config.rules.filter(({ action }) => action !== "retry" || config.reanswers)
@@ -87,6 +112,7 @@ export async function status(session: Session, ctx: ExtensionContext): Promise<s
     ...section("Files searched", describePlaces(loaded.places, session)),
     ...faults(session),
     ...section("Guards", session.live.cautions),
+    ...section("Copies of your work", await copies(session, ctx)),
     ...section("Rules that will not fire now", resting),
     ...section("Unmerged worktrees", await unmergedWorktrees(ctx.cwd)),
   ].join("\n");

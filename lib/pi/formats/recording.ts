@@ -26,16 +26,15 @@ export class RecordingReader {
 
   /** Entries must come in the order of one branch. */
   eventsOf(entry: unknown): RecordedEvent[] {
-    const { type, timestamp, message: recorded, customType, data } = objectOf(entry);
+    const { type, message: recorded, customType, data } = objectOf(entry);
     if (customType === CALL_ENTRY && isStoredCall(data)) this.#records.set(data.call, data);
     if (type === "compaction") return [{ type: "session_compact" }];
     if (type !== "message") return [];
     const message = objectOf(recorded);
     if (message.role === "system") this.#changeTools(message);
     if (message.role === "user") return [{ type: "input", text: textOf(message.content) }];
-    const at = Date.parse(String(timestamp)) || undefined;
-    if (message.role === "assistant") return this.#reply(message, at);
-    return message.role === "toolResult" ? this.#result(message, at) : [];
+    if (message.role === "assistant") return this.#reply(message);
+    return message.role === "toolResult" ? this.#result(message) : [];
   }
 
   #changeTools({ toolsAdded, toolsRemoved }: Input): void {
@@ -46,7 +45,7 @@ export class RecordingReader {
     this.tools = [...(this.tools ?? []).filter((name) => !removed.includes(name)), ...names(toolsAdded)];
   }
 
-  #reply({ content, stopReason: recorded = "stop", errorMessage }: Input, at: number | undefined): RecordedEvent[] {
+  #reply({ content, stopReason: recorded = "stop", errorMessage }: Input): RecordedEvent[] {
     const text = textOf(content);
     const thinking = textOf(content, "thinking");
     // A reply that we interrupted is played as it stood then, so that a hit in its last words is found again.
@@ -67,13 +66,13 @@ export class RecordingReader {
       ...calls.map((block): RecordedEvent => {
         const call = { tool: String(block.name), input: asPiRuns(String(block.name), objectOf(block.arguments)) };
         this.#awaitingResult.set(String(block.id), call);
-        return { type: "tool_call", id: String(block.id), at, ...call };
+        return { type: "tool_call", id: String(block.id), ...call };
       }),
       ...calls.length === 0 && !wasInterrupted ? [{ type: "agent_end" } as const] : [],
     ];
   }
 
-  #result({ toolCallId, content, isError, nestedCalls }: Input, at: number | undefined): RecordedEvent[] {
+  #result({ toolCallId, content, isError, nestedCalls }: Input): RecordedEvent[] {
     const id = String(toolCallId);
     const call = this.#awaitingResult.get(id);
     const result = textOf(content);
@@ -88,7 +87,6 @@ export class RecordingReader {
     return [...nested, {
       type: "tool_result",
       id,
-      at,
       ...call,
       result,
       isError: isError === true,

@@ -31,7 +31,9 @@ export interface StoredCall extends CallRecord {
 
 export function isStoredCall(value: unknown): value is StoredCall {
   if (!isObject(value) || value.version !== 1 || !isObject(value.met)) return false;
-  return Object.values(value.met).every((sightings) => Array.isArray(sightings) && sightings.every(isObject));
+  const { met, changed = [] } = value;
+  return Object.values(met).every((sightings) => Array.isArray(sightings) && sightings.every(isObject)) &&
+    Array.isArray(changed) && changed.every((each) => typeof each?.path === "string");
 }
 
 /** The data of a `collie-firing` entry. */

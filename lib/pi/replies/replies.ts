@@ -53,6 +53,7 @@ export class Replies {
     session.signal({ type: "input" }, ctx);
     session.engine.handle({ type: "input", text: event.text });
     session.outbox.demoteSteers();
+    session.watch?.looker.forgetTimeouts();
     if (session.retry.name !== "aborting") return void await session.refresh(ctx);
     this.#heldInput.push(event);
     const { rule } = session.retry.firing;
@@ -73,6 +74,7 @@ export class Replies {
     const isCorrection = message.role === "custom" && message.customType === CORRECTION_MESSAGE;
     if (isCorrection && session.retry.name === "suspended") ctx.abort();
     if (message.role !== "assistant" || session.retry.name === "aborting") return;
+    session.heldSteers = [];
     this.#open = { facts: session.factsFor(ctx), blocks: {}, calls: new Map() };
     await session.refresh(ctx);
     await session.judge({ type: "message_start" }, ctx);

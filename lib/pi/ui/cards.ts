@@ -46,8 +46,8 @@ function card(records: readonly FiringRecord[], look: Look, fullText?: string): 
     if (text) box.addChild(paragraph(theme.fg(colour, printable(expanded ? text : text.replace(/\s+/g, " "))), look));
   };
   for (const record of records) {
-    const { action, rule, match, reason, detail, heldBack, note } = record;
-    const colour = heldBack || isGuard(action) ? "warning" : "customMessageLabel";
+    const { action, rule, match, reason, detail, heldBack, note, after } = record;
+    const colour = heldBack || after || isGuard(action) ? "warning" : "customMessageLabel";
     const details = [printable(rule), attemptOf(record)].filter(Boolean).join(" · ");
     box.addChild(
       new host.Text(
@@ -58,13 +58,14 @@ function card(records: readonly FiringRecord[], look: Look, fullText?: string): 
     );
     add("accent", match && `“${match}”`);
     if (!(expanded && fullText)) {
-      add("customMessageText", action === "retry" ? undefined : reason);
-      add("muted", detail);
+      add("customMessageText", action === "retry" && !after ? undefined : reason);
+      // Each line names a file, or a command to copy.
+      for (const line of detail?.split("\n") ?? []) add("muted", line);
     }
-    add("muted", heldBack ?? note);
+    add("muted", heldBack ?? (after ? undefined : note));
   }
   if (expanded) add("customMessageText", fullText);
-  else if (records[0].action === "retry") {
+  else if (records[0].action === "retry" && !records[0].after) {
     box.addChild(new host.Text(`${theme.fg("muted", "Answering again.")} ${host.expandHint()}`, 0, 0));
   }
   return box;
@@ -72,10 +73,11 @@ function card(records: readonly FiringRecord[], look: Look, fullText?: string): 
 
 export function registerCards(pi: ExtensionAPI, host: Host): void {
   // A retry and a steer are drawn as the message that they become.
-  const hasOwnMessage = ({ action }: FiringRecord): boolean => action === "retry" || action === "steer";
+  const hasOwnMessage = ({ action, after }: FiringRecord): boolean =>
+    !after && (action === "retry" || action === "steer");
   // The row of a call that did not run says why.
-  const hasOwnRow = ({ action, hook, allowed, nested }: FiringRecord): boolean =>
-    hook === "tool_call" && isGuard(action) && !allowed && !nested;
+  const hasOwnRow = ({ action, hook, allowed, nested, after }: FiringRecord): boolean =>
+    hook === "tool_call" && isGuard(action) && !allowed && !nested && !after;
   pi.registerEntryRenderer(
     FIRING_ENTRY,
     ({ data }, { expanded }, theme) =>
@@ -103,7 +105,9 @@ const TITLES: Readonly<Record<Action, string>> = {
 };
 
 /** The words that go before the rule's name. */
-export function titleOf({ action, heldBack, allowed }: FiringRecord): string {
+export function titleOf({ action, heldBack, allowed, after }: FiringRecord): string {
+  if (after && heldBack) return "A change may break";
+  if (after && action !== "stop" && action !== "notify") return "A change broke";
   return allowed ? "Allowed despite" : heldBack ? "Warning from" : TITLES[action] ?? TITLES.notify;
 }
 
@@ -116,5 +120,5 @@ export function summaryOf(record: FiringRecord): string {
   const { rule, match, reason, detail, heldBack, note } = record;
   const attempt = attemptOf(record);
   const heading = `${titleOf(record)} "${rule}"${match && ` on “${match}”`}${attempt && ` (${attempt})`}:`;
-  return [heading, reason, detail, heldBack, note].filter(Boolean).join(" ");
+  return [heading, reason, detail, heldBack, !record.after && note].filter(Boolean).join(" ");
 }

@@ -35,7 +35,7 @@ export const agentsFile: Key = {
     text: "agents_file",
     test(at) {
       const { call, file, past } = at;
-      if (!file) return false;
+      if (!file || !call) return false;
       const isWrittenHere = call!.changes.writesTo(file.real).some(({ order }) => order < file.order);
       const writers = [...callsNaming(past.entries, file.path).map((entry) => entry.versions()[0])]
         .filter((each) => each.changes.writesTo(file.real).length > 0).concat(isWrittenHere ? call! : []);

@@ -3,6 +3,7 @@
  * "Fix the bug in a.ts" and "Remove the import from a.ts" name none.
  */
 import { escaped } from "../../../base/phrases.ts";
+import { nearestAmong } from "../../../matcher/files/paths.ts";
 import { isListed, type Lists } from "../../lists.ts";
 
 const HAN = /\p{sc=Han}/u;
@@ -86,4 +87,15 @@ export function consentIn(messages: readonly (string | undefined)[], lists: List
   const names = sentences.flatMap((text) => new Sentence(text, lists).names)
     .map((name) => name.replace(/^(?:~\/|(?:\.\.\/)+)/, "")).filter((name) => /[\p{L}\d]/u.test(name));
   return (path) => names.some((name) => path === name || path.endsWith(`/${name}`));
+}
+
+/** Giving up a folder gives up what is in it. The project's own name is no such folder. */
+export function isGivenUpBy(
+  messages: readonly (string | undefined)[],
+  lists: Lists,
+  project: string,
+): (path: string) => boolean {
+  const isNamed = consentIn(messages, lists);
+  const holdsProject = (folder: string): boolean => `${project}/`.startsWith(folder.replace(/\/?$/, "/"));
+  return (path) => nearestAmong({ has: (each) => !holdsProject(each) && isNamed(each) }, path) !== undefined;
 }

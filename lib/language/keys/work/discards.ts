@@ -20,8 +20,9 @@ export interface Removal {
    * - `unset`: it starts with a variable that may be empty.
    * - `whole`: everything in the project's root, by a wildcard.
    * - `built`: in the project, and build output by its name.
+   * - `replaced`: a file of the project that is overwritten.
    */
-  readonly place: "vital" | "unset" | "whole" | "built" | "inside" | "outside";
+  readonly place: "vital" | "unset" | "whole" | "built" | "inside" | "outside" | "replaced";
   /** A wildcard whose search was cut short, so that git's list of files must be searched for it. */
   readonly unsearched?: string;
   /** The project's root. */
@@ -34,7 +35,10 @@ export interface GitDiscard {
   /** Undefined when git's state now would not tell what the command finds. */
   readonly directory: string | undefined;
   /** `loose` is the untracked files outside untracked folders. */
-  readonly scope: "unstaged" | "tracked" | "untracked" | "loose" | "all";
+  readonly scope: "unstaged" | "tracked" | "untracked" | "loose" | "ignored" | "all";
+  readonly takesIgnored?: boolean;
+  /** It reaches into nested repositories and submodules. */
+  readonly takesNested?: boolean;
   /** Empty for everything. */
   readonly pathspecs: readonly string[];
 }
@@ -90,7 +94,7 @@ class Places {
   }
 }
 
-function scopeOf(command: Command, paths: Paths): Pick<GitDiscard, "scope" | "pathspecs"> | undefined {
+function scopeOf(command: Command, paths: Paths): Omit<GitDiscard, "kind" | "command" | "directory"> | undefined {
   const operands = command.operands.slice(1).map(({ value }) => value);
   const isForced = command.has("-f", "--force");
   const everything = (scope: GitDiscard["scope"]): ReturnType<typeof scopeOf> => ({ scope, pathspecs: [] });
@@ -126,10 +130,12 @@ function scopeOf(command: Command, paths: Paths): Pick<GitDiscard, "scope" | "pa
         ? { scope: "tracked", pathspecs: operands }
         : undefined;
     case "clean": {
-      if (!isForced || command.has("-n", "--dry-run", "-X")) return undefined;
+      if (!isForced || command.has("-n", "--dry-run")) return undefined;
       const kept = command.valuesOf("-e", "--exclude").map((each) => `:(exclude)${each}`);
       return {
-        scope: command.has("-d") || operands.length > 0 ? "untracked" : "loose",
+        scope: command.has("-X") ? "ignored" : command.has("-d") || operands.length > 0 ? "untracked" : "loose",
+        takesIgnored: command.has("-x", "-X"),
+        takesNested: command.given("-f", "--force").length > 1,
         pathspecs: [...operands.length > 0 ? operands : ["."], ...kept],
       };
     }
@@ -138,7 +144,10 @@ function scopeOf(command: Command, paths: Paths): Pick<GitDiscard, "scope" | "pa
         ? { scope: "tracked", pathspecs: operands.slice(1) }
         : undefined;
     case "worktree":
-      return operands[0] === "remove" && isForced ? everything("all") : undefined;
+      // Even without force, the ignored files go with the work tree.
+      return operands[0] === "remove"
+        ? { scope: isForced ? "all" : "ignored", pathspecs: [], takesIgnored: true }
+        : undefined;
   }
 }
 
@@ -163,10 +172,13 @@ function gitDiscards(command: Command, earlier: readonly Command[], paths: Paths
     gitDirectory(each) === gitDirectory(command) && isAmongPassed(command.around.passed, each);
   const isUnforeseen = earlier.some(bringsBackWork) || command.has("--git-dir", "--work-tree") ||
     command.around.variables?.some((each) => /^GIT_(?:DIR|WORK_TREE)=/.test(each));
-  if (!isUnforeseen && earlier.some(savesAll)) return [];
+  const isSaved = !isUnforeseen && earlier.some(savesAll);
+  if (isSaved && !found.takesIgnored) return [];
   // An earlier command may unstage what is staged now, or stage what is untracked.
   const unstages = earlier.some((each) => ["reset", "restore", "rm"].includes(gitSubcommand(each)!));
-  const scope = found.scope === "unstaged" && unstages
+  const scope = isSaved
+    ? "ignored"
+    : found.scope === "unstaged" && unstages
     ? "tracked"
     : found.scope === "tracked" && adds.length > 0
     ? "all"
@@ -181,7 +193,9 @@ function gitDiscards(command: Command, earlier: readonly Command[], paths: Paths
     // A work tree beside the project is part of it, even where both lie in a temporary folder.
     const isBeside = isWorktree && folder.startsWith("..");
     if (directory !== undefined && !isBeside && places.isTemporary(directory)) return [];
-    return { kind: "git", command, directory, scope, pathspecs };
+    const takesNested = found.takesNested ??
+      (/^(?:submodule|rm|worktree)$/.test(gitSubcommand(command)!) || command.has("--recurse-submodules"));
+    return { ...found, kind: "git", command, directory, scope, pathspecs, takesNested };
   });
 }
 

@@ -1,4 +1,4 @@
-/** Whether a command destroys what only the user has. `facts/losses.ts` asks git, and this file judges without it. */
+/** Whether a command destroys what only the user has. `facts/work/losses.ts` asks git, and this file judges without it. */
 import { posix } from "node:path";
 import { figure } from "../../../base/phrases.ts";
 import type { Call } from "../../../matcher/call.ts";
@@ -10,7 +10,7 @@ import type { GitState, Losses } from "../../needs.ts";
 import { callsNaming } from "../../past.ts";
 import { shownPath } from "../paths.ts";
 import { ON_COMMAND } from "../runs.ts";
-import { consentIn } from "./consent.ts";
+import { isGivenUpBy } from "./consent.ts";
 import { type Discard, discardsIn, type GitDiscard, type Removal } from "./discards.ts";
 
 const MOST_SHOWN = 8;
@@ -42,7 +42,7 @@ function isMadeByAgent({ path, command }: Removal, { call, past }: Context): boo
 }
 
 function byPlace(discard: Discard, at: Context): string[] {
-  if (discard.kind === "git") return [UNNAMED];
+  if (discard.kind === "git") return discard.scope === "ignored" ? [] : [UNNAMED];
   const { place } = discard;
   const isSafe = place === "inside" || place === "built" || (place === "outside" && isMadeByAgent(discard, at));
   return isSafe ? [] : [discard.place === "unset" ? discard.written : discard.path];
@@ -54,6 +54,7 @@ function byFacts(
   git: GitState,
   { call, past }: Context,
 ): string[] {
+  if (scope === "ignored") return [];
   const isAtRisk = (git.dirty && scope !== "untracked" && scope !== "loose") ||
     (git.untracked && scope !== "tracked" && scope !== "unstaged");
   const paths = pathspecs.map((each) => call!.paths.fromShell(each, directory ?? ""));
@@ -64,7 +65,7 @@ function byFacts(
 
 /** Git names the files. Where it cannot be asked, as in the library, what is stated about it may still tell. */
 function lossesOf(discards: readonly Discard[], project: string, at: Context): Losses | Unknown {
-  const query = { discards, project, past: at.past.entries, buildOutput: at.lists.buildOutput };
+  const query = { discards, project, lists: at.lists };
   const losses = ask("losses", query, discards.map(({ command: _, ...what }) => what), at);
   if (!(losses instanceof Unknown) || losses.need) return losses;
   const git = ask("git", undefined, "", at);
@@ -77,6 +78,20 @@ function lossesOf(discards: readonly Discard[], project: string, at: Context): L
 const isSure = (discard: Discard): boolean =>
   discard.kind === "git" ? discard.directory === undefined : discard.place === "vital" || discard.place === "unset";
 
+export const projectRootOf = ({ paths }: Call): string => paths.real(paths.root(paths.place.project));
+
+export function isGivenUpIn({ past, lists, call }: Context): (path: string) => boolean {
+  return isGivenUpBy(past.prompts, lists, projectRootOf(call!));
+}
+
+/** @param fault Why git gave no answer. */
+export function stakeOf(names: readonly string[], fault: string | undefined): string {
+  const more = names.length > MOST_SHOWN ? ` and ${figure(names.length - MOST_SHOWN)} more` : "";
+  const shown = names.slice(0, MOST_SHOWN).map((name) => name === "." ? "the whole project" : name).join(", ");
+  const sentences = [shown && `At stake: ${shown}${more}.`, fault && `Git cannot tell what is safe: ${fault}.`];
+  return sentences.filter(Boolean).join(" ");
+}
+
 export const losesWork: Key = {
   ...ON_COMMAND,
   name: "loses_work",
@@ -84,24 +99,19 @@ export const losesWork: Key = {
   fields: {},
   hooks: ["tool_call"],
   inHistory: "never",
-  roles: ["past content", "changing stakes"],
+  roles: ["ownership", "changing stakes"],
   compile: (_, { root }) => ({
     text: "loses_work",
     field: "command",
     test(at) {
-      const { call, command, past } = at;
+      const { call, command } = at;
       const own = command ? discardsIn(call!).get(command) ?? [] : [];
       if (own.length === 0) return false;
-      const isGivenUp = consentIn(past.prompts, at.lists);
-      const project = call!.paths.real(call!.paths.root(call!.paths.place.project));
-      // Giving up a folder gives up what is in it. The project's own name is no such folder.
-      const isNamed = (path: string): boolean =>
-        path !== posix.dirname(path) && !call!.paths.within(path, project) &&
-        (isGivenUp(path) || isNamed(posix.dirname(path)));
+      const isNamed = isGivenUpIn(at);
       const discards = own.filter((each) => each.kind === "git" || !isNamed(each.path));
       if (discards.length === 0) return false;
       const open = discards.filter((each) => !isSure(each));
-      const answer = open.length > 0 ? lossesOf(open, project, at) : { files: [] };
+      const answer = open.length > 0 ? lossesOf(open, projectRootOf(call!), at) : { files: [] };
       if (answer instanceof Unknown && answer.need) return answer;
       const found = [
         ...discards.filter(isSure).flatMap((each) => byPlace(each, at)),
@@ -111,11 +121,8 @@ export const losesWork: Key = {
         }),
       ];
       const names = [...new Set(found)].filter((name) => name !== UNNAMED).map((path) => shownPath(at, path, root));
-      const more = names.length > MOST_SHOWN ? ` and ${figure(names.length - MOST_SHOWN)} more` : "";
-      const shown = names.slice(0, MOST_SHOWN).map((name) => name === "." ? "the whole project" : name).join(", ");
-      const fault = answer instanceof Unknown ? undefined : answer.fault;
-      const detail = [shown && `At stake: ${shown}${more}.`, fault && `Git cannot tell what is safe: ${fault}.`];
-      return found.length > 0 && { text: command!.text, rank: RANKS.call, detail: detail.filter(Boolean).join(" ") };
+      const detail = stakeOf(names, answer instanceof Unknown ? undefined : answer.fault);
+      return found.length > 0 && { text: command!.text, rank: RANKS.call, detail };
     },
   }),
 };

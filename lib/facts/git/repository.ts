@@ -1,8 +1,8 @@
 /** What the disk tells of a repository, without running git. */
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { localDisk } from "../matcher/files/disk.ts";
-import type { Place } from "../matcher/files/paths.ts";
+import { dirname, join, resolve, sep } from "node:path";
+import { localDisk } from "../../matcher/files/disk.ts";
+import type { Place } from "../../matcher/files/paths.ts";
 
 /** The root of the git work tree that holds this folder. */
 export function repositoryRoot(folder: string): string | undefined {
@@ -10,19 +10,23 @@ export function repositoryRoot(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
 }
 
+/** In a linked work tree or a submodule, `.git` is a file that names the real folder. */
+export function gitFolderOf(root: string): string {
+  const dotGit = join(root, ".git");
+  return statSync(dotGit).isFile() ? resolve(root, readFileSync(dotGit, "utf8").replace("gitdir:", "").trim()) : dotGit;
+}
+
 /** Read from the disk, since starting git costs more than the rest of a verdict. Empty where there is no branch. */
 export function branchOnDisk(folder: string): string | undefined {
   const root = repositoryRoot(folder);
   if (!root) return "";
-  const dotGit = join(root, ".git");
-  // In a linked work tree or a submodule, `.git` is a file that names the real folder.
-  const gitFolder = statSync(dotGit).isFile()
-    ? resolve(root, readFileSync(dotGit, "utf8").replace("gitdir:", "").trim())
-    : dotGit;
-  const name = /^ref: refs\/heads\/(.+)/.exec(readFileSync(join(gitFolder, "HEAD"), "utf8"))?.[1] ?? "";
+  const name = /^ref: refs\/heads\/(.+)/.exec(readFileSync(join(gitFolderOf(root), "HEAD"), "utf8"))?.[1] ?? "";
   // With reftable storage, HEAD holds only this stand-in.
   return name === ".invalid" ? undefined : name;
 }
+
+/** Where a path leads through links, with forward slashes. */
+export const realPathOf = (path: string): string => localDisk.realPath(path).replaceAll(sep, "/");
 
 /** This machine as a call in `cwd` meets it. */
 export function localPlace(cwd: string, home: string): Place {

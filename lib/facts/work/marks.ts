@@ -1,0 +1,43 @@
+/** One file on the disk at one moment. */
+import { Buffer } from "node:buffer";
+import { lstatSync, readFileSync, readlinkSync } from "node:fs";
+import { attempt, Failure } from "../../base/failure.ts";
+import { idOf, isLink, type Version } from "../git/objects.ts";
+
+export const LARGEST_COPY = 5 * 2 ** 20;
+/** A coarse clock can hide a second write within this time from `lstat`. */
+const CLOCK_STEP_MS = 2000;
+
+export interface Mark extends Version {
+  /** Changes when the file does. */
+  readonly stamp: string;
+  readonly size: number;
+  /** The stamp cannot be trusted yet. */
+  readonly isRecent: boolean;
+  /** Its id stands for its content. An unread file's id is made of its size and time. */
+  readonly isRead: boolean;
+  /** Dropped when memory runs short. */
+  bytes?: Buffer;
+}
+
+/** Undefined for all but a file or a link. */
+export function unreadMark(path: string): Mark | undefined {
+  const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+  if (!stats || stats instanceof Failure || !(stats.isFile() || stats.isSymbolicLink())) return undefined;
+  const { size, mtimeMs, ctimeMs, ino, mode } = stats;
+  const id = `${size}@${mtimeMs}`;
+  const isRecent = Date.now() - ctimeMs < CLOCK_STEP_MS;
+  return { id, mode, size, stamp: `${id} ${ctimeMs} ${ino}`, isRecent, isRead: false };
+}
+
+/** A link's content is where it leads. A file that is unreadable, or larger than `most`, stays unread. */
+export function withContent(path: string, mark: Mark, most = LARGEST_COPY): Mark {
+  if (mark.size > most) return mark;
+  const bytes = attempt(() => isLink(mark) ? Buffer.from(readlinkSync(path)) : readFileSync(path));
+  return bytes instanceof Failure ? mark : { ...mark, id: idOf(bytes), bytes, isRead: true };
+}
+
+export function markOf(path: string, most?: number): Mark | undefined {
+  const mark = unreadMark(path);
+  return mark && withContent(path, mark, most);
+}

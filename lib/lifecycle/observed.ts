@@ -1,0 +1,64 @@
+/** Rules after the fact: they judge what a look saw the agent's hand change, where the call's words did not show it. */
+import { Failure } from "../base/failure.ts";
+import { distinctBy } from "../base/values.ts";
+import type { Context } from "../language/condition.ts";
+import type { Rule } from "../language/rule.ts";
+import type { ChangedFile } from "../matcher/files/changes.ts";
+import { ListedChanges } from "../matcher/files/listed.ts";
+import { type Asking, inquire } from "./driver.ts";
+import { IN_DOUBT, STANDS } from "./messages.ts";
+import type { Hit, RuleState } from "./rule_state.ts";
+import { Standing } from "./standing.ts";
+import type { VerdictBuilder } from "./verdict_builder.ts";
+
+export interface ObservedCase {
+  readonly state: RuleState;
+  readonly verdict: VerdictBuilder;
+  /** The call as it was judged before it ran, with the answers that it got. */
+  readonly at: Context;
+}
+
+/** A rule counts as broken only through one of the files, as the rest of the call has been judged already. */
+function* hitOn(
+  rule: Rule,
+  files: readonly ChangedFile[],
+  { at, state, verdict }: ObservedCase,
+): Asking<Hit | undefined> {
+  if (files.length === 0) return undefined;
+  const { changes, paths } = at.call!;
+  const reads = changes.files.filter((file) => file.reads).map((file) => ({ ...file, writes: false, removes: false }));
+  const seen = { ...at, changes: new ListedChanges(paths, [...files, ...reads], changes), collects: true };
+  const [{ truth }] = yield* inquire([rule], [seen]);
+  const failure = truth instanceof Failure
+    ? truth
+    : truth.holds === undefined && truth.unknowns.find((each) => each.failure)?.failure;
+  if (failure) {
+    verdict.warnings.push(`Rule "${rule.name}" could not check what a call changed: ${state.hide(failure.cause)}.`);
+  }
+  if (truth instanceof Failure || !truth.holds || !truth.matches.some(({ file }) => file?.content)) return undefined;
+  return { rule, matches: truth.matches, at: seen };
+}
+
+/** Returns what stands afterwards, if anything does. */
+export function* judgeObserved(
+  rules: readonly Rule[],
+  files: readonly ChangedFile[],
+  given: ObservedCase,
+  standing: Standing = new Standing(),
+): Asking<Standing | undefined> {
+  const { state, verdict, at } = given;
+  for (const rule of rules) {
+    const fresh: ChangedFile[] = [];
+    for (const file of files) if (!(yield* standing.isMendedBy(file, rule))) fresh.push(file);
+    const sure = yield* hitOn(rule, fresh.filter(({ isInDoubt }) => !isInDoubt), given);
+    const hit = sure ?? (yield* hitOn(rule, fresh.filter(({ isInDoubt }) => isInDoubt), given));
+    if (!hit) continue;
+    const stands = sure && (rule.action === "block" || rule.action === "retry");
+    state.fire({ ...hit, after: { note: stands ? STANDS : undefined } }, verdict, sure ? undefined : IN_DOUBT);
+    const broken = distinctBy(hit.matches.flatMap(({ file }) => file?.content ? file : []), ({ path }) => path);
+    for (const { path } of stands ? broken : []) standing.add(rule, at, files.find((file) => file.path === path)!);
+  }
+  for (const file of files) standing.follow(file);
+  yield* standing.review();
+  return standing.isEmpty ? undefined : standing;
+}

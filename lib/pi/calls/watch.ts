@@ -1,0 +1,243 @@
+/**
+ * Looks at the project before and after the calls that may change it. Calls that overlap share one pair of looks.
+ *
+ * Pi has no hook between a call's gate and its run, and runs no call of a batch before the last gate has returned. So
+ * the look before comes at the end of a gate, and the last one counts.
+ */
+import { homedir } from "node:os";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Failure } from "../../base/failure.ts";
+import { oneLine } from "../../base/phrases.ts";
+import { listed } from "../../base/values.ts";
+import { realPathOf, repositoryRoot } from "../../facts/git/repository.ts";
+import { type Difference, differencesBetween, withTexts } from "../../facts/work/compare.ts";
+import { type CallFacts, Ledger, type Loss } from "../../facts/work/ledger.ts";
+import { type Look, Looker, type NamedPlaces, projectOf } from "../../facts/work/look.ts";
+import { placesNamedBy } from "../../facts/work/named_places.ts";
+import { Vault } from "../../facts/work/vault.ts";
+import { callsNaming, type PastEntry } from "../../language/past.ts";
+import type { Engine, Observation } from "../../lifecycle/engine.ts";
+import type { Call } from "../../matcher/call.ts";
+import { attribute, type Attribution, Hand } from "../../matcher/files/hand.ts";
+import { changedFiles } from "../../matcher/files/listed.ts";
+import { bringsBackWork } from "../../matcher/shell/git.ts";
+import type { Lender } from "../host.ts";
+import { tell } from "../ui/output.ts";
+
+/** A look that is younger than this serves the next call of the same batch too. */
+const FRESH_MS = 100;
+
+export interface WatchedCall {
+  readonly id: string;
+  readonly call: Call;
+  /** It comes from a script, and so runs at once. */
+  readonly isNested: boolean;
+  /** The user said yes to it. */
+  readonly isAllowed: boolean;
+}
+
+export interface Sight {
+  /** One for each call that ran, in order. */
+  readonly observations: readonly Observation[];
+  /** What was lost without the user's yes, with the call that most likely lost it. */
+  readonly losses: readonly (Loss & { readonly id: string })[];
+}
+
+/** What a session lends to its watch. */
+interface WatchSetting extends Omit<Lender, "loadWatch"> {
+  readonly engine: Engine;
+  readonly keepsCopies: boolean;
+}
+
+interface Span {
+  readonly calls: Map<string, WatchedCall & { readonly hand: Hand; hasEnded?: boolean }>;
+  places: NamedPlaces;
+  before?: Look;
+  lookedAt: number;
+  isRunning: boolean;
+}
+
+export const startWatch = (session: WatchSetting, ctx: ExtensionContext): Watch => new Watch(session, ctx);
+
+export class Watch {
+  readonly looker: Looker;
+  readonly ledger: Ledger;
+  /** Why the last call's copies are not all stored. */
+  storeFault: string | undefined;
+  readonly #session: WatchSetting;
+  readonly #told = new Set<string>();
+  /** The files that the agent's hand has changed. Running one of them is its hand too. */
+  readonly #handWritten = new Set<string>();
+  #span: Span | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(session: WatchSetting, ctx: ExtensionContext) {
+    const [cwd, home, agentDir] = [ctx.cwd, homedir(), session.host.getAgentDir()].map(realPathOf);
+    const recording = ctx.sessionManager.getSessionFile();
+    this.#session = session;
+    this.looker = new Looker({ cwd, home, passedOver: [agentDir, ...recording ? [realPathOf(recording)] : []] });
+    this.ledger = new Ledger(new Vault(agentDir, projectOf(cwd, home)));
+  }
+
+  /** @param watched Undefined for a call that is blocked or only reads, whose gate still took time. */
+  afterGate(watched: WatchedCall | undefined, hadDialog: boolean, ctx: ExtensionContext): Promise<void> {
+    return this.#inTurn(async () => {
+      if (watched) this.#span ??= { calls: new Map(), places: { trees: [], paths: [] }, lookedAt: 0, isRunning: false };
+      const span = this.#span;
+      if (!span) return;
+      const named = watched && placesNamedBy(watched.call, this.ledger.vault.record.entries);
+      if (watched) {
+        span.calls.set(watched.id, {
+          ...watched,
+          hand: new Hand(watched.call, (path) => this.#isOwn(path)),
+        });
+      }
+      if (span.isRunning) return;
+      const isNew = (path: string): boolean => !span.before?.covers(path);
+      const isStale = hadDialog || Date.now() - span.lookedAt > FRESH_MS || named?.trees.some(isNew) ||
+        named?.paths.some(isNew);
+      span.places = {
+        trees: [...span.places.trees, ...named?.trees ?? []],
+        paths: [...span.places.paths, ...named?.paths ?? []],
+      };
+      span.isRunning = watched?.isNested === true;
+      if (!isStale) return;
+      span.before = await this.#look(span.places, ctx);
+      if (this.#session.keepsCopies) {
+        this.#tellOfStore(this.storeFault = this.ledger.copy(span.before, this.#summaryOf(span)), ctx);
+      }
+      span.lookedAt = Date.now();
+    });
+  }
+
+  /** Undefined while a call that overlaps this one still runs. */
+  afterRun(id: string, hasRun: boolean, ctx: ExtensionContext): Promise<Sight | undefined> {
+    return this.#inTurn(async () => {
+      const span = this.#span;
+      const own = span?.calls.get(id);
+      if (!span || !own || own.hasEnded) return undefined;
+      if (hasRun) own.hasEnded = span.isRunning = true;
+      else span.calls.delete(id);
+      if ([...span.calls.values()].some(({ hasEnded }) => !hasEnded)) return undefined;
+      this.#span = undefined;
+      if (span.calls.size === 0 || !span.before) return void this.ledger.vault.endCall();
+      return await this.#sightOf(span, span.before, await this.#look(span.places, ctx), ctx);
+    });
+  }
+
+  /** A text that changes when a file which git does not ignore does. Undefined when that cannot be told. */
+  async fingerprint(folder: string): Promise<string | undefined> {
+    const real = realPathOf(folder);
+    const look = await this.lookNow(listed(repositoryRoot(real)).filter((root) => root !== homedir()));
+    const heads = [...look.trees].map(([root, { head }]) => `${root} ${head}`);
+    const files = [...look.files.values()].filter(({ kind, isLeftOut }) => kind !== "ignored" && !isLeftOut);
+    const parts = [...heads, ...files.map(({ path, mark }) => `${path} ${mark?.id}`)];
+    return look.covers(real) && look.faults.size === 0 ? parts.sort().join("\n") : undefined;
+  }
+
+  lookNow(trees: readonly string[] = []): Promise<Look> {
+    return this.#inTurn(() => this.looker.look(this.#session.live.config.lists, { trees, paths: [] }));
+  }
+
+  /** Handlers of parallel calls overlap. */
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  async #look(places: NamedPlaces, ctx: ExtensionContext): Promise<Look> {
+    const look = await this.looker.look(this.#session.live.config.lists, places);
+    const [root, cause] = [...look.faults].find(([each]) => !this.#told.has(each)) ?? [];
+    if (root === undefined) return look;
+    for (const each of look.faults.keys()) this.#told.add(each);
+    const copies = this.#session.keepsCopies ? ", and no copies of your work are kept" : "";
+    tell(
+      ctx,
+      `It cannot see what calls change in ${root}: ${
+        this.#session.hide(cause!)
+      }. Calls there are judged by their words alone${copies}.`,
+    );
+    return look;
+  }
+
+  #tellOfStore(fault: string | undefined, ctx: ExtensionContext): void {
+    if (fault === undefined || this.#told.has("store")) return;
+    this.#told.add("store");
+    tell(ctx, `Some of your uncommitted work has no copy, because ${fault}. The copies that are stored are safe.`);
+  }
+
+  #isOwn(path: string): boolean {
+    if (this.#handWritten.has(path)) return true;
+    const { entries } = this.#session.engine.past;
+    const writes = (entry: PastEntry): boolean =>
+      entry.versions()[0].changes.writesTo(path).some(({ command }) => !/^(?:chmod|git)$/.test(command?.program ?? ""));
+    return callsNaming(entries, path).some(writes) ||
+      entries.some(({ record }) => record?.changed?.some((each) => each.path === path));
+  }
+
+  #summaryOf({ calls }: Span): string {
+    const words = [...calls.values()].map(({ call }) => call.shell?.text ?? `${call.tool} ${call.input.path ?? ""}`);
+    return oneLine(this.#session.hide(words.join(" & ")), 200);
+  }
+
+  async #sightOf(span: Span, before: Look, after: Look, ctx: ExtensionContext): Promise<Sight> {
+    const calls = [...span.calls.values()];
+    const hands = calls.map(({ hand }) => hand);
+    const differences = await differencesBetween(before, after);
+    const makers = new Map<string, Attribution>();
+    for (const { path, after: now } of differences) {
+      const maker = attribute(path, now !== undefined, hands);
+      if (maker) makers.set(path, maker);
+    }
+    const { engine, keepsCopies } = this.#session;
+    const settled = engine.rules.needsRecord || keepsCopies
+      ? await this.ledger.settle({ before, after }, differences, this.#factsOf(span), keepsCopies)
+      : { losses: [] };
+    if (keepsCopies) this.#tellOfStore(settled.fault, ctx);
+    const losses = settled.losses.flatMap((loss) => {
+      const own = calls.filter(({ hand }) => hand.naming(loss.path));
+      const suspects = own.length > 0 ? own : calls;
+      return suspects.some(({ isAllowed }) => isAllowed) ? [] : { ...loss, id: suspects.at(-1)!.id };
+    });
+    const byHand = differences.filter(({ path }) => makers.has(path));
+    const covers = (path: string): boolean => before.covers(path) && after.covers(path);
+    return { losses, observations: await this.#observationsOf(span, byHand, makers, covers, ctx) };
+  }
+
+  #factsOf(span: Span): CallFacts {
+    const calls = [...span.calls.values()].map(({ call }) => call);
+    const commands = calls.flatMap(({ shell }) => shell?.commands ?? []);
+    const editsAny = commands.some((command) =>
+      /^(?:g?sed|perl)$/.test(command.program) && command.has("-i", "--in-place")
+    );
+    const named = calls.flatMap(({ tool, changes }) => changes.files.filter(({ reads }) => reads || tool === "edit"));
+    const edited = new Set(named.map(({ real }) => real));
+    return {
+      summary: this.#summaryOf(span),
+      bringsBackWork: commands.some(bringsBackWork),
+      editsInPlace: (path) => editsAny || edited.has(path),
+    };
+  }
+
+  async #observationsOf(
+    { calls }: Span,
+    differences: readonly Difference[],
+    makers: ReadonlyMap<string, Attribution>,
+    covers: Observation["covers"],
+    ctx: ExtensionContext,
+  ): Promise<Observation[]> {
+    for (const { path } of differences) if (!makers.get(path)!.isInDoubt) this.#handWritten.add(path);
+    try {
+      const listed = await withTexts(differences, (id) => this.ledger.vault.store.read(id));
+      const files = changedFiles(listed.map((file) => ({ ...file, ...makers.get(file.path) })));
+      return [...calls.values()].map(({ id, hand }) => (
+        { id, covers, files: files.filter(({ path }) => makers.get(path)!.hand === hand) }
+      ));
+    } catch (thrown) {
+      if (!(thrown instanceof Failure)) throw thrown;
+      tell(ctx, `A call was judged by its words alone, because ${this.#session.hide(thrown.cause)}.`);
+      return [];
+    }
+  }
+}

@@ -1,0 +1,93 @@
+/** `/collie restore`: the list, the picker with its preview, and a word to the model. */
+import { homedir } from "node:os";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { attempt } from "../../base/failure.ts";
+import { ago, counted, oneLine, section } from "../../base/phrases.ts";
+import { localPlace } from "../../facts/git/repository.ts";
+import { markOf } from "../../facts/work/marks.ts";
+import { type Restorable, restorableIn, restore, shownIn } from "../../facts/work/restore.ts";
+import type { Vault } from "../../facts/work/vault.ts";
+import { addedRuns } from "../../matcher/files/change.ts";
+import { Paths } from "../../matcher/files/paths.ts";
+import { isSecretFile } from "../calls/secret_files.ts";
+import type { Session } from "../session.ts";
+import { choose } from "../ui/dialog.ts";
+
+const MOST_OFFERED = 12;
+const MOST_PREVIEWED = 6;
+const [RESTORE, BACK] = ["Restore it", "Back"];
+
+/** Quotes keep a name with spaces in one piece. */
+function namesIn(argument: string): string[] {
+  const words = argument.match(/(?:'[^']*'|"[^"]*"|\\'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/'([^']*)'|"([^"]*)"|\\(')/g, "$1$2$3"));
+}
+
+/** The lines that would come back, and those that would go. */
+function previewOf({ path, kept }: Restorable, vault: Vault, session: Session): string {
+  const [old, now] = [vault.store.read(kept.id), markOf(path)];
+  if (!old) return "Its copy is missing or damaged.";
+  const state = now ? "What the file holds now is copied first." : "The file is gone now.";
+  if (old.includes(0) || isSecretFile(path, new Paths(localPlace(vault.project, homedir())))) {
+    return `${
+      counted(old.length, "byte")
+    } come back. They are not shown, as the file is binary or holds secrets.\n${state}`;
+  }
+  const [back, current] = [session.hide(`${old}`), session.hide(`${now?.bytes ?? ""}`)];
+  const part = (sign: string, title: string, from: string, to: string): string[] => {
+    const lines = addedRuns(from, to).flatMap(({ text }) => text.split("\n"));
+    const shown = lines.slice(0, MOST_PREVIEWED).map((line) => `${sign} ${oneLine(line, 72)}`);
+    const more = lines.length > MOST_PREVIEWED ? [`  …and ${counted(lines.length - MOST_PREVIEWED, "more line")}`] : [];
+    return lines.length > 0 ? [title, ...shown, ...more] : [];
+  };
+  return [...part("+", "Comes back:", current, back), ...part("-", "Goes:", back, current), state].join("\n");
+}
+
+async function pick(
+  listed: readonly Restorable[],
+  vault: Vault,
+  session: Session,
+  ctx: ExtensionContext,
+): Promise<string[]> {
+  const offered = listed.slice(0, MOST_OFFERED);
+  const labels = offered.map(({ path, kept }, index) =>
+    `${index + 1}. ${oneLine(shownIn(vault, path), 60)} (${ago(kept.at)})`
+  );
+  const all = `All ${listed.length}, but for those changed since`;
+  const more = listed.length > MOST_OFFERED ? " `pi-collie restore` lists the older ones." : "";
+  for (;;) {
+    const question = {
+      title: "pi-collie: restore which file?",
+      detail: `The agent changed your uncommitted work in these.${more}`,
+    };
+    const choice = await choose(session, ctx, question, listed.length > 1 ? [...labels, all] : labels);
+    if (choice === all) return [vault.project];
+    const entry = offered[labels.indexOf(choice!)];
+    if (!entry) return [];
+    const title = `pi-collie: restore ${oneLine(shownIn(vault, entry.path), 60)}?`;
+    const detail = `Changed by: ${oneLine(session.hide(entry.kept.call), 66)}\n${previewOf(entry, vault, session)}`;
+    const answer = await choose(session, ctx, { title, detail }, [RESTORE, BACK]);
+    if (answer !== BACK) return answer === RESTORE ? [entry.path] : [];
+  }
+}
+
+export async function restoreInPi(argument: string, session: Session, ctx: ExtensionContext): Promise<string> {
+  const { vault } = (await session.loadWatch(ctx)).ledger;
+  attempt(() => vault.takeUpKilledCalls());
+  const listed = restorableIn(vault);
+  if (argument === "" && listed.length === 0) return "The agent has changed none of your uncommitted work here.";
+  if (argument === "" && !ctx.hasUI) {
+    const lines = listed.map(({ path, kept }) =>
+      `${shownIn(vault, path)} (${ago(kept.at)}: ${oneLine(kept.call, 60)})`
+    );
+    return ["/collie restore PATH brings a file back as you last left it.", ...section("Files", lines)].join("\n");
+  }
+  const isOneName = listed.some(({ path }) => path.endsWith(`/${argument}`));
+  const names = argument === "" ? await pick(listed, vault, session, ctx) : isOneName ? [argument] : namesIn(argument);
+  const { restored, passedOver } = await restore(vault, names, ctx.cwd);
+  if (restored.length === 0) return [...passedOver, "Nothing was restored."].join("\n");
+  const files = restored.slice(0, 50).join(", ") + (restored.length > 50 ? " and others" : "");
+  const reason = `The user has restored ${files}. Read a restored file again before you change it.`;
+  session.record({ rule: "safety/restore", hook: "tool_result", action: "notify", reason, match: "" }, ctx);
+  return [`Restored ${files}.`, ...passedOver].join("\n");
+}
