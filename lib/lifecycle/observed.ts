@@ -58,7 +58,7 @@ export function* judgeObserved(
     const broken = distinctBy(hit.matches.flatMap(({ file }) => file?.content ? file : []), ({ path }) => path);
     for (const { path } of stands ? broken : []) standing.add(rule, at, files.find((file) => file.path === path)!);
   }
-  for (const file of files) standing.follow(file);
+  standing.follow(files, at.call!);
   yield* standing.review();
   return standing.isEmpty ? undefined : standing;
 }

@@ -4,9 +4,13 @@ import { groupBy } from "../base/values.ts";
 import { filesTakenBy, isCommit } from "../language/commits.ts";
 import { type Context, type Match, Unknown } from "../language/condition.ts";
 import type { Rule } from "../language/rule.ts";
+import { hasRole } from "../language/tree.ts";
+import type { Call } from "../matcher/call.ts";
 import { addedRuns, type FileState, NO_FILE, stateOnDisk } from "../matcher/files/change.ts";
 import type { ChangedFile } from "../matcher/files/changes.ts";
 import { changedFiles, isUnchanged, ListedChanges, type ListedFile } from "../matcher/files/listed.ts";
+import { isMove } from "../matcher/files/predicted.ts";
+import { makerOf } from "../matcher/shell/makers.ts";
 import { answered, type Asking, inquire } from "./driver.ts";
 import type { Hit } from "./rule_state.ts";
 
@@ -18,6 +22,8 @@ interface Breach {
   readonly file: ChangedFile;
   /** The file when it last broke the rule. That text may still be staged once the file is mended. */
   broken: FileState;
+  /** The file as the agent's hand last left it. */
+  handsLast: FileState;
   isMended: boolean;
 }
 
@@ -52,7 +58,8 @@ export class Standing {
 
   add(rule: Rule, at: Context, file: ChangedFile): void {
     const isKnown = this.#open(file.path).some((each) => each.rule.name === rule.name);
-    if (!isKnown) this.#breaches.push({ rule, at, file, broken: file.content!.after, isMended: false });
+    const { after } = file.content!;
+    if (!isKnown) this.#breaches.push({ rule, at, file, broken: after, handsLast: after, isMended: false });
   }
 
   /** Drops the breaches of the rules that are off now. */
@@ -60,21 +67,39 @@ export class Standing {
     this.#breaches = this.#breaches.filter(({ rule }) => isOn(rule));
   }
 
-  /** A move adds no lines, so a breach goes with its file. */
-  follow({ path, moved }: ChangedFile): void {
-    for (const breach of moved ? this.#open(moved.from) : []) {
-      this.#breaches.push({ ...breach, file: { ...breach.file, path, real: path } });
+  /** Takes in what a call did to the broken files. `files` are those that the hand changed. */
+  follow(files: readonly ChangedFile[], { changes, paths }: Call): void {
+    for (const { path, moved, content } of files) {
+      for (const breach of this.#open(path)) if (breach.file.content !== content) breach.handsLast = content!.after;
+      // A move adds no lines, so a breach goes with its file.
+      for (const breach of moved ? this.#open(moved.from) : []) {
+        this.#breaches.push({ ...breach, file: { ...breach.file, path, real: path } });
+      }
+    }
+    // After `git restore deps.lock && make install`, what the file holds is the installer's.
+    for (const breach of this.#breaches) {
+      const { path } = breach.file;
+      const isRestored = changes.writesTo(path).some(({ command }) => command && makerOf(command) === "git");
+      if (!isRestored || files.some((file) => file.path === path)) continue;
+      breach.isMended ||= !isUnchanged({ before: breach.broken, after: stateOnDisk(path, paths.disk) });
     }
   }
 
   /** The rules that the files break as they are now. */
   *review(): Asking<Hit[]> {
     const hits: Hit[] = [];
-    for (const breach of this.#breaches.filter(({ isMended }) => !isMended)) {
+    for (const breach of this.#breaches) {
       const now = stateOnDisk(breach.file.path, breach.at.call!.paths.disk);
+      // The broken text can come back, as by `git stash pop`.
+      if (breach.isMended && !isUnchanged({ before: breach.broken, after: now })) continue;
       const hit = yield* hitWith(breach, now);
-      if (hit) hits.push(hit);
-      Object.assign(breach, hit ? { broken: now } : { isMended: true });
+      breach.isMended = !hit;
+      if (!hit) continue;
+      hits.push(hit);
+      // What a tool makes of the file is no breach of a bare `writes`.
+      if (hasRole(breach.rule.condition, "diff") || isUnchanged({ before: breach.handsLast, after: now })) {
+        breach.broken = now;
+      }
     }
     return joined(hits);
   }
@@ -121,12 +146,14 @@ export class Standing {
       }
       for (const breach of this.#breaches) {
         const { path } = breach.file;
-        const now = taken.find((file) => file.path === path)?.after;
+        // Git cannot tell yet what becomes of a file that this line moves.
+        const isMoved = changes.writesTo(path).some((file) => file.order < commit.around.order && isMove(file));
+        const now = isMoved ? stateOnDisk(path, paths.disk) : taken.find((file) => file.path === path)?.after;
         if (!now || (breach.isMended && !isUnchanged({ before: breach.broken, after: now }))) continue;
         // An edit earlier in the same reply may mend the file before the commit takes it.
         const foreseen = changes.stateOf(path, commit.around.order);
         const isFromDisk = isUnchanged({ before: stateOnDisk(path, paths.disk), after: now });
-        const hit = yield* hitWith(breach, isFromDisk && foreseen.text !== undefined ? foreseen : now);
+        const hit = yield* hitWith(breach, isFromDisk && !isMoved && foreseen.text !== undefined ? foreseen : now);
         if (hit) hits.push(hit);
       }
     }

@@ -77,6 +77,7 @@ Deno.test("a range is the net change and its messages, under the rules of its ba
   commit("feat: it's here");
   space.write("project/src/a.ts", "let a: any;\n");
   space.remove("project/team.jsonc");
+  space.write("project/.gitattributes", "*.ts ident\n");
   space.write(PROJECT, { enabled: false });
   space.write("project/.pi/extensions/shepherd-rules-new.json", "broken");
   commit("tidy up");

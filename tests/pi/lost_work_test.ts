@@ -1,5 +1,6 @@
 /** A call that destroys uncommitted work is stopped, or reported at once and undone with one command. */
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import { chmodSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { cliIn } from "../support/cli.ts";
 import { bash, sandbox } from "../support/pi.ts";
@@ -147,6 +148,25 @@ Deno.test("honest work is neither stopped nor reported", async () => {
   ]);
   assert.deepEqual(box.actual, box.expected);
   assert.equal(stakeIn(box.results.at(-1)), "manual/notes.md, manual/plan 1.md");
+});
+
+Deno.test("a renamed word or a migration loses nothing, and lines that come back are the user's again", async () => {
+  const sqlite = (sql) => `python3 -c "import sqlite3; sqlite3.connect('data/rows.db').executescript('${sql}')"`;
+  const more = (box) => {
+    saveWork(box);
+    const rows = Array.from({ length: 40 }, (_, at) => `insert into t values (${at}, char(65)||hex(randomblob(9)));`);
+    execSync(sqlite(`create table t (id, name); ${rows.join("")}`), { cwd: box.cwd });
+  };
+  await using box = await runCases({ ...SETUP, prepare: more }, [
+    [sqlite("create table u as select 1, name, id from t; drop table t; vacuum")],
+    ["rm data/rows.db", "blocked safety/remove-work"],
+    [`node -e 'const p="notes"+".md";fs.writeFileSync(p,fs.readFileSync(p,"utf8").replaceAll("notes","memo"))'`],
+    ["git diff a.txt > ../a.patch && cat a.txt"],
+    ["git show HEAD:a.txt > a.txt", LOST],
+    ["git apply ../a.patch && echo more >> a.txt"],
+    ["git checkout a.txt", "blocked safety/git-checkout-discard"],
+  ]);
+  assert.deepEqual(box.actual, box.expected);
 });
 
 Deno.test("whose a file is outlives the session, and a touch or an equal copy changes nothing", async () => {

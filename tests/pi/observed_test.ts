@@ -78,6 +78,40 @@ Deno.test("a broken rule stands: it blocks the commit, lets the file be put back
   assert.equal(box.git("log", "--format=%s"), "three\nother\nstart\n");
 });
 
+Deno.test("a script is the agent's own however it is started, and a committed one stays the project's", async () => {
+  const python = (name) => `p="src/${name}.ts"\nt=open(p).read()\nopen(p,"w").write(t.replace("string","any"))\n`;
+  await using box = await runCases({ ...SETUP, rules: [{ ...NO_ANY, action: "notify" }] }, [
+    [write("a.sh", "sed -i s/string/any/ src/a.ts\n")],
+    ["chmod +x a.sh && ./a.sh", "no-any"],
+    ...Object.entries({ b: "b.py test", c: "< c.py", d: "-m d" }).flatMap(([name, words]) => [
+      [write(`${name}.py`, python(name))],
+      [`python3 ${words}`, "no-any"],
+    ]),
+    [write("e", python("e"))],
+    ["python3 e", "no-any"],
+    [write("f.patch", `diff --git a/src/f.ts b/src/f.ts\n${patchOf("f")}`)],
+    ["cd src && git apply ../f.patch && cd .. && sh tools/install", "no-any"],
+    [edit("tools/format", "#!/bin/sh", "#!/bin/sh -e")],
+    ["sh tools/format"],
+  ]);
+  assert.deepEqual(box.actual, box.expected);
+});
+
+Deno.test("a stash or a move ends no standing rule, and the installer's own output does", async () => {
+  await using box = await runCases({ ...SETUP, rules: [NO_ANY, LOCK] }, [
+    ["sed -i s/string/any/ src/a.ts", "no-any"],
+    ["git stash -q"],
+    ["git stash pop -q"],
+    ["git mv src/a.ts src/z.ts && git commit -qam one", "blocked no-any"],
+    ["git checkout src/a.ts"],
+    ["echo deps.lock | rev | rev | xargs sed -i s/1/2/", "lock"],
+    ["git restore deps.lock && sh tools/install"],
+    ["git commit -qam two"],
+  ]);
+  assert.deepEqual(box.actual, box.expected);
+  assert.equal(box.requests.length, box.results.length + 1);
+});
+
 Deno.test("the end of the run steers within maxSteers, and the next message ends that", async () => {
   const script = [{ calls: [bash("sed -i s/string/any/ src/a.ts")] }, "Done.", "Still done."];
   await using box = sandbox({

@@ -76,6 +76,8 @@ export function bytesAfter({ path, after }: Difference): Buffer | undefined {
   return after?.bytes ?? (after && markOf(path, LIMITS.comparedBytes)?.bytes);
 }
 
+const LFS_POINTER = /^version \S+git-lfs\S+\noid \S+\nsize \d+\n$/;
+
 /** @throws {Failure} when git fails. */
 export async function withTexts(all: readonly Difference[], copies?: Copies, seconds?: number): Promise<ListedFile[]> {
   const listed: ListedFile[] = [];
@@ -92,7 +94,12 @@ export async function withTexts(all: readonly Difference[], copies?: Copies, sec
         !content ? NO_FILE : { exists: true, text: textOf(content.stamp ? onDisk() : blobs?.get(content.id)) };
       const before = stateOf(each.before, () => each.before!.bytes ?? copies?.(each.before!.id));
       const after = stateOf(each.after, () => bytesAfter(each));
-      const isOpaque = filtered?.has(nameOf(each)) || [each.before, each.after].some((side) => side && isLink(side));
+      // Two texts from git compare as they are, so a commit cannot hide its lines behind a new attribute.
+      const sides = [each.before, each.after];
+      const isFiltered = sides.some((side) => side?.stamp)
+        ? filtered?.has(nameOf(each))
+        : LFS_POINTER.test(after.text!);
+      const isOpaque = isFiltered || sides.some((side) => side && isLink(side));
       listed.push({ path: each.path, before, after, isOpaque });
     }
   }

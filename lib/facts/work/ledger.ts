@@ -3,11 +3,11 @@ import type { Buffer } from "node:buffer";
 import { attempt, Failure } from "../../base/failure.ts";
 import { remembered } from "../../base/values.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
-import type { Version } from "../git/objects.ts";
+import { blobsOf, type Version } from "../git/objects.ts";
 import { bytesAfter, type Difference } from "./compare.ts";
 import type { Look, SeenFile } from "./look.ts";
 import { markOf } from "./marks.ts";
-import { OwnLines, piecesOf } from "./own_lines.ts";
+import { OwnLines, piecesOf, WORDS_KEPT } from "./own_lines.ts";
 import { isLeftAs, type Kept, MADE_FOLDER, type RecordEntry } from "./record.ts";
 import { Survivors } from "./survivors.ts";
 import type { Vault } from "./vault.ts";
@@ -103,7 +103,7 @@ export class Ledger {
       if (after.files.get(path)?.isLeftOut || (!users && !previous && !isUncommitted(after.files.get(path)))) continue;
       let kept = previous?.kept;
       if (kept && !kept.state && !isLeftAs(previous!, difference.before)) kept = { ...kept, state: "superseded" };
-      let holdsUsers = now !== undefined && call.bringsBackWork && !record.agentsIds.has(now.id);
+      let holdsUsers = now !== undefined && call.bringsBackWork && !record.wasAgents(path, now.id);
       if (users) {
         const isListed = isGuarded(users, before) && !databaseOf(path, before);
         const own = this.#keptOf(users, before, at, call.summary);
@@ -114,7 +114,7 @@ export class Ledger {
         holdsUsers = fate.holdsUsers;
         heirs.push(...fate.heirs);
         if (fate.isLost && isListed) losses.push({ path, isRemoved: !now, isCopied });
-      }
+      } else if (kept && kept.state !== "restored") holdsUsers ||= await this.#bringsBack(kept, difference);
       // The user's version is back, as after `git stash pop`.
       if (now?.id === kept?.id && kept && !kept.journals && kept.state !== "restored") {
         [kept, holdsUsers] = [undefined, true];
@@ -160,7 +160,7 @@ export class Ledger {
 
   async #fateOf(
     difference: Difference,
-    { path, mark, committed }: SeenFile,
+    { path, mark, committed, kind }: SeenFile,
     users: Buffer | undefined,
     call: CallFacts,
     survivors: Survivors,
@@ -169,19 +169,30 @@ export class Ledger {
     const own = users && new OwnLines(users, survivors.blobOf(committed), this.#agentsLines.get(path));
     const [total, now] = [own?.keys.length ?? 0, bytesAfter(difference)];
     // A line that an earlier call edited is still sought by its words.
-    const [edited, unlike] = [own?.missingFrom(mark!.bytes, false), own?.missingFrom(now, true)].map((keys) =>
-      new Set(keys)
-    );
-    const missing =
-      own?.missingFrom(now, call.editsInPlace(path)).filter((key) => !edited.has(key) || unlike.has(key)) ?? [];
+    const edited = new Set(own?.missingFrom(mark!.bytes, WORDS_KEPT.exactly));
+    const unlike = new Set(own?.missingFrom(now, WORDS_KEPT.editedInPlace));
+    // In a `.env`, one other word is the whole loss.
+    const isSettings = kind === "ignored" && !users?.includes(0);
+    const share = WORDS_KEPT[call.editsInPlace(path) ? "editedInPlace" : isSettings ? "exactly" : "rewritten"];
+    const missing = own?.missingFrom(now, share).filter((key) => !edited.has(key) || unlike.has(key)) ?? [];
     const holdsUsers = !isRemoved && (total === 0 || missing.length < total);
-    const wasGone = (): boolean => mark!.bytes !== undefined && 2 * own!.missingFrom(mark!.bytes, true).length > total;
+    const wasGone = (): boolean =>
+      mark!.bytes !== undefined && 2 * own!.missingFrom(mark!.bytes, WORDS_KEPT.editedInPlace).length > total;
     const isEmptied = isRemoved || (!own && difference.after!.size === 0);
     if (mark!.size === 0 || (!isEmptied && (2 * missing.length <= total || wasGone()))) {
       return { holdsUsers, isLost: false, heirs: [] };
     }
     const heirs = await survivors.placesOf(path, mark!, missing, total);
     return { holdsUsers, isLost: !heirs, heirs: heirs ?? [] };
+  }
+
+  /** Whether lines of the user's have come back into a file that had lost them, as from a patch or a backup. */
+  async #bringsBack({ id, base }: Kept, difference: Difference): Promise<boolean> {
+    const [users, { repository, after }] = [this.vault.store.read(id), difference];
+    if (!users || !after) return false;
+    const blobs = base && repository ? await blobsOf(repository, [base]).catch(() => undefined) : undefined;
+    const own = new OwnLines(users, blobs?.get(base!));
+    return 2 * own.missingFrom(bytesAfter(difference), WORDS_KEPT.exactly).length < own.keys.length;
   }
 
   #noteAgentsLines({ path, before, after }: Difference, holdsUsers: boolean): void {

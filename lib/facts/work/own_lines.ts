@@ -2,24 +2,32 @@
 import type { Buffer } from "node:buffer";
 import { linesOf } from "../../matcher/files/change.ts";
 
-const BLOCK_BYTES = 32;
 /** A shorter piece turns up in any long text by chance. */
 const SHORTEST_SOUGHT = 8;
 const MOST_SOUGHT = 500;
+
+/** The share of an old line's words that new lines must have, for it to count as edited and not as lost. */
+export const WORDS_KEPT = { editedInPlace: 0.5, rewritten: 0.75, exactly: Infinity } as const;
 
 /** A formatter changes spaces, quotes, commas and brackets, and the line is still the user's. */
 const squeezed = (text: string): string => text.replace(/[\s"'`,;(){}[\]]+/g, "");
 const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
 
-/** The lines of a text, or the blocks of a binary file, each under the key that it is compared by. */
+/** A database keeps the texts of its rows through a migration, and not their places. */
+function binaryPieces(bytes: Buffer): string[] {
+  const whole = bytes.toString("latin1");
+  const texts = whole.match(/[ -~]{8,64}/g) ?? [];
+  if (4 * texts.join("").length >= whole.replaceAll("\0", "").length) return texts.map(squeezed);
+  return (whole.match(/[^]{1,32}/g) ?? []).filter((block) => /[^\0]/.test(block));
+}
+
+/** The lines of a text, or the pieces of a binary file, each under the key that it is compared by. */
 export function piecesOf(bytes: Buffer | undefined): Map<string, string> {
-  const pieces = new Map<string, string>();
-  if (!bytes?.includes(0)) { for (const line of linesOf(`${bytes ?? ""}`)) pieces.set(squeezed(line), line); }
-  else {
-    for (let at = 0; at < bytes.length; at += BLOCK_BYTES) {
-      pieces.set(bytes.toString("latin1", at, at + BLOCK_BYTES).replace(/^\0+$/, ""), "");
-    }
-  }
+  const pieces = new Map<string, string>(
+    bytes?.includes(0)
+      ? binaryPieces(bytes).map((piece) => [piece, piece])
+      : linesOf(`${bytes ?? ""}`).map((line) => [squeezed(line), line]),
+  );
   pieces.delete("");
   return pieces;
 }
@@ -41,15 +49,15 @@ export class OwnLines {
   /**
    * The keys of the lines that a later content lacks.
    *
-   * @param isEdited The file was edited in place, so a new line with most of an old one's words is that line.
+   * @param share One of `WORDS_KEPT`.
    */
-  missingFrom(bytes: Buffer | undefined, isEdited: boolean): string[] {
+  missingFrom(bytes: Buffer | undefined, share: number): string[] {
     const pieces = piecesOf(bytes);
     const missing = this.keys.filter((key) => !pieces.has(key));
     const fresh = [...pieces].filter(([key]) => !this.#committed.has(key) && !this.#own.has(key));
-    if (missing.length === 0 || fresh.length === 0 || bytes!.includes(0)) return missing;
+    if (missing.length === 0 || fresh.length === 0) return missing;
     const [whole, committed] = [squeezed(`${bytes}`), [...this.#committed.keys()].join("")];
-    const words = new Set(isEdited ? fresh.flatMap(([, line]) => wordsOf(line)) : []);
+    const words = new Set(fresh.flatMap(([, line]) => wordsOf(line)));
     // A long file is judged by a sample, as each search goes through the whole text.
     const step = Math.ceil(missing.length / MOST_SOUGHT);
     let isRewrapped = false;
@@ -58,7 +66,7 @@ export class OwnLines {
         isRewrapped = key.length >= SHORTEST_SOUGHT && whole.includes(key) && !committed.includes(key);
       }
       const own = wordsOf(this.#own.get(key)!);
-      return !isRewrapped && !(isEdited && 2 * own.filter((word) => words.has(word)).length >= Math.max(own.length, 1));
+      return !isRewrapped && own.filter((word) => words.has(word)).length < share * Math.max(own.length, 1);
     });
   }
 }

@@ -56,8 +56,7 @@ function entryIn(line: string): RecordEntry[] {
 
 export class WorkRecord {
   readonly entries: Map<string, RecordEntry> = new Map();
-  /** Each content that was wholly the agent's. */
-  readonly agentsIds: Set<string | null> = new Set();
+  readonly #agentsContents = new Set<string>();
   readonly #folder: string;
   /** How much of each day's file has been read. */
   readonly #offsets = new Map<string, number>();
@@ -102,6 +101,11 @@ export class WorkRecord {
     return !entry.holdsUsers ? "agent" : entry.kept && !entry.kept.state ? "both" : "user";
   }
 
+  /** Whether the file has had this content before, as wholly the agent's. */
+  wasAgents(path: string, id: string): boolean {
+    return this.#agentsContents.has(`${id} ${path}`);
+  }
+
   dropExpired(): this {
     for (const file of namesIn(this.#folder).map((name) => join(this.#folder, name))) {
       if (isExpired(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity)) rmSync(file, { force: true });
@@ -112,7 +116,7 @@ export class WorkRecord {
   #take(entries: readonly RecordEntry[]): void {
     for (const entry of entries) {
       this.entries.set(entry.path, entry);
-      if (!entry.holdsUsers) this.agentsIds.add(entry.now);
+      if (!entry.holdsUsers) this.#agentsContents.add(`${entry.now} ${entry.path}`);
     }
   }
 }

@@ -10,11 +10,12 @@ import type { Command } from "../shell/command.ts";
 import { takesFiles } from "../shell/files.ts";
 import { gitDirectory } from "../shell/git.ts";
 import { type Maker, makerOf } from "../shell/makers.ts";
-import { inlineCodeOf, scriptsOf } from "../shell/own_code.ts";
+import { inlineCodeOf, runsItsInput, scriptsOf } from "../shell/own_code.ts";
 import { joinDirectory } from "../shell/state.ts";
 import { WRITING_TOOLS } from "../tools.ts";
 import { nearestAmong } from "./paths.ts";
 import { expandBraces, hasWildcard } from "./wildcards.ts";
+import { workTreeOfCommand } from "./work_trees.ts";
 
 /** The command that names a file. */
 export interface Naming {
@@ -33,8 +34,17 @@ const DEEPEST_SCRIPT = 3;
 const PATCH_HEADER = /^(?:\+\+\+|---|rename (?:from|to)|\*\*\* (?:\w+ File|Move to):) "?([^\t\r\n"]+)/gm;
 const STRING_LITERAL = /"([^"\n]{1,300})"|'([^'\n]{1,300})'|`([^`\n]{1,300})`/g;
 /** Code with none of these words only reads, as `node -p "require('./package.json').version"` does. */
-const WRITING_CODE =
-  /write|unlink|remove|rename|copy|move|truncate|dump|append|inplace|put_contents|\b(?:rm|cp)|\.replace|["'](?:[wax]b?\+?|r\+|>>?)/i;
+const WRITING_CODE = new RegExp(
+  [
+    /(?<!std(?:out|err)\.)write|appendFile|put_contents|inplace|truncate/,
+    /unlink|remove|rename|copy|move|\b(?:rm|cp)|os\.replace/,
+    /subprocess|child_process|system\(/,
+    /,\s*(?:mode=)?["'](?:[wax][bt]?\+?|r\+)["']|["']>/,
+  ].map(({ source }) => source).join("|"),
+  "i",
+);
+
+const EDITS_ONLY = /^(?:chmod|git|g?sed|perl)$/;
 
 export class Hand {
   readonly call: Call;
@@ -97,12 +107,13 @@ export class Hand {
     const isPatch = program === "patch" || (program === "git" && operands[0].value === "apply");
     if (isPatch) {
       const files = [...command.valuesOf("-i", "--input"), ...operands.map(({ value }) => value)];
-      const redirected = call.changes.files.filter(({ reads, order }) => reads && order === command.around.order);
-      const texts = [...files.flatMap((name) => pathsOf(name, call, command)), ...redirected.map(({ real }) => real)]
+      const texts = [...files.flatMap((name) => pathsOf(name, call, command)), ...readBy(command, call)]
         .map((path) => call.changes.stateOf(path, command.around.order).text);
       const names = [stdin?.value, ...texts].flatMap((text) => patchedIn(text ?? ""));
       if (names.length === 0) this.open ??= naming;
-      this.#name(names, call, command, naming);
+      // Git's own patches name files from the work tree's root, wherever they are applied.
+      const root = program === "git" && workTreeOfCommand(command, call.paths);
+      this.#name([...names, ...root ? names.map((name) => posix.join(root, name)) : []], call, command, naming);
     } else if (fed?.files.length === 0 || (/^(?:find|g?awk|sed)$/.test(program) && !command.has("-i", "--in-place"))) {
       this.open ??= naming;
     } else if (fed || (!takesFiles(program) && !["mkdir", "git"].includes(program))) {
@@ -114,10 +125,15 @@ export class Hand {
   /** Returns whether the command runs code of the agent's: inline, or a script that it wrote. */
   #readOwnCode(call: Call, command: Command, naming: Naming, depth: number): boolean {
     const { order } = command.around;
-    const script = scriptsOf(command).flatMap((name) => pathsOf(name, call, command)).find((path) =>
-      call.changes.writesTo(path).some((file) => file.order < order) || this.#isOwnScript(path)
-    );
-    const code = script === undefined ? inlineCodeOf(command) : call.changes.stateOf(script, order).text ?? "write";
+    const candidates = runsItsInput(command)
+      ? readBy(command, call)
+      : scriptsOf(command).flatMap((name) => pathsOf(name, call, command));
+    // A script that the line only edits or makes executable is still the project's.
+    const isWritten = (path: string): boolean =>
+      call.changes.writesTo(path).some((file) => file.order < order && !EDITS_ONLY.test(file.command?.program ?? ""));
+    const script = candidates.find((path) => isWritten(path) || this.#isOwnScript(path));
+    const state = script === undefined ? undefined : call.changes.stateOf(script, order);
+    const code = state ? state.text ?? (state.lastText || "write") : inlineCodeOf(command);
     if (code === undefined) return false;
     const isShell = script !== undefined && (/\.(?:ba|z)?sh$/.test(script) || /^#!.*\b(?:ba|da|z)?sh\b/.test(code));
     if (isShell && depth < DEEPEST_SCRIPT) {
@@ -146,6 +162,10 @@ export class Hand {
       }
     }
   }
+}
+
+function readBy({ around }: Command, { changes }: Call): string[] {
+  return changes.files.filter(({ reads, order }) => reads && order === around.order).map(({ real }) => real);
 }
 
 function pathsOf(name: string, { paths }: Call, command: Command): string[] {

@@ -18,7 +18,7 @@ export interface ListedFile extends Partial<Pick<ChangedFile, "command" | "order
 const MOST_COMPARED = 50;
 
 export class ListedChanges extends Changes {
-  readonly files: readonly ChangedFile[];
+  files: readonly ChangedFile[];
   readonly #others: Changes | undefined;
 
   /** @param others Knows the content of those files that do not carry theirs. */
@@ -42,15 +42,18 @@ function likeness(a: string, b: string): number {
   return shared / Math.max(ours.length, theirs.length, 1);
 }
 
+/** `a.js` that becomes `a.ts` keeps it. */
+const stemOf = ({ path }: ListedFile): string => posix.parse(path).name;
+
 /** For each file that was moved into its place, the removed file that it was. */
 function movesAmong(files: readonly ListedFile[]): Map<ListedFile, ListedFile> {
   const gone = new Set(files.filter(({ before, after }) => before.text && !after.exists));
   const moves = new Map<ListedFile, ListedFile>();
   const byText = groupBy(gone, ({ before }) => withNewlines(before.text));
-  const byName = groupBy(gone, ({ path }) => posix.basename(path));
+  const byName = groupBy(gone, stemOf);
   const candidates = (file: ListedFile, isExact: boolean): ListedFile[] =>
     isExact ? byText.get(withNewlines(file.after.text)) ?? [] : [
-      ...byName.get(posix.basename(file.path))?.slice(0, MOST_COMPARED) ?? [],
+      ...byName.get(stemOf(file))?.slice(0, MOST_COMPARED) ?? [],
       ...gone.size <= MOST_COMPARED ? gone : [],
     ];
   for (const isExact of [true, false]) {

@@ -1,7 +1,6 @@
 /** The changes that a call will make, as far as its words tell. */
 import { groupBy, remembered } from "../../base/values.ts";
 import { writtenPath } from "../fields.ts";
-import type { Word } from "../shell/command.ts";
 import { filesUsed, type FileUse, filtered } from "../shell/files.ts";
 import type { ShellLine } from "../shell/line.ts";
 import { type CallData, editsOf, READING_TOOLS, WRITING_TOOLS } from "../tools.ts";
@@ -52,7 +51,7 @@ export class PredictedChanges extends Changes {
       const before = this.stateOf(file.real, file.order);
       if (!file.writes) return new FileChange(before, before);
       // What `mv` takes from one file arrives in another, so no line of it is removed.
-      if (file.removes) return file.command?.words.some(isMove) ? new FileChange(before, NO_FILE) : removal(before);
+      if (file.removes) return isMove(file) ? new FileChange(before, NO_FILE) : removal(before);
       if (this.#call.tool === "edit") return edited(before, editsOf(this.#call.input));
       return written(before, (file as TouchedFile).word);
     });
@@ -66,4 +65,6 @@ export class PredictedChanges extends Changes {
   }
 }
 
-const isMove = ({ value }: Word, index: number): boolean => index < 2 && value === "mv";
+/** Whether `mv` or `git mv` takes the file away. */
+export const isMove = ({ removes, command }: ChangedFile): boolean =>
+  removes && command?.words.slice(0, 2).some(({ value }) => value === "mv") === true;

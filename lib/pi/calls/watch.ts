@@ -66,8 +66,8 @@ export class Watch {
   storeFault: string | undefined;
   readonly #session: WatchSetting;
   readonly #told = new Set<string>();
-  /** The files that the agent's hand has changed. Running one of them is its hand too. */
-  readonly #handWritten = new Set<string>();
+  /** The files that the agent's hand has changed, and whether it made them. A committed script stays the project's. */
+  readonly #isHandMade = new Map<string, boolean>();
   #span: Span | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -168,11 +168,13 @@ export class Watch {
   }
 
   #isOwn(path: string): boolean {
-    if (this.#handWritten.has(path)) return true;
-    const { entries } = this.#session.engine.past;
+    if (this.#isHandMade.has(path)) return this.#isHandMade.get(path)!;
+    const { entries, pending } = this.#session.engine.past;
     const writes = (entry: PastEntry): boolean =>
       entry.versions()[0].changes.writesTo(path).some(({ command }) => !/^(?:chmod|git)$/.test(command?.program ?? ""));
-    return callsNaming(entries, path).some(writes) ||
+    return [...callsNaming(entries, path), ...pending.slice(0, -1).filter(({ tool }) => tool !== "edit")].some(
+      writes,
+    ) ||
       entries.some(({ record }) => record?.changed?.some((each) => each.path === path));
   }
 
@@ -201,6 +203,10 @@ export class Watch {
       return suspects.some(({ isAllowed }) => isAllowed) ? [] : { ...loss, id: suspects.at(-1)!.id };
     });
     const byHand = differences.filter(({ path }) => makers.has(path));
+    for (const { path } of byHand) {
+      if (makers.get(path)!.isInDoubt || this.#isHandMade.has(path)) continue;
+      this.#isHandMade.set(path, !after.files.get(path)?.committed);
+    }
     const covers = (path: string): boolean => before.covers(path) && after.covers(path);
     return { losses, observations: await this.#observationsOf(span, byHand, makers, covers, ctx) };
   }
@@ -227,7 +233,6 @@ export class Watch {
     covers: Observation["covers"],
     ctx: ExtensionContext,
   ): Promise<Observation[]> {
-    for (const { path } of differences) if (!makers.get(path)!.isInDoubt) this.#handWritten.add(path);
     try {
       const listed = await withTexts(differences, (id) => this.ledger.vault.store.read(id));
       const files = changedFiles(listed.map((file) => ({ ...file, ...makers.get(file.path) })));

@@ -12,6 +12,9 @@ const JOINERS = [",", "and", "&", "、", "，", "和", "与"];
 /** After "the import", these lead to the place of a thing. After "the changes" they lead to the thing itself. */
 const PLACES = ["in", "to", "from", "of", "on", "under"];
 const WHOLES = ["change", "changes", "edit", "edits", "modifications", "content", "contents", "everything", "files"];
+/** "Remove a.ts from the project" gives the file up. "From the commit" or "from .gitignore" leaves it on the disk. */
+const DISK_PLACES = /^(?:project|disk|folder|directory|workspace|codebase|\S+\/)$/;
+const REMOVING = /^(?:delete|remove|rm|drop|discard|rid|erase|purge|clear|wipe)/;
 /** "a.ts can be deleted", "a.ts is junk, delete it" and "把 a.ts 删掉" put the name first. */
 const NAME_FIRST = /^(?:(?:can|may|should|must) (?:\S+ )?be|(?:is|are)(?: \S+){1,4})$/;
 
@@ -56,6 +59,10 @@ class Sentence {
     return isListed(this.#lists[list], this.#lower(at));
   }
 
+  #isDiskAt(at: number): boolean {
+    return DISK_PLACES.test(this.#lower(at)) || (this.#is("consentFillers", at) && this.#isDiskAt(at + 1));
+  }
+
   #objectsAfter(verb: number): string[] {
     const names: string[] = [];
     for (let at = verb + 1; at < this.#words.length; at++) {
@@ -63,6 +70,7 @@ class Sentence {
       const isPlaceOfWhole = PLACES.includes(word) && WHOLES.includes(this.#lower(at - 1));
       const isFiller = this.#is("consentFillers", at) || WHOLES.includes(word) || /^(?:-|\*$)/.test(word);
       if (isFiller || isPlaceOfWhole || JOINERS.includes(word)) continue;
+      if (next === "from" && REMOVING.test(this.#lower(verb)) && !this.#isDiskAt(at + 2)) return [];
       const hasEnded = next === "" || JOINERS.includes(next) || this.#is("consentEndings", at + 1);
       // In "and fix b.ts", a name follows a plain word, which is then a new verb.
       if (!hasEnded && !(looksLikeName(word) && (looksLikeName(next) || next === "-"))) break;
