@@ -98,10 +98,10 @@ async function judge(invocation: Invocation): Promise<ExitCode> {
     action === "redact"
   );
   const secrets = new Map<string, string>();
-  const hideWhole = (text: string): string => remembered(secrets, text, () => hidden(text, hiders));
+  const hideWhole = (text: string): string => remembered(secrets, text, () => hidden(text, hiders, config));
   const hide = (piece: string, finding: DiffFinding): string => {
     const whole = textOf(finding) ?? piece;
-    return hideWhole(whole) === whole ? piece : hidden(piece, hiders, [whole]);
+    return hideWhole(whole) === whole ? piece : hidden(piece, hiders, { ...config, sources: [whole] });
   };
   const lineOf = ({ match: { position } }: DiffFinding): number => position?.line ?? 0;
   const rows = report.findings.map((finding): Row => {

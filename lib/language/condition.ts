@@ -9,6 +9,7 @@ import type { Pattern } from "../matcher/regex/pattern.ts";
 import type { Command } from "../matcher/shell/command.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
 import type { FinishedText } from "../matcher/stream/finished_text.ts";
+import type { Span } from "../matcher/stream/view.ts";
 import type { ReplyField, Sought } from "../matcher/stream/watched.ts";
 import type { Input } from "../matcher/tools.ts";
 import type { TrustLevel } from "./actions.ts";
@@ -48,6 +49,8 @@ export type Role =
   | "tool"
   /** It picks the command or the file of which the other keys of its object speak. */
   | "picks"
+  /** It finds secrets in a result by itself. */
+  | "secrets"
   /** A regex on one field of the call or the reply. */
   | "pattern"
   /** A `rewrite` can replace what it matches. */
@@ -91,6 +94,21 @@ export interface PastCondition {
   sightingsIn(at: Context, index: number): Sighting[];
 }
 
+/** A place in a text that is to be hidden. */
+export interface Sensitive extends Span {
+  /** Set for a value that may turn out to be harmless, as a committed fixture is. A known token's shape never is. */
+  readonly value?: string;
+}
+
+/** What a host has learnt of the user's own secrets. */
+export interface Learned {
+  find(text: string): Sensitive[];
+  /** Whether the value was committed when the session began, or the model has spelled it out. */
+  isHarmless(value: string): boolean;
+}
+
+export type SecretKnowledge = Pick<Context, "lists" | "learned">;
+
 /** One key, ready to be judged. */
 export interface Test {
   readonly op: "key";
@@ -111,6 +129,8 @@ export interface Test {
   readonly inner?: readonly PastCondition[];
   /** For `syntax`: its pattern, and the languages that the rule names. */
   readonly code?: { readonly pattern: CodeSearch["pattern"]; readonly languages: readonly string[] };
+  /** What a `redact` rule hides, for a key with no pattern. */
+  finds?(text: string, knowledge: SecretKnowledge): Sensitive[];
   /** What to look for in a reply. */
   seeks?(at: Context): Sought;
   rewrite?(call: Call, matches: readonly Match[], replacement: string): Input | undefined;
@@ -170,6 +190,7 @@ export interface Context {
   /** The rule files that are loaded. */
   readonly ruleFiles: readonly string[];
   readonly lists: Lists;
+  readonly learned?: Learned;
   /** Every match is wanted, and not only enough to decide. */
   readonly collects?: boolean;
   /** Within one file too. */

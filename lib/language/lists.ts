@@ -10,6 +10,12 @@ export const LIST_SUMMARIES = {
   consentFillers: "Words that may stand between such a verb and the file's name.",
   consentEndings: "Words that may follow the file's name in such a request.",
   consentRefusals: "Words after which the rest of a sentence is no such request.",
+  secretNames: "Words of a name, or two of them joined, under which even a chosen password is hidden.",
+  keyNames: "Words of a name under which only a random value is hidden.",
+  publicWords: "Words that, before such a word, make the name no secret's, as in publicKey.",
+  settingWords: "Words that, after such a word, make the name a setting's, as in PASSWORD_FILE.",
+  stageWords: "Words that may follow such a word and leave it a secret's name, as in tokenProd.",
+  dummyWords: "Words that make a value a dummy, unless it is random.",
   smallWords: "Words that unprompted passes over, as they say nothing of a topic.",
   vagueWords: "Words that unprompted counts only where a phrase has nothing more exact.",
 } as const;

@@ -5,7 +5,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { attempt, Failure } from "../base/failure.ts";
 import { isGuard } from "../language/actions.ts";
-import type { Context } from "../language/condition.ts";
+import type { Context, Learned } from "../language/condition.ts";
 import { evaluate } from "../language/evaluate.ts";
 import type { Event, Facts, Verdict } from "../language/events.ts";
 import { wasCutOff } from "../language/hooks.ts";
@@ -27,7 +27,7 @@ import { type Answers, type Asking, drive, inquire } from "./driver.ts";
 import { History, type PastCall, recordOf } from "./history.ts";
 import { WITHHELD } from "./messages.ts";
 import { type ArgumentWatch, OpenReply } from "./open_reply.ts";
-import { hidden, redacts, replaced, secretsIn } from "./redaction.ts";
+import { hidden, lessHarmless, redacts, replaced, secretsIn } from "./redaction.ts";
 import { RuleSet } from "./rule_set.ts";
 import { type EventFacts, RuleState } from "./rule_state.ts";
 import type { Standing } from "./standing.ts";
@@ -87,6 +87,12 @@ export class Engine {
     this.#rules = new RuleSet(config);
     this.#state.redactions = this.#rules.redactions;
     this.#state.budgets.limits = config;
+    this.#state.knowledge = { ...this.#state.knowledge, lists: config.lists };
+  }
+
+  /** Has the `redact` rules take in what the host knows of the user's secrets. */
+  useLearned(learned: Learned): void {
+    this.#state.knowledge = { ...this.#state.knowledge, learned };
   }
 
   get rules(): RuleSet {
@@ -211,7 +217,7 @@ export class Engine {
     const { call, facts } = of;
     const at = this.#context(this.#call(call, facts, true));
     const rules = this.#redactionsOn(at, { ...facts, tool: call.tool, isError: call.isError }, new VerdictBuilder());
-    return hidden(text, rules);
+    return hidden(text, rules, { ...this.#state.knowledge, isResult: true });
   }
 
   /** For a call in the reply that is streaming. Undefined when no rule cares. */
@@ -305,8 +311,8 @@ export class Engine {
   }
 
   #context(call?: Call, answers: Answers = new Map(), index = this.#history.entries.length): Context {
-    const { files: ruleFiles, lists } = this.#config;
-    return { call, reply: this.#last.reply, past: this.#history, index, answers, ruleFiles, lists };
+    const [{ files: ruleFiles }, { lists, learned }] = [this.#config, this.#state.knowledge];
+    return { call, reply: this.#last.reply, past: this.#history, index, answers, ruleFiles, lists, learned };
   }
 
   *#onCall(
@@ -376,7 +382,7 @@ export class Engine {
 
   #redact(result: string, at: Context, facts: EventFacts, verdict: VerdictBuilder): void {
     const secrets = this.#redactionsOn(at, facts, verdict).flatMap((rule) => {
-      const found = attempt(() => secretsIn(result, rule));
+      const found = attempt(() => lessHarmless(secretsIn(result, rule, at), at));
       if (found instanceof Failure) {
         verdict.result = WITHHELD;
         verdict.warnings.push(`Rule "${rule.name}" withheld a result that it could not check: ${found.cause}.`);

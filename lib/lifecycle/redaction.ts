@@ -1,15 +1,18 @@
 /** Hides what `redact` rules match. */
 import { attempt, Failure } from "../base/failure.ts";
 import { remembered } from "../base/values.ts";
-import { type Context, RANKS, type Test } from "../language/condition.ts";
+import { type Context, RANKS, type SecretKnowledge, type Sensitive, type Test } from "../language/condition.ts";
 import { evaluate } from "../language/evaluate.ts";
 import { groupNames } from "../language/keys/pattern.ts";
+import { isDummy } from "../language/keys/secrets/values.ts";
+import type { Lists } from "../language/lists.ts";
 import type { Rule } from "../language/rule.ts";
 import { wantedTestsIn } from "../language/tree.ts";
+import type { Pattern } from "../matcher/regex/pattern.ts";
 import type { Span } from "../matcher/stream/view.ts";
 import { WITHHELD } from "./messages.ts";
 
-export interface Secret extends Span {
+export interface Secret extends Sensitive {
   readonly rule: Rule;
 }
 
@@ -32,15 +35,30 @@ export function redacts(rule: Rule, at: Context): boolean {
   return truth instanceof Failure || truth.holds !== false;
 }
 
+/** A group `secret` is hidden alone. So is a group `suspect`, unless it is a dummy, repeats the group `user`, or turns out harmless. */
+function matchesOf(pattern: Pattern, text: string, lists: Lists): Sensitive[] {
+  // Finding each group's place is several times slower, and most texts hold no secret.
+  return (pattern.find(text) ? pattern.findAll(text) : []).flatMap(({ indices, groups }): Sensitive[] => {
+    const spansOf = (group: string): Span[] =>
+      groupNames(groups, group).map((name) => indices!.groups![name]!).map(([start, end]) => ({ start, end }));
+    const [secrets, suspects] = [spansOf("secret"), spansOf("suspect")];
+    if (secrets.length + suspects.length === 0) return [{ start: indices![0]![0], end: indices![0]![1] }];
+    const values = suspects.map((span) => ({ ...span, value: text.slice(span.start, span.end) }));
+    return [...secrets, ...values.filter(({ value }) => value !== groups!.user && !isDummy(value, lists))];
+  });
+}
+
 /** @throws {Failure} when a pattern runs too long. */
-export function secretsIn(text: string, rule: Rule): Secret[] {
-  return soughtBy(rule).flatMap(({ pattern }) =>
-    // Finding each group's place is several times slower, and most texts hold no secret.
-    (pattern!.find(text) ? pattern!.findAll(text) : []).flatMap(({ indices, groups }) => {
-      const places = groupNames(groups, "secret").map((name) => indices!.groups![name]!);
-      return (places.length > 0 ? places : [indices![0]!]).map(([start, end]) => ({ start, end, rule }));
-    })
-  ).filter(({ start, end }) => start < end);
+export function secretsIn(text: string, rule: Rule, knowledge: SecretKnowledge): Secret[] {
+  return soughtBy(rule).flatMap(({ pattern, finds }) =>
+    finds?.(text, knowledge) ?? matchesOf(pattern!, text, knowledge.lists)
+  )
+    .filter(({ start, end }) => start < end).map((found) => ({ ...found, rule }));
+}
+
+/** For a result, which the model has to work with. A notice hides all that is suspect. */
+export function lessHarmless(secrets: readonly Secret[], { learned }: SecretKnowledge): Secret[] {
+  return secrets.filter(({ value }) => value === undefined || !learned?.isHarmless(value));
 }
 
 /** Secrets that overlap share the first one's placeholder. */
@@ -54,11 +72,20 @@ export function replaced(text: string, secrets: readonly Secret[], { start: from
   return shown + text.slice(copied, to);
 }
 
-/** @param sources What the text may be a piece of. A piece of a secret does not look like one. */
-export function hidden(text: string, rules: readonly Rule[], sources: readonly string[] = []): string {
+export interface Hiding extends SecretKnowledge {
+  /** What the text may be a piece of. A piece of a secret does not look like one. */
+  readonly sources?: readonly string[];
+  readonly isResult?: boolean;
+}
+
+export function hidden(text: string, rules: readonly Rule[], hiding: Hiding): string {
   if (text === "" || rules.length === 0) return text;
-  const whole = sources.find((source) => source.includes(text)) ?? text;
+  const whole = hiding.sources?.find((source) => source.includes(text)) ?? text;
   const start = whole.indexOf(text);
-  const secrets = attempt(() => rules.flatMap((rule) => secretsIn(whole, rule)));
-  return secrets instanceof Failure ? WITHHELD : replaced(whole, secrets, { start, end: start + text.length });
+  const secrets = attempt(() => rules.flatMap((rule) => secretsIn(whole, rule, hiding)));
+  if (secrets instanceof Failure) return WITHHELD;
+  return replaced(whole, hiding.isResult ? lessHarmless(secrets, hiding) : secrets, {
+    start,
+    end: start + text.length,
+  });
 }

@@ -3,7 +3,7 @@ import { attempt, Failure } from "../base/failure.ts";
 import { clip, figure } from "../base/phrases.ts";
 import { listed, stringsIn } from "../base/values.ts";
 import { isGuard } from "../language/actions.ts";
-import type { Context, Match, Truth } from "../language/condition.ts";
+import type { Context, Match, SecretKnowledge, Truth } from "../language/condition.ts";
 import { evaluate, metBy, quotedOf } from "../language/evaluate.ts";
 import type { Facts, Firing } from "../language/events.ts";
 import { plays } from "../language/key.ts";
@@ -64,6 +64,7 @@ export class RuleState {
   readonly counters: Counters = new Counters();
   readonly muted: Set<string> = new Set();
   redactions: readonly Rule[] = [];
+  knowledge!: SecretKnowledge;
   readonly #switchedOff = new Set<string>();
 
   isSwitchedOff(rule: Rule): boolean {
@@ -71,7 +72,7 @@ export class RuleState {
   }
 
   hide(text: string, sources?: readonly string[]): string {
-    return hidden(text, this.redactions.filter(({ name }) => !this.muted.has(name)), sources);
+    return hidden(text, this.redactions.filter(({ name }) => !this.muted.has(name)), { ...this.knowledge, sources });
   }
 
   applicable(rules: readonly Rule[], facts: EventFacts, verdict: VerdictBuilder): Rule[] {

@@ -12,6 +12,7 @@ export interface Lender {
   readonly host: Host;
   readonly live: { readonly config: Config };
   readonly hide: Hide;
+  learnSecrets(ctx: ExtensionContext): Promise<unknown>;
   loadWatch(ctx: ExtensionContext): Promise<{
     readonly ledger: { readonly vault: Vault };
     fingerprint(folder: string): Promise<string | undefined>;

@@ -2,7 +2,6 @@
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { BLOCKED } from "../lifecycle/messages.ts";
-import { withheld, withoutShellSecrets } from "./calls/secrets.ts";
 import { ToolCalls } from "./calls/tool_calls.ts";
 import { registerCommand } from "./commands/commands.ts";
 import { registerRulesTool } from "./commands/rules_tool.ts";
@@ -11,6 +10,7 @@ import { describeNeighbours, findNeighbours, LiveConfig } from "./live_config.ts
 import { Replies } from "./replies/replies.ts";
 import { afterCompaction, deliverAfterTurn, endRun, endSession } from "./replies/runs.ts";
 import { inTurns } from "./replies/turns.ts";
+import { withheld, withoutShellSecrets } from "./secrets/results.ts";
 import { Session } from "./session.ts";
 import { failStrictRun } from "./strict.ts";
 import { registerCards } from "./ui/cards.ts";

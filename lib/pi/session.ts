@@ -2,8 +2,10 @@
 import { homedir } from "node:os";
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { localPlace } from "../facts/git/repository.ts";
+import { attempt } from "../base/failure.ts";
+import { commitOnDisk, localPlace } from "../facts/git/repository.ts";
 import type { Event, Firing, Verdict } from "../language/events.ts";
+import { hasRole } from "../language/tree.ts";
 import { Engine, type HostFacts } from "../lifecycle/engine.ts";
 import type { Hide } from "../lifecycle/redaction.ts";
 import type { readCall } from "../matcher/call.ts";
@@ -16,6 +18,7 @@ import type { Host } from "./host.ts";
 import type { LiveConfig } from "./live_config.ts";
 import { Outbox } from "./replies/outbox.ts";
 import { mayInterrupt, type RetryEffect, type RetrySignal, type RetryState, step, WATCHING } from "./replies/retry.ts";
+import type { LearnedSecrets } from "./secrets/learned.ts";
 import { leftOut } from "./strict.ts";
 import { summaryOf } from "./ui/cards.ts";
 import { Footer } from "./ui/footer.ts";
@@ -38,6 +41,9 @@ export class Session {
   /** The steers that were held back since the last reply began. */
   heldSteers: FiringRecord[] = [];
   readonly #toldUnmet = new Set<string>();
+  /** For telling committed fixtures from secrets. */
+  readonly start: { commit: string | undefined; time?: string };
+  #learned: LearnedSecrets | undefined;
   #readCall: typeof readCall | undefined;
   readonly #place: Place;
 
@@ -47,6 +53,9 @@ export class Session {
     this.host = host;
     this.live = live;
     this.#place = localPlace(live.options.cwd, homedir());
+    const { project } = this.#place;
+    const commit = project && attempt(() => commitOnDisk(project));
+    this.start = { commit: typeof commit === "string" ? commit : undefined };
     this.engine = new Engine(live.config, (...parts) => this.#readCall!(...parts));
     this.footer = new Footer(live, this.engine, () => this.retry);
   }
@@ -61,7 +70,10 @@ export class Session {
     this.outbox.demoteSteers();
     const reader = new RecordingReader();
     const events = branch.flatMap((entry) => reader.eventsOf(entry));
-    if (events.some((event) => "tool" in event)) await this.loadCallReader();
+    if (events.some((event) => "tool" in event)) {
+      this.start.time = branch[0].timestamp;
+      await this.loadCallReader();
+    }
     this.engine.resume(events, spent, this.factsFor(ctx));
   }
 
@@ -100,6 +112,15 @@ export class Session {
 
   get redacts(): boolean {
     return this.engine.rules.redactions.length > 0;
+  }
+
+  /** Reads the user's secret files, where a rule hides their values and they are new or have changed. */
+  async learnSecrets(ctx: ExtensionContext): Promise<LearnedSecrets | undefined> {
+    if (!this.engine.rules.redactions.some(({ condition }) => hasRole(condition, "secrets"))) return undefined;
+    const code = await import("./secrets/learned.ts");
+    this.engine.useLearned(this.#learned ??= code.startLearning(this, ctx.cwd));
+    this.#learned.refresh(ctx);
+    return this.#learned;
   }
 
   get keepsCopies(): boolean {

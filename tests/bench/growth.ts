@@ -1,5 +1,7 @@
 /** The rows about work that grows: a long session, a long result, a long file and long arguments. */
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { ValueSearch } from "../../lib/facts/secrets/search.ts";
 import { SYNTAX_ANSWERS } from "../../lib/facts/answers.ts";
 import { Engine } from "../../lib/lifecycle/engine.ts";
 import { readCall } from "../../lib/matcher/call.ts";
@@ -72,6 +74,26 @@ export function redaction() {
     return () => assert.match(createEngine(config).handle(event, FACTS).result.slice(-60), /REDACTED/);
   };
   tenfold("Redacting 1 MB, against 100 KB", [redacting(1e5), redacting(1e6)], 12);
+
+  const search = new ValueSearch();
+  const values = Array.from({ length: 200 }, (_, index) => createHash("sha256").update(`${index}`).digest("base64"));
+  values.forEach((value) => search.add(value));
+  const withValues = (length) => {
+    const event = {
+      type: "tool_result",
+      tool: "read",
+      input: { path: "a.ts" },
+      result: `${code(length)}${values[7]}\n`,
+    };
+    return () => {
+      const engine = new Engine(config, readCall);
+      engine.useLearned({ find: (text) => search.find(text), isHarmless: () => false });
+      assert.match(engine.handle(event, FACTS).result.slice(-60), /REDACTED/);
+    };
+  };
+  const [without, learned] = race([redacting(1e6), withValues(1e6)]);
+  report("1 MB with 200 learned values, against none", learned / without, { most: 2, detail: `${ms(learned)}` });
+  tenfold("The same, against 100 KB", [withValues(1e5), withValues(1e6)], 12);
 }
 
 export function streamedArguments() {

@@ -146,7 +146,7 @@ function* checkCall(raw: RawRule, root: Part): Generator<Problem> {
     yield error(["action"], "`rewrite` has nothing to replace; add a `pattern` or `runs` that is not negated");
   }
   const isOnResult = (part: Part): boolean =>
-    !!keyPlaying(part, "pattern") && (part.raw.field ?? "result") === "result";
+    !!keyPlaying(part, "secrets") || (!!keyPlaying(part, "pattern") && (part.raw.field ?? "result") === "result");
   if (raw.action === "redact" && !dependsOn(root, isOnResult)) {
     yield error(["action"], "`redact` has nothing to hide; add a `pattern` on the `result` that must hold");
   }

@@ -13,6 +13,7 @@ import { pattern } from "./pattern.ts";
 import { prompt } from "./prompt.ts";
 import { repeats } from "./repeats.ts";
 import { operand, runs, withAny, without } from "./runs.ts";
+import { learnedSecret, namedSecret } from "./secrets/mod.ts";
 import { always, editedSince, hasEdits, hasRead, notQuestionEnding } from "./session.ts";
 import { background, cwd, piped } from "./surroundings.ts";
 import { syntax } from "./syntax.ts";
@@ -26,7 +27,7 @@ export const KEYS: readonly Key[] = [
   ...[runs, withAny, without, operand, args, words, message, cwd, piped, background, losesWork],
   ...[writes, reads, creates, deletes, writesRules, agentsFile, givenUp, sameFile, contains, added, removed, syntax],
   replacesWork,
-  ...[pattern, passed, always, notQuestionEnding],
+  ...[pattern, namedSecret, learnedSecret, passed, always, notQuestionEnding],
   ...[prompt, repeats, earlier, hasEdits, hasRead, editedSince],
   ...[branch, gitDirty, gitUntracked, gitUncommitted],
   ...[fails, judge],

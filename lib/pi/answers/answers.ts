@@ -13,16 +13,19 @@ export function answersInPi(
   event: Event,
   ctx: ExtensionContext,
 ): Answerers {
-  const waitingFor = <Result>(label: string, work: Promise<Result>): Promise<Result> =>
-    session.footer.during(label, work, ctx);
+  const waitingFor = async <Result>(label: string, work: () => Promise<Result>): Promise<Result> => {
+    // A judge is sent text, and a check's output is quoted.
+    await session.learnSecrets(ctx);
+    return await session.footer.during(label, work(), ctx);
+  };
   return {
     ...localAnswers(ctx.cwd, async () => (await session.loadWatch(ctx)).ledger.vault),
-    fails: async (check) =>
+    fails: (check) =>
       waitingFor(
         `running ${clip(check.command, 40)}`,
-        (await import("./check.ts")).resultOf(check, event, session, ctx),
+        async () => (await import("./check.ts")).resultOf(check, event, session, ctx),
       ),
-    judge: async (question) =>
-      waitingFor("asking a judge", (await import("./judge.ts")).verdictOn(question, session, ctx)),
+    judge: (question) =>
+      waitingFor("asking a judge", async () => (await import("./judge.ts")).verdictOn(question, session, ctx)),
   };
 }

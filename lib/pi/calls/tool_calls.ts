@@ -16,12 +16,12 @@ import type { Call } from "../../matcher/call.ts";
 import { type Input, isShellTool } from "../../matcher/tools.ts";
 import { textOf } from "../formats/recording.ts";
 import type { FiringRecord } from "../formats/records.ts";
+import { hiderFor, type ResultParts, withoutOpenWord, withoutSecrets } from "../secrets/results.ts";
 import type { Session } from "../session.ts";
 import { tell } from "../ui/output.ts";
 import { type Answer, Asker } from "./ask.ts";
 import { watchInput } from "./input_watch.ts";
 import type { StatusProbe } from "./own_status.ts";
-import { hiderFor, type ResultParts, withoutOpenWord, withoutSecrets } from "./secrets.ts";
 import type { Sight } from "./watch.ts";
 
 const CHANGED = "Another extension changed the call to this after it was checked.";
@@ -77,6 +77,8 @@ export class ToolCalls {
     call.stage = "judged";
     if (session.retry.name === "aborting") return { block: true, reason: `${BLOCKED} Its reply was interrupted.` };
     await session.refresh(ctx);
+    // Before the call too, as it may show a secret file and then remove it.
+    await session.learnSecrets(ctx);
     const verdict = await session.judge({ type: "tool_call", id, tool, input }, ctx);
     const { action, firings, input: final = input } = verdict;
     const guards = guardsOf(verdict);
@@ -140,7 +142,11 @@ export class ToolCalls {
     // The look comes first, as a rule's `fails` may change files too.
     const sight = await session.watch?.afterRun(id, true, ctx);
     const judged = { type: "tool_result", id, tool, input, original, result, isError } as const;
-    const verdict = await this.#inOrder(id, session.judge(judged, ctx));
+    const judging = async (): Promise<Verdict> => {
+      await (await session.learnSecrets(ctx))?.vet(result, input.path);
+      return await session.judge(judged, ctx);
+    };
+    const verdict = await this.#inOrder(id, judging());
     for (const firing of verdict.firings) this.#record(call, firing, ctx);
     // Text that is added to the result of a script's call never reaches the model.
     const told = sight && await this.#judgeSight(sight, call.nested ? undefined : id, judged, ctx);

@@ -181,6 +181,7 @@ async function run(
   const reports = await import("./reports.ts");
   if (word === "reload" && command === "collie") session.live.forgetLost();
   await session.live.refresh(ctx, ["status", "on", "reload"].includes(word));
+  if (word === "learn" || word === "restore") await session.learnSecrets(ctx);
   try {
     return await subcommands[word].run({ command, argument, session, ctx, reports });
   } finally {

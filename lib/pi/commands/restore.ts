@@ -9,7 +9,7 @@ import { type Restorable, restorableIn, restore, shownIn } from "../../facts/wor
 import type { Vault } from "../../facts/work/vault.ts";
 import { addedRuns } from "../../matcher/files/change.ts";
 import { Paths } from "../../matcher/files/paths.ts";
-import { isSecretFile } from "../calls/secret_files.ts";
+import { secretFileTest } from "../secrets/secret_files.ts";
 import type { Session } from "../session.ts";
 import { choose } from "../ui/dialog.ts";
 
@@ -28,7 +28,7 @@ function previewOf({ path, kept }: Restorable, vault: Vault, session: Session): 
   const [old, now] = [vault.store.read(kept.id), markOf(path)];
   if (!old) return "Its copy is missing or damaged.";
   const state = now ? "What the file holds now is copied first." : "The file is gone now.";
-  if (old.includes(0) || isSecretFile(path, new Paths(localPlace(vault.project, homedir())))) {
+  if (old.includes(0) || secretFileTest(session.live.config, new Paths(localPlace(vault.project, homedir())))(path)) {
     return `${
       counted(old.length, "byte")
     } come back. They are not shown, as the file is binary or holds secrets.\n${state}`;

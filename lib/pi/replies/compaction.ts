@@ -5,10 +5,10 @@ import type {
   SessionBeforeTreeEvent,
 } from "@earendil-works/pi-coding-agent";
 import { BLOCKED } from "../../lifecycle/messages.ts";
-import { withoutShellSecrets } from "../calls/secrets.ts";
 import { textOf } from "../formats/recording.ts";
 import { wasCutByRule } from "../formats/records.ts";
 import type { AgentMessage } from "../host.ts";
+import { withoutShellSecrets } from "../secrets/results.ts";
 import type { Session } from "../session.ts";
 
 interface ListedCall {

@@ -32,6 +32,8 @@ export async function withoutShellSecrets(
 ): Promise<AgentMessage[]> {
   if (!session.redacts || !messages.some(({ role }) => role === "bashExecution")) return messages;
   await session.loadCallReader();
+  const outputs = messages.flatMap((message) => message.role === "bashExecution" ? message.output : []);
+  await (await session.learnSecrets(ctx))?.vet(outputs.join("\n"));
   return messages.map((message) => {
     if (message.role !== "bashExecution") return message;
     const { command, output, exitCode } = message;

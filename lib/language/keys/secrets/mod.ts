@@ -1,0 +1,39 @@
+/** The builtins with which a `redact` rule finds what no one regex can. */
+import { RANKS, type Test, Unknown } from "../../condition.ts";
+import type { Key } from "../../key.ts";
+import { namedSecretsIn } from "./named.ts";
+
+function finding(name: string, summary: string, finds: NonNullable<Test["finds"]>): Key {
+  return {
+    name,
+    summary,
+    fields: {},
+    about: "event",
+    trust: "unasked",
+    hooks: ["tool_result"],
+    inHistory: "never",
+    roles: ["secrets"],
+    compile: () => ({
+      text: name,
+      field: "result",
+      finds,
+      test({ call, lists, learned }) {
+        if (call?.result === undefined) return new Unknown();
+        return finds(call.result, { lists, learned }).length > 0 && { text: "", rank: RANKS.evidence };
+      },
+    }),
+  };
+}
+
+export const namedSecret: Key = finding(
+  "named_secret",
+  "the result has a value under a secret's name, such as DB_PASSWORD",
+  (text, { lists }) =>
+    namedSecretsIn(text, lists).map(({ start, end }) => ({ start, end, value: text.slice(start, end) })),
+);
+
+export const learnedSecret: Key = finding(
+  "learned_secret",
+  "in Pi, the result has a value from the user's secret files or environment",
+  (text, { learned }) => learned?.find(text) ?? [],
+);

@@ -1,0 +1,169 @@
+/** The secrets that this project and this user really have. They stay in memory, and none is forgotten in a session. */
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { posix } from "node:path";
+import process from "node:process";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { attempt, Failure } from "../../base/failure.ts";
+import { stringsIn } from "../../base/values.ts";
+import { localPlace, realPathOf } from "../../facts/git/repository.ts";
+import { git } from "../../facts/git/run.ts";
+import { committedFilesWith } from "../../facts/secrets/committed.ts";
+import { FileFinder, type Start } from "../../facts/secrets/files.ts";
+import { valuesInEnvironment, valuesInFile } from "../../facts/secrets/learn.ts";
+import { ValueSearch } from "../../facts/secrets/search.ts";
+import type { Learned, Sensitive } from "../../language/condition.ts";
+import { looksRandom } from "../../language/keys/secrets/values.ts";
+import { isListed } from "../../language/lists.ts";
+import type { Config } from "../../language/rule.ts";
+import type { Engine } from "../../lifecycle/engine.ts";
+import { secretsIn } from "../../lifecycle/redaction.ts";
+import { localDisk } from "../../matcher/files/disk.ts";
+import { nearestAmong, Paths } from "../../matcher/files/paths.ts";
+import type { Lender } from "../host.ts";
+import { tell } from "../ui/output.ts";
+import { homeFolders, secretFileTest } from "./secret_files.ts";
+
+const LARGEST_FILE = 2 ** 20;
+const MOST_VALUES = 10_000;
+const MOST_ASKED = 500;
+
+interface Setting extends Pick<Lender, "host" | "live"> {
+  readonly engine: Engine;
+  /** The commit at which the session was opened, and for a resumed one, when it first began. */
+  readonly start: { readonly commit: string | undefined; readonly time?: string };
+}
+
+/** Where the secret files are under one set of rules. */
+interface SecretFiles {
+  readonly rules: Config["rules"];
+  readonly finder: FileFinder;
+  readonly starts: readonly Start[];
+  isSecret(path: string): boolean;
+}
+
+export class LearnedSecrets implements Learned {
+  readonly #setting: Setting;
+  readonly #paths: Paths;
+  readonly #search = new ValueSearch();
+  readonly #stamps = new Map<string, string>();
+  readonly #told = new Set<string>();
+  readonly #isCommitted = new Map<string, boolean>();
+  /** For each value, how many entries of history have been searched for it. Infinity once a call has spelled it. */
+  readonly #searched = new Map<string, number>();
+  #files: SecretFiles | undefined;
+  #commit: Promise<string | undefined> | undefined;
+
+  constructor(setting: Setting, cwd: string) {
+    this.#setting = setting;
+    this.#paths = new Paths(localPlace(realPathOf(cwd), realPathOf(homedir())));
+  }
+
+  find(text: string): Sensitive[] {
+    return this.#search.find(text);
+  }
+
+  isHarmless(value: string): boolean {
+    if (this.#isCommitted.get(value)) return true;
+    const { entries } = this.#setting.engine.past;
+    const fresh = entries.slice(this.#searched.get(value) ?? 0);
+    const isSpelled = this.#searched.get(value) === Infinity ||
+      fresh.some(({ input }) => stringsIn(input).some((text) => text.includes(value)));
+    this.#searched.set(value, isSpelled ? Infinity : entries.length);
+    return isSpelled;
+  }
+
+  /** Reads the secret files that are new or have changed. */
+  refresh(ctx: ExtensionContext): void {
+    const { config } = this.#setting.live;
+    const shapes = (text: string): string[] =>
+      this.#setting.engine.rules.redactions.flatMap((rule) => {
+        const found = attempt(() => secretsIn(text, rule, { lists: config.lists }));
+        return found instanceof Failure ? [] : found.map(({ start, end }) => text.slice(start, end));
+      });
+    if (this.#files?.rules !== config.rules) {
+      this.#learn(valuesInEnvironment(process.env, shapes, config.lists), "the environment", ctx);
+    }
+    const { finder, starts } = this.#filesUnder(config);
+    for (const file of [...finder.find(starts), posix.join(this.#setting.host.getAgentDir(), "auth.json")]) {
+      const stats = attempt(() => statSync(file, { throwIfNoEntry: false }));
+      if (!stats || stats instanceof Failure || !stats.isFile()) continue;
+      const stamp = `${stats.size} ${stats.ctimeMs} ${stats.ino}`;
+      if (this.#stamps.get(file) === stamp) continue;
+      // A second write within one step of the clock would leave the stamp as it is.
+      if (Date.now() - stats.ctimeMs > 2000) this.#stamps.set(file, stamp);
+      const text = stats.size > LARGEST_FILE ? undefined : localDisk.read!(file);
+      if (text === undefined) {
+        this.#tellOnce(file, stats.size > LARGEST_FILE ? "it is over 1 MB" : "it cannot be read", ctx);
+      } else if (!text.includes("\0")) this.#learn(valuesInFile(text, shapes, config.lists), file, ctx);
+    }
+  }
+
+  /**
+   * Asks git about the suspect values of a result. What git has not cleared stays hidden.
+   *
+   * @param file The file that the call names. In a large repository, only a search of that is quick enough.
+   */
+  async vet(text: string, file?: unknown): Promise<void> {
+    const { engine, live } = this.#setting;
+    const { project: root } = this.#paths.place;
+    const found = attempt(() =>
+      engine.rules.redactions.flatMap((rule) => secretsIn(text, rule, { lists: live.config.lists, learned: this }))
+    );
+    if (!root || found instanceof Failure) return;
+    const suspects = [...new Set(found.flatMap(({ value }) => value ?? []))];
+    const name = typeof file === "string" ? this.#paths.within(root, this.#paths.fromTool(file)) : undefined;
+    for (const names of name ? [[name], []] : [[]]) {
+      const open = suspects.filter((value) =>
+        !this.#isCommitted.has(value) && !value.includes("\n") && !this.isHarmless(value)
+      )
+        .slice(0, MOST_ASKED);
+      const commit = open.length > 0 && await (this.#commit ??= this.#firstCommit(root));
+      if (!commit) return;
+      const holders = await committedFilesWith(root, commit, open, names).catch(() => new Map<string, string[]>());
+      const { isSecret } = this.#filesUnder(live.config);
+      for (const value of open) {
+        // A `.env` that was committed by mistake still holds secrets.
+        const isFixture = holders.get(value)?.some((path) => !looksRandom(value) || !isSecret(path)) ?? false;
+        if (isFixture || names.length === 0) this.#isCommitted.set(value, isFixture);
+      }
+    }
+  }
+
+  async #firstCommit(root: string): Promise<string | undefined> {
+    const { commit, time } = this.#setting.start;
+    if (!commit || !time) return commit;
+    return (await git(root, "rev-list", "-1", "--first-parent", `--before=${time}`, commit).catch(() => "")).trim();
+  }
+
+  #filesUnder(config: Config): SecretFiles {
+    if (this.#files?.rules === config.rules) return this.#files;
+    const { cwd, home, place: { project = cwd } } = this.#paths;
+    const isSecret = secretFileTest(config, this.#paths);
+    const skipped = [".git", "collie-copies", ...config.lists.buildOutput, ...config.lists.notCopied];
+    const depthIn = (folder: string): number => nearestAmong(new Set([folder]), home) ? 0 : Infinity;
+    const starts = [
+      ...[cwd, project].map((folder) => ({ folder, depth: depthIn(folder) })).filter(({ folder }, index) =>
+        index === 0 || folder !== cwd
+      ),
+      { folder: this.#setting.host.getAgentDir(), depth: 0 },
+      ...homeFolders(config, home).filter(({ folder }) => !skipped.includes(posix.basename(folder))),
+    ];
+    const finder = new FileFinder(isSecret, (name) => !isListed(skipped, name));
+    return this.#files = { rules: config.rules, isSecret, finder, starts };
+  }
+
+  #learn(values: readonly string[], source: string, ctx: ExtensionContext): void {
+    const fresh = [...new Set(values)].filter((value) => !this.#search.values.has(value));
+    if (this.#search.values.size + fresh.length > MOST_VALUES) return this.#tellOnce(source, "it has too many", ctx);
+    for (const value of fresh) this.#search.add(value);
+  }
+
+  #tellOnce(source: string, why: string, ctx: ExtensionContext): void {
+    if (this.#told.has(source)) return;
+    this.#told.add(source);
+    tell(ctx, `The values in ${source} are not learned, as ${why}. Only their names and shapes can hide them.`);
+  }
+}
+
+export const startLearning = (setting: Setting, cwd: string): LearnedSecrets => new LearnedSecrets(setting, cwd);
