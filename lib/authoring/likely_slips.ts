@@ -1,4 +1,5 @@
 /** Warnings about conditions that hold on most inputs as their author thinks, and not on all. */
+import { quoted } from "../base/phrases.ts";
 import { type Problem, under, warning } from "../base/problems.ts";
 import {
   isOnItem,
@@ -16,8 +17,11 @@ import { HOOKS } from "../language/hooks.ts";
 import { type Key, plays } from "../language/key.ts";
 import { subjectOf } from "../language/keys/pattern.ts";
 import { commandNames } from "../language/keys/runs.ts";
+import { writtenGlobs } from "../language/keys/syntax.ts";
 import { splitTools } from "../language/keys/tool.ts";
 import type { RawRule } from "../language/raw.ts";
+import { marksFor } from "../matcher/code/languages.ts";
+import { expandBraces } from "../matcher/files/wildcards.ts";
 import { parseRegex, type RegexNode } from "../matcher/regex/syntax.ts";
 import { isAmong, isShellTool } from "../matcher/tools.ts";
 
@@ -113,6 +117,13 @@ function* lineAnchors(rule: RawRule, root: Part): Generator<Problem> {
   }
 }
 
+function* unknownLanguage({ raw }: Part): Generator<Problem> {
+  if (raw.scope !== "code" && raw.scope !== "comments") return;
+  const unknown = writtenGlobs(raw).flatMap(expandBraces).find((glob) => /\.\w+$/.test(glob) && !marksFor(glob));
+  if (unknown === undefined) return;
+  yield warning(["scope"], `the comments and strings of ${quoted(unknown)} are not known, so all of it is searched`);
+}
+
 /** @param raw A valid rule. */
 export function* likelySlips(raw: RawRule): Generator<Problem> {
   const root = rootOf(raw);
@@ -125,6 +136,7 @@ export function* likelySlips(raw: RawRule): Generator<Problem> {
   yield* lineAnchors(raw, root);
   for (const part of partsIn(root)) {
     yield* under(part.path, part.keys.flatMap((key) => [...key.slips?.(part.raw) ?? []]));
+    yield* under(part.path, [...unknownLanguage(part)]);
     const steps = part.setting.inHistory ? nestedIn(part, "all") : [];
     if (steps.filter((step) => speaksOf(step, "command")).length < 2) continue;
     yield warning(part.path, "this holds only when one call runs all of these commands; write a condition for each");

@@ -18,7 +18,7 @@ import {
 } from "../language/fields.ts";
 import { actionsOn, HOOK_NAMES, HOOKS } from "../language/hooks.ts";
 import { MODEL } from "../language/keys/judge.ts";
-import { isBuiltin, KEYS } from "../language/keys/mod.ts";
+import { isBuiltin, KEY_FIELDS, KEYS } from "../language/keys/mod.ts";
 import { LIST_SUMMARIES } from "../language/lists.ts";
 import { PRESET_NAMES } from "./presets.ts";
 
@@ -46,10 +46,14 @@ export const JOINING_FIELDS: Fields = {
     CONDITION,
   ),
   flags: anyText("The flags of this object's regexes. The default is u on reply text, and none elsewhere."),
+  scope: oneOf(
+    ["code", "comments", "prose", "all"],
+    "Beside added or removed: code counts only a match that starts outside comments and strings, and comments only one in a comment. On a rule for reply text: prose (the default) skips code and quotations, and all skips nothing.",
+  ),
 };
 
 const CONDITION_FIELDS: Fields = {
-  ...Object.assign({}, ...KEYS.map(({ fields }) => fields)),
+  ...KEY_FIELDS,
   builtin: oneOf(BUILTINS.map(({ name }) => name), `A named fact. ${builtinList}.`),
   ...JOINING_FIELDS,
   conditions: { type: "array", items: CONDITION, description: "The older spelling of all and any." },
@@ -95,12 +99,11 @@ export const RULE_FIELDS: Fields = {
   comment: text("The rule's name, when there is no name."),
   reason: text("What the model is told. It may hold {match}, {output}, {count} and {chars}."),
   question: text("For ask: what the user reads in the dialog, in place of the reason."),
-  hook: oneOf(HOOK_NAMES, `When the rule is judged. The default follows the action, or is tool_call. ${hookList}.`),
-  action: oneOf(ACTION_NAMES, `What happens when the rule fires. The default is its hook's first. ${actionList}.`),
-  scope: oneOf(
-    ["prose", "all"],
-    "For reply text: prose (the default) skips code, block quotes and quotations; all skips nothing.",
+  hook: oneOf(
+    HOOK_NAMES,
+    `When the rule is judged. The default follows the action, or is tool_call. With needs and no key on the call, it is agent_end. ${hookList}.`,
   ),
+  action: oneOf(ACTION_NAMES, `What happens when the rule fires. The default is its hook's first. ${actionList}.`),
   skipCommitMessage: flag("Hides the message of a git commit from command patterns."),
   replacement: anyText("For rewrite: replaces the pattern's matches ($1 works), or the words of runs."),
   state: object(

@@ -48,7 +48,8 @@ function isOlder(value: unknown): boolean {
 /** A rule or an override in today's spelling. It takes a misshapen one too. */
 export function respelled<Written extends JsonObject>(written: Written): Written {
   if (!isOlder(written)) return written;
-  const raw = translated(written, [], (field) => field !== "tool" && CONDITION_KEYS.includes(field));
+  const ofRule = ["tool", ...written.added === undefined && written.removed === undefined ? ["scope"] : []];
+  const raw = translated(written, [], (field) => !ofRule.includes(field) && CONDITION_KEYS.includes(field));
   // A bare pattern is for `bash`, which no longer shows once it has moved under `not`.
   const isBare = written.negate && written.tool === undefined && toolsOf(written as unknown as RawRule)[0] === "bash";
   return Object.assign(raw, isBare && { tool: "bash" }) as Written;

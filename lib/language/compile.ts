@@ -9,10 +9,10 @@ import type { Action, Hook } from "./events.ts";
 import { HOOKS } from "./hooks.ts";
 import { commandItems, fileItems } from "./items.ts";
 import { type Compiled, type Key, plays, type Scope, type Setting } from "./key.ts";
-import { fieldOf, keysOf } from "./keys/mod.ts";
+import { fieldOf, KEY_FIELDS, keysOf } from "./keys/mod.ts";
 import { ON_FILE, pathTest } from "./keys/paths.ts";
 import { splitTools } from "./keys/tool.ts";
-import type { Override, RawCondition, RawRule } from "./raw.ts";
+import { hasSteps, objectsIn, type Override, type RawCondition, type RawRule } from "./raw.ts";
 import type { Rule } from "./rule.ts";
 import { all, any, hasRole, not, some } from "./tree.ts";
 
@@ -31,13 +31,25 @@ const rolesOf = (keys: readonly Key[]): Role[] => keys.flatMap(({ roles = [] }) 
 
 type Exception = readonly [entry: string | RawCondition, scope: Scope];
 
-export function hookOf({ hook, action }: Pick<RawRule, "hook" | "action">): Hook {
+type Placed = RawCondition & Pick<RawRule, "hook" | "action">;
+
+const isOnCall = (key: Key): boolean => !key.hooks.includes("agent_end") || plays(key, "pattern") || plays(key, "tool");
+
+/** `{ after, needs }` names no call before which the steps are due, so they are due when the run ends. */
+function isDueAtEnd(raw: Placed): boolean {
+  return raw.hook === undefined && hasSteps(raw) &&
+    !objectsIn(raw, ["all", "any", "not"]).flatMap(keysOf).some(isOnCall);
+}
+
+export function hookOf(raw: Placed): Hook {
+  const { hook, action } = raw;
+  if (isDueAtEnd(raw)) return "agent_end";
   return hook ?? (action !== undefined && Object.hasOwn(ACTIONS, action) ? ACTIONS[action].hooks[0] : "tool_call");
 }
 
-export const actionOf = (raw: Pick<RawRule, "hook" | "action">): Action => raw.action ?? HOOKS[hookOf(raw)].action;
+export const actionOf = (raw: Placed): Action => raw.action ?? (isDueAtEnd(raw) ? "steer" : HOOKS[hookOf(raw)].action);
 
-export function settingOf(raw: Pick<RawRule, "hook" | "action">): Setting {
+export function settingOf(raw: Placed): Setting {
   return { hook: hookOf(raw), action: actionOf(raw), inHistory: false, inExcept: false, isNegated: false };
 }
 
@@ -133,7 +145,7 @@ function compileCondition(raw: RawCondition, scope: Scope, added: readonly Excep
 
 export function compileRule(written: RawRule, origin: Origin, changes: readonly RuleChange[] = []): Rule {
   const raw = changes.reduce<RawRule>(
-    (rule, { override: { action = rule.action, reason = rule.reason, maxFires = rule.maxFires } }) => ({
+    (rule, { override: { action = actionOf(rule), reason = rule.reason, maxFires = rule.maxFires } }) => ({
       ...rule,
       hook: hookOf(rule),
       action,
@@ -148,7 +160,9 @@ export function compileRule(written: RawRule, origin: Origin, changes: readonly 
     path: [],
     root,
     vetting,
-    textScope: raw.scope ?? "prose",
+    rule: raw,
+    fields: KEY_FIELDS,
+    textScope: raw.scope === "all" ? "all" : "prose",
     skipsCommitMessage: raw.skipCommitMessage ?? false,
     compile: compileCondition,
   });

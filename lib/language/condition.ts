@@ -5,6 +5,7 @@ import type { JsonPath } from "../base/problems.ts";
 import type { Call } from "../matcher/call.ts";
 import type { ChangedFile, Changes } from "../matcher/files/changes.ts";
 import type { Glob } from "../matcher/files/glob.ts";
+import type { Values } from "../matcher/files/glob_names.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
 import type { Command } from "../matcher/shell/command.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
@@ -29,6 +30,8 @@ export interface Some {
   readonly op: "some";
   readonly text: string;
   readonly of: Condition;
+  /** Each item is judged, and not only enough to decide. */
+  readonly collects: boolean;
   items(at: Context): readonly Item[];
 }
 
@@ -77,6 +80,8 @@ export type Role =
   | "old content"
   /** It speaks of the moment at which the nearest command runs, so it moves inside that command's `some`. */
   | "positional"
+  /** It names the steps that are missing, which may differ for each command and file. */
+  | "steps"
   /** What it guards differs each time, so a yes to a rule with it cannot last. */
   | "changing stakes"
   /** In history it speaks of the file at hand, a command's exit status, a failure, or a message of the user. */
@@ -149,6 +154,8 @@ export interface Match extends Item {
   readonly others?: readonly Match[];
   /** A sentence on where it is, or on what is at stake. */
   readonly detail?: string;
+  /** For each `<name>` in the reason. The reason is given once for each item. */
+  readonly values?: readonly Values[];
   /** For `{output}`. */
   readonly output?: string;
 }

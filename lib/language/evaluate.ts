@@ -53,7 +53,7 @@ function ofSome(condition: Some, at: Context): Truth {
     const truth = evaluate(condition.of, { ...at, command, file });
     if (!truth.holds || truth.matches.length > 0) return truth;
     return { holds: true, matches: [{ text: command?.text ?? "", rank: RANKS.anything, command, file }] };
-  }, at.collects);
+  }, at.collects || condition.collects);
 }
 
 /** @throws {Failure} when a pattern runs too long. */

@@ -2,19 +2,20 @@
 import type { JsonPath, Problem } from "../base/problems.ts";
 import { listed } from "../base/values.ts";
 import type { Glob } from "../matcher/files/glob.ts";
+import { withWildcards } from "../matcher/files/glob_names.ts";
 import { Pattern, type Vetting } from "../matcher/regex/pattern.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
 import type { TextScope } from "../matcher/stream/view.ts";
 import type { Condition, Role, Test, Traits } from "./condition.ts";
 import type { Action, Hook } from "./events.ts";
 import type { Fields } from "./fields.ts";
-import type { RawCondition } from "./raw.ts";
+import { hasSteps, type RawCondition } from "./raw.ts";
 
 /** Where in a rule an object stands. `Scope` adds what compiling it needs. */
 export interface Setting {
   readonly hook: Hook;
   readonly action: Action;
-  /** Inside `earlier` or `since`. */
+  /** Inside `earlier`, `since`, `needs` or `after`. */
   readonly inHistory: boolean;
   readonly inExcept: boolean;
   /** Where it holds, the rule is less likely to fire. */
@@ -30,7 +31,10 @@ export interface Scope extends Setting {
   readonly vetting?: Vetting;
   /** What `runs` names in the object that this one is an exception to. */
   readonly outerCommands?: readonly CommandName[];
-  /** For a key that holds conditions of its own. */
+  /** The whole rule. If it has `needs`, a `<name>` in its globs is a wildcard. */
+  readonly rule: RawCondition;
+  /** For a key that holds conditions of its own: the fields of all keys, and the compiler. */
+  readonly fields: Fields;
   compile(raw: RawCondition, scope: Scope): Condition;
 }
 
@@ -63,8 +67,9 @@ export function patternOf(source: string, flags: string | undefined, { vetting }
 
 export const shown = ({ source, flags }: Pattern): string => `/${source}/${flags}`;
 
-export function globsOf(sources: string | readonly string[], { root }: Scope): Glob[] {
-  return listed(sources).map((source) => ({ source, root }));
+export function globsOf(sources: string | readonly string[], { root, rule }: Scope): Glob[] {
+  return listed(sources).flatMap((source) => source.includes("<") && hasSteps(rule) ? withWildcards(source) : source)
+    .map((source) => ({ source, root }));
 }
 
 /** The first match in any of the texts. */

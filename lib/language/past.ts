@@ -1,6 +1,7 @@
 /** A session's history, as conditions see it. */
 import type { Call } from "../matcher/call.ts";
 import type { Changes, RecordedChange } from "../matcher/files/changes.ts";
+import type { Values } from "../matcher/files/glob_names.ts";
 import { type Input, WRITING_TOOLS } from "../matcher/tools.ts";
 
 /** A place in one call where a condition on the past held. It is plain data, which the session stores. */
@@ -13,6 +14,8 @@ export interface Sighting {
   readonly tree?: string;
   /** Its file is ignored or outside the project, and the condition does not name that place. No check is due for it. */
   readonly isAside?: true;
+  /** What each `<name>` in the condition's globs stood for. */
+  readonly values?: Values;
   /** The condition may have held. Nobody can tell any more. */
   readonly isUnsure?: true;
 }

@@ -1,4 +1,5 @@
 /** Rules and settings as they stand in `collie.jsonc`. Each key adds its own fields to a condition. */
+import { isObject, listed } from "../base/values.ts";
 import type { TextScope } from "../matcher/stream/view.ts";
 import type { Input } from "../matcher/tools.ts";
 import type { Action, Hook } from "./events.ts";
@@ -13,6 +14,7 @@ export interface RawCondition {
   readonly not?: OneOrMore<RawCondition>;
   readonly except?: OneOrMore<string | RawCondition>;
   readonly flags?: string;
+  readonly scope?: TextScope | "code" | "comments";
   readonly builtin?: string;
   readonly tool?: string;
   readonly field?: string;
@@ -29,7 +31,6 @@ export interface RawRule extends RawCondition {
   readonly question?: string;
   readonly hook?: Hook;
   readonly action?: Action;
-  readonly scope?: TextScope;
   readonly skipCommitMessage?: boolean;
   readonly replacement?: string;
   readonly state?: {
@@ -66,6 +67,14 @@ export interface Settings {
   readonly extends?: readonly string[];
   readonly overrides?: Readonly<Record<string, Override>>;
 }
+
+/** The object and those nested in it by these fields. It takes a misshapen condition too. */
+export function objectsIn(raw: unknown, joiners: readonly string[] = ["all", "any"]): RawCondition[] {
+  if (!isObject(raw)) return [];
+  return [raw, ...joiners.flatMap((field) => listed(raw[field])).flatMap((each) => objectsIn(each, joiners))];
+}
+
+export const hasSteps = (rule: RawCondition): boolean => objectsIn(rule).some(({ needs }) => needs !== undefined);
 
 /** A tool's own input may have a list called `steps` too. */
 export function isScenario(example: Example): boolean {

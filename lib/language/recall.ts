@@ -9,6 +9,7 @@ import { READING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
 import type { Condition, Context, Item, Match, PastCondition, Truth } from "./condition.ts";
 import { evaluate } from "./evaluate.ts";
 import { changesOf, orderOf } from "./items.ts";
+import type { Binder } from "./names.ts";
 import { hasRun, type Past, type Sighting } from "./past.ts";
 import { hasRole, wantedTestsIn } from "./tree.ts";
 
@@ -25,7 +26,7 @@ export interface TimedSighting extends Sighting {
 interface Digest {
   next: number;
   readonly revision: number;
-  /** The latest few of each kind. With `sameFile` they are kept by path, and all others under "". */
+  /** The latest few of each kind. They are kept by path with `sameFile`, by their names' values, or under "". */
   readonly latest: Map<string, TimedSighting[]>;
 }
 
@@ -56,8 +57,23 @@ const kindOf = ({ path, tree, isUnsure, isAside }: Sighting): string =>
   `${path === undefined} ${tree} ${isUnsure} ${isAside}`;
 const latestFirst = (a: TimedSighting, b: TimedSighting): number => b.moment - a.moment;
 
+/** Those of a wider condition's sightings that a narrower one has too. What only the wider one could tell holds. */
+function narrowed<Each extends Sighting>(wide: Each[], narrow: () => readonly Sighting[]): Each[] {
+  const own = wide.length > 0 ? narrow() : [];
+  return wide.filter(({ order }) => own.some((each) => each.isUnsure || each.order === order));
+}
+
 function timed(sightings: readonly Sighting[], index: number): TimedSighting[] {
   return sightings.map((each) => ({ ...each, moment: index * ENTRY_SPAN + (each.order ?? ENTRY_SPAN - 1) }));
+}
+
+interface RecallOptions {
+  /** How many sightings are of interest. */
+  readonly wanted?: number;
+  /** For a condition with a `<name>`: the latest sighting is then kept for each value. */
+  readonly binder?: Binder;
+  /** A condition that holds wherever this one does, and whose sightings the session has recorded. */
+  readonly wider?: Recall;
 }
 
 export class Recall implements PastCondition {
@@ -65,15 +81,16 @@ export class Recall implements PastCondition {
   readonly #source: unknown;
   readonly #wanted: number;
   readonly #isByFile: boolean;
+  readonly #binder: Binder | undefined;
+  readonly #wider: Recall | undefined;
   /** Apart for `trustsHiddenStatus`. */
   readonly #digests = [new WeakMap<Past, Digest>(), new WeakMap<Past, Digest>()];
   #id: string | undefined;
 
-  /**
-   * @param source All that the condition was compiled from.
-   * @param wanted How many sightings are of interest.
-   */
-  constructor(condition: Condition, source: unknown, wanted = 1) {
+  /** @param source All that the condition was compiled from. */
+  constructor(condition: Condition, source: unknown, { wanted = 1, binder, wider }: RecallOptions = {}) {
+    this.#binder = binder?.names.length ? binder : undefined;
+    this.#wider = wider;
     this.condition = condition;
     this.#source = source;
     this.#wanted = wanted;
@@ -86,13 +103,24 @@ export class Recall implements PastCondition {
 
   /** The latest few sightings in each work tree, latest first, among the entries before `end`. */
   latest(at: Context, end: number): TimedSighting[] {
-    const file = at.file?.real ?? "";
     const settled = Math.min(at.past.settled, end);
     const digest = this.#digestOf(at, settled);
     const recent = end > at.index ? [] : timed(this.#onThisLine(at), at.index);
     for (let index = settled; index < end; index++) recent.push(...this.#inEntry(at, index));
-    const older = [...new Set(["", file])].flatMap((key) => digest.latest.get(key) ?? []);
-    return [...recent.filter((each) => ["", file].includes(this.#keyOf(each))), ...older].sort(latestFirst);
+    const keys = this.#binder ? [...digest.latest.keys()] : [...new Set(["", at.file?.real ?? ""])];
+    const older = keys.flatMap((key) => digest.latest.get(key) ?? []);
+    return [...recent.filter((each) => this.#isAbout(each, at)), ...older].sort(latestFirst);
+  }
+
+  /** The sightings in the call that is being judged, or in `at.changes`, wherever on the line they are. */
+  inThisCall(at: Context, isForEachFile = false): TimedSighting[] {
+    const truth = at.call && this.#judge({ ...at, earlier: {} });
+    const found = truth?.holds ? this.#sightingsOf(truth.matches, at, isForEachFile) : [];
+    return timed(found.filter((each) => this.#isAbout(each, at)), at.index);
+  }
+
+  narrowedTo(condition: Condition): Recall {
+    return new Recall(condition, undefined, { wider: this });
   }
 
   sightingsIn(at: Context, index: number): Sighting[] {
@@ -112,11 +140,16 @@ export class Recall implements PastCondition {
     return isUnsure ? [{ isUnsure }] : [];
   }
 
-  #keyOf({ path }: Sighting): string {
-    return this.#isByFile && path || "";
+  #keyOf({ path, values }: Sighting): string {
+    return values ? JSON.stringify(values) : this.#isByFile && path || "";
+  }
+
+  #isAbout({ path }: Sighting, { file }: Context): boolean {
+    return !this.#isByFile || !path || path === file?.real;
   }
 
   #inEntry(at: Context, index: number): TimedSighting[] {
+    if (this.#wider) return narrowed(this.#wider.#inEntry(at, index), () => this.sightingsIn(at, index));
     const isLenient = at.trustsHiddenStatus && hasRole(this.condition, "status");
     const recorded = isLenient ? undefined : at.past.entries[index].record?.met[this.id];
     return timed(recorded ?? this.sightingsIn(at, index), index);
@@ -138,6 +171,10 @@ export class Recall implements PastCondition {
   }
 
   #onThisLine(at: Context): Sighting[] {
+    return this.#wider ? narrowed(this.#wider.#onThisLine(at), () => this.#furtherLeft(at)) : this.#furtherLeft(at);
+  }
+
+  #furtherLeft(at: Context): Sighting[] {
     const { command, file, call } = at;
     if (!call?.shell || !orderOf({ command, file })) return [];
     if (call.shell.commands.length > MOST_COMMANDS) {
@@ -149,16 +186,18 @@ export class Recall implements PastCondition {
   }
 
   /** One for each command, and with `sameFile` for each of its files. `runs` beside `writes` gives the file's. */
-  #sightingsOf(matches: readonly Match[], at: Context): Sighting[] {
+  #sightingsOf(matches: readonly Match[], at: Context, isForEachFile = false): Sighting[] {
     const ofFiles = new Set(matches.filter(({ file }) => file).map(orderOf));
     const placed = matches.filter((match) => match.file || (match.command && !ofFiles.has(orderOf(match))));
     const found = placed.map((match): Sighting => {
       const tree = treeOf(match, at);
-      return { order: orderOf(match), path: match.file?.real, tree, isAside: isAside(match, tree, this.condition, at) };
+      const place = { order: orderOf(match), path: match.file?.real, tree };
+      const values = this.#binder?.valuesOf(match, at);
+      return { ...place, isAside: isAside(match, tree, this.condition, at), ...values && { values } };
     });
     return found.length === 0
       ? [{}]
-      : distinctBy(found, (each) => `${each.order} ${kindOf(each)} ${this.#keyOf(each)}`);
+      : distinctBy(found, (each) => `${each.order} ${kindOf(each)} ${this.#keyOf(each)} ${isForEachFile && each.path}`);
   }
 
   #judge(at: Context): Truth {

@@ -26,7 +26,7 @@ function every(parts: readonly Condition[], joiner: string): Condition {
 
 export function some(items: Some["items"], parts: readonly Condition[]): Some {
   const of = every(parts, " ");
-  return { op: "some", items, of, text: of.text };
+  return { op: "some", items, of, text: of.text, collects: hasRole(of, "steps") };
 }
 
 export function childrenOf(condition: Condition): readonly Condition[] {

@@ -1,6 +1,7 @@
 /** The words that the model reads. */
 import { clip } from "../base/phrases.ts";
 import type { Firing } from "../language/events.ts";
+import type { Values } from "../matcher/files/glob_names.ts";
 
 /** Starts the result of a blocked call, and tells it from a tool's own error in a recording. */
 export const BLOCKED = "pi-collie blocked this call.";
@@ -16,16 +17,21 @@ export const STANDS = "Put that right now. Until then, the file cannot be commit
 export const IN_DOUBT = "A tool or git may have made this change. If you wrote it yourself, put it right.";
 export const STILL_BROKEN = "An earlier call of yours broke this rule, and it is still broken. Put that right first.";
 
+const PLACEHOLDER = /(?<!\$)\{(match|count|chars|output)\}|<([\w-]+)>/g;
+const MOST_REASONS = 10;
+
 /** One pass, so that a placeholder inside the match stays text. `${match}` is not a placeholder. */
 export function fillReason(
   reason: string,
   values: { match: string; count: number; chars: number; output?: string },
+  names: readonly Values[] = [],
 ): string {
-  const filled = { ...values, chars: Math.round(values.chars / 1000) };
-  return reason.replace(
-    /(?<!\$)\{(match|count|chars|output)\}/g,
-    (written, name: keyof typeof filled) => String(filled[name] ?? written),
-  );
+  const filled: Record<string, unknown> = { ...values, chars: Math.round(values.chars / 1000) };
+  const fill = (own: Values): string =>
+    reason.replace(PLACEHOLDER, (written, builtIn, name) => {
+      return String((builtIn ? filled[builtIn] : Object.hasOwn(own, name) ? own[name] : undefined) ?? written);
+    });
+  return [...new Set((names.length > 0 ? names : [{}]).map(fill))].slice(0, MOST_REASONS).join("\n");
 }
 
 function describe({ rule, match, reason, detail }: Firing): string {

@@ -1,7 +1,7 @@
 /** The steps that every hook shares: which rules apply, which of them hold, and what firing costs. */
 import { attempt, Failure } from "../base/failure.ts";
 import { clip, figure } from "../base/phrases.ts";
-import { listed, stringsIn } from "../base/values.ts";
+import { listed, mapStrings, stringsIn } from "../base/values.ts";
 import { isGuard } from "../language/actions.ts";
 import type { Context, Match, SecretKnowledge, Truth } from "../language/condition.ts";
 import { evaluate, metBy, quotedOf } from "../language/evaluate.ts";
@@ -48,7 +48,9 @@ function detailsOf({ matches, at }: Hit): string[] {
   const told = new Set(matches.flatMap(({ detail, file }) => detail ? file?.path : []));
   const named = ({ file }: Match): string[] =>
     file?.content && !told.has(file.path) ? [`The file is ${shownPath(at, file.path, undefined)}.`] : [];
-  return [...new Set(matches.flatMap((match) => match.detail ?? named(match)))];
+  return [
+    ...new Set(matches.flatMap((match) => match.values ? match.detail!.split("\n") : match.detail ?? named(match))),
+  ];
 }
 
 /** A rule that has been mended is a new rule, and is no longer switched off. */
@@ -151,7 +153,8 @@ export class RuleState {
 
     const fires = this.budgets.markFired(rule);
     const { count, chars } = rule.counter ? this.counters.of(rule) : { count: fires, chars: 0 };
-    const reason = fillReason(rule.reason, { match, count, chars, output }) +
+    const names = mapStrings(matches.flatMap(({ values }) => values ?? []), (text) => this.hide(text));
+    const reason = fillReason(rule.reason, { match, count, chars, output }, names) +
       (firedOnHiddenStatus(hit) ? `\n${HIDDEN_STATUS}` : "");
     if (rule.counter) this.counters.markFired(rule);
     const extras = { ...detail && { detail }, ...hit.after && { after: true } };

@@ -3,7 +3,7 @@ import { remembered } from "../base/values.ts";
 import { type CallField, type FieldSource, textsOf } from "./fields.ts";
 import { NO_FILE, UNKNOWN_FILE } from "./files/change.ts";
 import type { ChangedFile, Changes, RecordedChange } from "./files/changes.ts";
-import { changedFiles, ListedChanges } from "./files/listed.ts";
+import { changedFiles, ListedChanges, type ListedFile } from "./files/listed.ts";
 import { Paths, type Place } from "./files/paths.ts";
 import { PredictedChanges, type StateBefore } from "./files/predicted.ts";
 import type { Command, Word } from "./shell/command.ts";
@@ -114,6 +114,11 @@ export class Call implements FieldSource {
       isOpaque: true,
     })));
     return new ListedChanges(this.paths, [...this.changes.files, ...files], this.changes);
+  }
+
+  /** Other changes than its own, such as those that its commit would take. */
+  withListed(files: readonly ListedFile[]): Changes {
+    return new ListedChanges(this.paths, changedFiles(files));
   }
 
   /** A shell script as a call of its own, which starts in this folder. */

@@ -10,6 +10,7 @@ import { PRESET_NAMES, presetSource, rawPresetRules } from "../../config/presets
 import { respelled } from "../../config/spellings.ts";
 import { ACTION_NAMES, ACTIONS, isStricter } from "../../language/actions.ts";
 import type { Action } from "../../language/events.ts";
+import { hookOf } from "../../language/compile.ts";
 import { HOOK_NAMES } from "../../language/hooks.ts";
 import type { RawRule } from "../../language/raw.ts";
 import type { Rule } from "../../language/rule.ts";
@@ -40,7 +41,7 @@ const isProtected = (action: string): boolean => consentFor(action) !== "never";
 function actionOf({ raw, written }: Pick<RuleEntry, "raw" | "written">): string {
   const rule = raw ?? written;
   if (!isObject(rule)) return "none";
-  const { action, hook = "tool_call" } = rule;
+  const { action, hook = hookOf({ ...rule, action: undefined }) } = rule;
   if ("correctionPrompt" in rule && !action) return "retry";
   if (ACTION_NAMES.includes(action as Action)) return action as Action;
   const meant = typeof action === "string" ? closest(action, ACTION_NAMES.filter(isProtected)) : undefined;

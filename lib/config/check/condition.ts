@@ -56,10 +56,12 @@ function whyMisplaced(key: Key, { setting: { hook, inHistory, inExcept } }: Part
     return `\`except\` takes out single commands or files, and ${name} speaks of neither; move it into \`not\``;
   }
   if (inHistory) {
-    const remedy = "move it out of `earlier` and `since`";
+    const remedy = "move it out to the rule itself";
     return key.inHistory === "never" ? `${name} cannot be asked of an earlier call; ${remedy}` : undefined;
   }
-  if (key.inHistory === "only") return `${name} speaks of an earlier call; move it inside \`earlier\` or \`since\``;
+  if (key.inHistory === "only") {
+    return `${name} speaks of an earlier call; move it inside \`needs\`, \`earlier\` or \`since\``;
+  }
   if (key.hooks.includes(hook)) return undefined;
   if (key.about === "situation") return `${name} cannot be judged on \`${hook}\`; use the hook ${listOf(key.hooks)}`;
   const onCalls = key.hooks.filter((each) => HOOKS[each].subject === "call");
@@ -116,12 +118,21 @@ function* checkModifiers(part: Part): Generator<Problem> {
   yield warning(["flags"], `\`flags\` are for a regex, and there is none here; ${remedy}`);
 }
 
+function* checkScope(part: Part): Generator<Problem> {
+  const { raw: { scope }, via } = part;
+  if (scope === undefined || keyPlaying(part, "lines")) return;
+  if (scope === "code" || scope === "comments") {
+    yield error(["scope"], `\`${scope}\` narrows \`added\` or \`removed\`; move \`scope\` beside one of those`);
+  } else if (via) yield error(["scope"], `\`${scope}\` is for a whole rule on reply text; move \`scope\` to the rule`);
+}
+
 function checkPart(part: Part): Problem[] {
   const { raw, via } = part;
-  const globs = GLOB_FIELDS.flatMap((field) => entriesOf<string>(raw, field)).flatMap(([glob, path]) =>
-    checkGlob(path, glob)
+  const globs = [...GLOB_FIELDS, "after"].flatMap((field) => entriesOf(raw, field)).flatMap(([glob, path]) =>
+    typeof glob === "string" ? checkGlob(path, glob) : []
   );
-  const problems = [...checkKeys(part), ...checkExcept(part), ...checkModifiers(part), ...checkRegexes(part), ...globs];
+  const checks = [checkKeys, checkExcept, checkModifiers, checkScope, checkRegexes];
+  const problems = [...checks.flatMap((check) => [...check(part)]), ...globs];
   if (via === undefined || !isEmpty(part) || problems.length > 0) return problems;
   return [error([], TESTS_NOTHING)];
 }

@@ -3,7 +3,7 @@ import { entriesOf, type JsonPath } from "../../base/problems.ts";
 import { isObject } from "../../base/values.ts";
 import type { Role } from "../../language/condition.ts";
 import { type Key, plays, type Setting } from "../../language/key.ts";
-import { KEYS, keysOf } from "../../language/keys/mod.ts";
+import { KEY_FIELDS, keysOf } from "../../language/keys/mod.ts";
 import type { RawCondition } from "../../language/raw.ts";
 
 /** One object of a condition. */
@@ -18,10 +18,9 @@ export interface Part {
 }
 
 export const JOINERS: readonly string[] = ["all", "any", "not"];
-const KEY_FIELDS = KEYS.flatMap(({ fields }) => Object.entries(fields));
 
 export function fieldsHolding(kind: "regex" | "glob" | "conditions"): string[] {
-  return [...new Set(KEY_FIELDS.filter(([, { holds }]) => holds === kind).map(([name]) => name))];
+  return Object.keys(KEY_FIELDS).filter((name) => KEY_FIELDS[name].holds === kind);
 }
 
 /** A key's own conditions are put to earlier calls. */

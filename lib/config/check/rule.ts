@@ -1,31 +1,49 @@
 /** Finds what is wrong with a raw rule. A rule with no error here compiles, and can fire. */
 import { listOf } from "../../base/phrases.ts";
 import { error, isError, type Problem, under, warning } from "../../base/problems.ts";
-import { isObject } from "../../base/values.ts";
+import { isObject, listed, mapStrings, omit } from "../../base/values.ts";
 import { ACTIONS } from "../../language/actions.ts";
 import { hookOf, ownCondition, settingOf } from "../../language/compile.ts";
 import { actionsOn, HOOK_NAMES, HOOKS } from "../../language/hooks.ts";
-import { keysOf } from "../../language/keys/mod.ts";
-import type { RawRule } from "../../language/raw.ts";
+import { KEY_FIELDS, keysOf } from "../../language/keys/mod.ts";
+import { Binder, filledIn } from "../../language/names.ts";
+import { hasSteps, objectsIn, type RawCondition, type RawRule } from "../../language/raw.ts";
 import { firstProblems, MOST_PROBLEMS } from "../diagnostics.ts";
 import { RULE_SCHEMA } from "../schema.ts";
 import { asWritten, checkSpelling, respelled } from "../spellings.ts";
 import { advise } from "./advice.ts";
 import { checkCondition, checkRegexes } from "./condition.ts";
 import { checkExamples } from "./examples.ts";
-import { isEmpty, JOINERS, type Part, partOf, partsIn } from "./parts.ts";
+import { isEmpty, JOINERS, keyPlaying, type Part, partOf, partsIn } from "./parts.ts";
 import { checkReach, streamedFileIn } from "./reach.ts";
 import { shapeChecker } from "./shape.ts";
 
 const checkShape = shapeChecker(RULE_SCHEMA);
 
-export const rootOf = (raw: RawRule): Part => partOf(ownCondition(raw), settingOf(raw));
+/** A step is checked as it will be judged, with a value in place of each `<name>`. */
+function withSampleValues(rule: RawRule): RawCondition {
+  const triggers = objectsIn(rule).flatMap(({ after }) => listed(after));
+  const binders = [rule, ...triggers.map((each) => isObject(each) ? each : { writes: each })];
+  const { names } = new Binder(binders, KEY_FIELDS, undefined);
+  const fill = (text: string): string => filledIn(text, Object.fromEntries(names.map((name) => [name, name])));
+  const inSteps = (raw: unknown): unknown => {
+    if (!isObject(raw)) return Array.isArray(raw) ? raw.map(inSteps) : raw;
+    return omit({ ...raw, needs: mapStrings(raw.needs, fill), all: inSteps(raw.all), any: inSteps(raw.any) });
+  };
+  return names.length > 0 ? inSteps(rule) as RawCondition : rule;
+}
+
+export function rootOf(raw: RawRule): Part {
+  return partOf(ownCondition((hasSteps(raw) ? withSampleValues(raw) : raw) as RawRule), settingOf(raw));
+}
 
 export function* checkAction(raw: RawRule, offersHook = true): Generator<Problem> {
   const { hook, action } = settingOf(raw);
   const { hooks, protects } = ACTIONS[action];
   if (!hooks.includes(hook)) {
-    const otherHook = offersHook ? `, or the hook \`${hooks[0]}\`` : "";
+    const namesNoCall = raw.hook === undefined && hook === "agent_end";
+    const remedy = namesNoCall ? 'name the call to guard, as in `"runs": "git commit"`' : `the hook \`${hooks[0]}\``;
+    const otherHook = offersHook ? `, or ${remedy}` : "";
     yield error(["action"], `\`${hook}\` cannot \`${action}\`; use ${listOf(actionsOn(hook))}${otherHook}`);
   }
   for (const key of ["maxFires", "once"] as const) {
@@ -59,7 +77,7 @@ function* checkOptions(raw: RawRule, root: Part): Generator<Problem> {
   }
   const isUseful = {
     tool: subject === "call" || raw.state !== undefined || streamedFileIn(root) !== undefined,
-    scope: subject === "reply",
+    scope: subject === "reply" || keyPlaying(root, "lines") !== undefined,
     skipCommitMessage: subject === "call" || [...partsIn(root)].some(({ setting }) => setting.inHistory),
     requireSuccess: hook === "tool_result",
     stopReason: hook === "agent_end" || hook === "message_end",

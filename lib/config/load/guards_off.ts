@@ -17,7 +17,7 @@ function mayBeGuard({ raw, written }: RuleEntry): boolean {
   const isKnown = action === undefined
     ? hook === undefined || Object.hasOwn(HOOKS, hook)
     : Object.hasOwn(ACTIONS, action);
-  return !isKnown || ACTIONS[actionOf({ action, hook })].protects;
+  return !isKnown || ACTIONS[actionOf(rule as RawRule)].protects;
 }
 
 /** The names that show in a text that does not parse. */

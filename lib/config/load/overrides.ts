@@ -3,7 +3,7 @@ import { quoted } from "../../base/phrases.ts";
 import { error, isError, type Problem, under, warning } from "../../base/problems.ts";
 import { omit } from "../../base/values.ts";
 import { ACTIONS } from "../../language/actions.ts";
-import { hookOf, type RuleChange } from "../../language/compile.ts";
+import { actionOf, hookOf, type RuleChange } from "../../language/compile.ts";
 import type { Override, RawRule } from "../../language/raw.ts";
 import type { Layer } from "./layer.ts";
 import type { Selected, Selection } from "./select.ts";
@@ -16,7 +16,12 @@ export interface Overridden {
 
 function faultsOf(override: Override, layer: Layer, rule: Selected, earlier: readonly RuleChange[]): Problem[] {
   const current = earlier.reduce<RawRule>(
-    (raw, change) => ({ ...raw, hook: hookOf(raw), ...omit(change.override, ["except", "not"]) }),
+    (raw, change) => ({
+      ...raw,
+      hook: hookOf(raw),
+      action: actionOf(raw),
+      ...omit(change.override, ["except", "not"]),
+    }),
     rule.raw,
   );
   const { action } = override;

@@ -2,7 +2,7 @@
 import { Failure } from "../../base/failure.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { clip } from "../../base/phrases.ts";
-import { locator } from "../../base/position.ts";
+import { locator, type Position } from "../../base/position.ts";
 import type { Run } from "../../matcher/files/change.ts";
 import type { Pattern } from "../../matcher/regex/pattern.ts";
 import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../../matcher/tools.ts";
@@ -53,17 +53,34 @@ export const contains: Key<{ contains: string }> = {
   },
 };
 
-function* matchesIn(runs: readonly Run[], pattern: Pattern, at: Context, root: string | undefined): Generator<Match> {
+/** @param counts Whether a match that starts there counts. */
+function* matchesIn(
+  runs: readonly Run[],
+  pattern: Pattern,
+  counts: ((start: Position) => boolean) | undefined,
+  at: Context,
+  root: string | undefined,
+): Generator<Match> {
   for (const { text, line: first } of runs) {
-    const match = pattern.find(text);
+    const find = pattern.finder(text);
     const locate = locator(text);
-    for (const { index, 0: found } of !match ? [] : at.collectsLines ? pattern.findAll(text) : [match]) {
+    const positionOf = (index: number): Position => {
       const { line, column } = locate(index);
-      const position = { line: first + line - 1, column };
+      return { line: first + line - 1, column };
+    };
+    for (let from = 0, match; from <= text.length && (match = find(from));) {
+      const { index, 0: found } = match;
+      const position = positionOf(index);
+      const { column } = position;
+      // In `^\s*// TODO`, the indentation is no part of what is sought.
+      const isCounted = counts?.(positionOf(index + Math.max(0, found.search(/\S/)))) ?? true;
+      from = isCounted && found ? index + found.length : pattern.after(match);
+      if (!isCounted) continue;
       const end = text.indexOf("\n", index);
       const whole = text.slice(index - column + 1, end < 0 ? undefined : end);
       const detail = `The line is ${shownPlace(at, position, root)}: ${whole.trim()}`;
       yield { text: found, rank: RANKS.text, position, detail };
+      if (!at.collectsLines) return;
     }
   }
 }
@@ -77,16 +94,18 @@ function onLines(name: "added" | "removed"): Key {
     },
     roles: ["content", "diff", "lines", name === "added" ? "streamed lines" : "removed lines"],
     compile(raw, scope) {
+      const wanted = raw.scope === "code" || raw.scope === "comments" ? raw.scope : undefined;
       const pattern = patternOf(raw[name] as string, `${(raw.flags ?? "").replace("m", "")}m`, scope);
       return {
-        text: `${name} ${shown(pattern)}`,
+        text: `${name} ${shown(pattern)}${wanted ? ` in ${wanted}` : ""}`,
         field: name,
         pattern,
         test(at) {
-          const content = at.file?.writes ? changesOf(at).contentOf(at.file) : undefined;
-          const runs = content ? content[name] : [];
+          if (!at.file?.writes) return false;
+          const runs = changesOf(at).contentOf(at.file)[name];
           if (!runs) return unknownContent(at);
-          const found = matchesIn(runs, pattern, at, scope.root);
+          const regionAt = wanted && changesOf(at).regionsIn(at.file!, name === "added" ? "after" : "before");
+          const found = matchesIn(runs, pattern, regionAt && ((start) => regionAt(start) === wanted), at, scope.root);
           const { value: first } = found.next();
           return first ? { ...first, others: at.collectsLines ? [...found] : undefined } : false;
         },

@@ -7,6 +7,7 @@ import { type Condition, type Context, RANKS, Unknown } from "../condition.ts";
 import { CONDITION, count, flag, oneOf, oneOrMore } from "../fields.ts";
 import { HOOK_NAMES } from "../hooks.ts";
 import type { Compiled, Key, Scope } from "../key.ts";
+import type { Binder } from "../names.ts";
 import type { RawCondition } from "../raw.ts";
 import { ENTRY_SPAN, Recall, type TimedSighting, treeOf } from "../recall.ts";
 import { any, hasRole, testsIn } from "../tree.ts";
@@ -30,7 +31,7 @@ export interface LookBack {
   readonly takesThisCall?: boolean;
 }
 
-const mayBeOneTree = (a: string | undefined, b: string | undefined): boolean =>
+export const mayBeOneTree = (a: string | undefined, b: string | undefined): boolean =>
   a === undefined || b === undefined || a === b;
 
 /** A check speaks only for the files of its own work tree. `npm test > log` does not come before its own write. */
@@ -40,7 +41,11 @@ function cutsOff(limit: TimedSighting, hit: TimedSighting): boolean {
 }
 
 /** What met the condition: a file, or else the call or the message. */
-function evidenceOf({ path, moment }: TimedSighting, at: Context, root: string | undefined): string {
+export function evidenceOf(
+  { path, moment }: Pick<TimedSighting, "path" | "moment">,
+  at: Context,
+  root: string | undefined,
+): string {
   const entry = at.past.entries[Math.floor(moment / ENTRY_SPAN)];
   if (path) {
     const { paths } = at.changes ?? at.call ?? entry.versions()[0];
@@ -52,8 +57,15 @@ function evidenceOf({ path, moment }: TimedSighting, at: Context, root: string |
 }
 
 /** A condition on earlier calls. `source` is all that it was compiled from. */
-export function recallOf(condition: Condition, source: unknown, scope: Scope, wanted?: number): Recall {
-  return new Recall(condition, [source, scope.root, scope.isNegated, scope.skipsCommitMessage, wanted], wanted);
+export function recallOf(
+  condition: Condition,
+  source: unknown,
+  scope: Scope,
+  wanted?: number,
+  binder?: Binder,
+): Recall {
+  const whole = [source, scope.root, scope.isNegated, scope.skipsCommitMessage, wanted];
+  return new Recall(condition, whole, { wanted, binder });
 }
 
 export function lookBack(
@@ -126,7 +138,9 @@ export const earlier: Key<
 export const sameFile: Key<{ sameFile: boolean }> = {
   ...ON_FILE,
   name: "sameFile",
-  fields: { sameFile: flag("Inside earlier or since: the file is the one that the outer object speaks of.") },
+  fields: {
+    sameFile: flag("Inside needs, after, earlier or since: the file is the one that the outer object speaks of."),
+  },
   inHistory: "only",
   roles: ["same file"],
   fits: undefined,
@@ -143,7 +157,7 @@ export const passed: Key<{ passed: boolean }> = {
   name: "passed",
   fields: {
     passed: flag(
-      "Inside earlier or since. true: the command's own success is certain. false: it is known to have failed.",
+      "Inside needs, after, earlier or since. true: the command's own success is certain. false: it is known to have failed.",
     ),
   },
   about: "event",

@@ -1,4 +1,5 @@
 /** Every key of the rule language. An object's keys are judged in this order, the cheapest first. */
+import type { Fields } from "../fields.ts";
 import type { Key } from "../key.ts";
 import type { RawCondition } from "../raw.ts";
 import { branch } from "./branch.ts";
@@ -15,6 +16,7 @@ import { repeats } from "./repeats.ts";
 import { operand, runs, withAny, without } from "./runs.ts";
 import { learnedSecret, namedSecret } from "./secrets/mod.ts";
 import { always, editedSince, hasEdits, hasRead, notQuestionEnding } from "./session.ts";
+import { needs } from "./steps/mod.ts";
 import { background, cwd, piped } from "./surroundings.ts";
 import { syntax } from "./syntax.ts";
 import { tool } from "./tool.ts";
@@ -28,10 +30,12 @@ export const KEYS: readonly Key[] = [
   ...[writes, reads, creates, deletes, writesRules, agentsFile, givenUp, sameFile, contains, added, removed, syntax],
   replacesWork,
   ...[pattern, namedSecret, learnedSecret, passed, always, notQuestionEnding],
-  ...[prompt, repeats, earlier, hasEdits, hasRead, editedSince],
+  ...[prompt, repeats, earlier, needs, hasEdits, hasRead, editedSince],
   ...[branch, gitDirty, gitUntracked, gitUncommitted],
   ...[fails, judge],
 ];
+
+export const KEY_FIELDS: Fields = Object.assign({}, ...KEYS.map(({ fields }) => fields));
 
 export const isBuiltin = ({ summary }: Key): boolean => summary !== undefined;
 

@@ -1,8 +1,13 @@
 /** What file keys judge, wherever it comes from. */
+import type { Position } from "../../base/position.ts";
 import { remembered } from "../../base/values.ts";
+import { marksFor } from "../code/languages.ts";
+import { type Region, regionsOf } from "../code/regions.ts";
 import type { Command } from "../shell/command.ts";
 import type { FileChange } from "./change.ts";
 import { type Glob, globMatcher, type GlobSubject } from "./glob.ts";
+import type { Values } from "./glob_names.ts";
+import { valuesIn } from "./glob_values.ts";
 import type { Paths } from "./paths.ts";
 import { filesBelow } from "./wildcards.ts";
 
@@ -52,6 +57,17 @@ export abstract class Changes {
   /** @param isCertain A file that only may be touched, as after `cd "$DIR"`, does not match. */
   matches(globs: readonly Glob[], file: GlobSubject, isCertain: boolean): boolean {
     return globs.some((glob) => remembered(this.#matchers, glob, () => globMatcher(glob, this.paths))(file, isCertain));
+  }
+
+  /** What the glob's `<name>`s stand for in this path. Undefined when the glob does not match it. */
+  valuesIn(glob: Glob, path: string): Values | undefined {
+    return valuesIn(glob, path, this.paths);
+  }
+
+  /** Where the file has its comments and strings, before or after the change. Undefined for an unknown language. */
+  regionsIn(file: ChangedFile, side: "before" | "after"): ((place: Position) => Region) | undefined {
+    const [marks, text] = [marksFor(file.path), this.contentOf(file).versions?.[side]];
+    return marks && text !== undefined ? regionsOf(text, marks) : undefined;
   }
 
   /** The files that go with a removed folder. */

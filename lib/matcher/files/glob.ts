@@ -37,9 +37,14 @@ const SIMPLE = { stars: 3, pathLength: 256 };
 
 const compiled = new WeakMap<Glob, CompiledGlob>();
 
-function compile(glob: Glob, ignoresCase: boolean): CompiledGlob {
-  const source = glob.source.replace(/\\(?![()[\]{}!])/g, "/").replace(/\/$/, "/**").replace(/(?<!\\)\[!/g, "[^")
+/** A glob as people write it, in the glob library's own spelling. */
+export function normalized(source: string): string {
+  return source.replace(/\\(?![()[\]{}!])/g, "/").replace(/\/$/, "/**").replace(/(?<!\\)\[!/g, "[^")
     .replace(ROUTE_NAME, (name) => name.replace(/[()[\]]/g, "\\$&"));
+}
+
+function compile(glob: Glob, ignoresCase: boolean): CompiledGlob {
+  const source = normalized(glob.source);
   const { base, glob: rest } = picomatch.scan(source, { nonegate: true });
   const name = source.slice(source.lastIndexOf("/") + 1);
   // A plain name may be a folder's, and then covers what lies below it.

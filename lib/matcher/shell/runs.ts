@@ -55,21 +55,37 @@ export function isRequiredFlag(word: string): boolean {
 export class CommandName {
   readonly words: readonly string[];
   readonly program: string;
-  readonly #subcommands: readonly string[];
   readonly #required: readonly string[];
 
   constructor(text: string) {
     const [program, ...rest] = this.words = text.trim().split(/\s+/);
     this.program = programName(program);
     this.#required = rest.filter(isRequiredFlag);
-    this.#subcommands = rest.filter((word) => !isRequiredFlag(word));
   }
 
   match(command: Command): RunsMatch | undefined {
     if (!matchesWildcard(this.program, command.program)) return undefined;
+    return this.#matchParts(command) ?? this.#matchWordForWord(command);
+  }
+
+  /** A line that is copied whole, such as `cargo clippy -- -D warnings`, matches itself however its flags are read. */
+  #matchWordForWord({ words, operands }: Command): RunsMatch | undefined {
+    if (this.#required.length === 0 || words.length < this.words.length) return undefined;
+    if (!this.words.every((word, at) => at === 0 || matchesWildcard(word, words[at].value))) return undefined;
+    return { named: [], operands: operands.filter((word) => words.indexOf(word) >= this.words.length) };
+  }
+
+  #matchParts(command: Command): RunsMatch | undefined {
     const { operands, options } = command.arguments;
-    const asWritten = placesOf(this.#subcommands, command, 0);
-    const places = asWritten ?? this.#placesOfScript(command);
+    // In `cargo test -p api`, `api` is the value of `-p`, and no subcommand.
+    const isValue = (word: string, before: string): boolean =>
+      isOption(before) &&
+      command.given(before).some(({ value }) => value !== undefined && matchesWildcard(word, value));
+    const subcommands = this.words.filter((word, at) =>
+      at > 0 && !isRequiredFlag(word) && !isValue(word, this.words[at - 1])
+    );
+    const asWritten = placesOf(subcommands, command, 0);
+    const places = asWritten ?? placesOfScript(subcommands, command);
     if (!places) return undefined;
     const isGiven = (wanted: string): boolean =>
       wanted.includes("*")
@@ -81,20 +97,20 @@ export class CommandName {
       operands: operands.slice((places.at(-1) ?? -1) + 1).map(({ word }) => word),
     };
   }
+}
 
-  /** `pnpm test` and `pnpm run test` are one command. */
-  #placesOfScript(command: Command): number[] | undefined {
-    const { program, arguments: { operands } } = command;
-    if (!runsScripts(program)) return undefined;
-    const script = this.#subcommands.slice(RUN_WORDS.includes(this.#subcommands[0]) ? 1 : 0);
-    const saysRun = script.length < this.#subcommands.length;
-    const spellings = script.length > 0 ? [...RUN_WORDS.map((run) => [run, ...script]), script] : [];
-    for (const spelling of spellings) {
-      const places = placesOf(spelling, command, 0);
-      if (!places) continue;
-      const bothSayRun = saysRun && spelling !== script;
-      if (bothSayRun || isScriptName(program, operands[places.at(-script.length)!].word.value)) return places;
-    }
+/** `pnpm test` and `pnpm run test` are one command. */
+function placesOfScript(subcommands: readonly string[], command: Command): number[] | undefined {
+  const { program, arguments: { operands } } = command;
+  if (!runsScripts(program)) return undefined;
+  const script = subcommands.slice(RUN_WORDS.includes(subcommands[0]) ? 1 : 0);
+  const saysRun = script.length < subcommands.length;
+  const spellings = script.length > 0 ? [...RUN_WORDS.map((run) => [run, ...script]), script] : [];
+  for (const spelling of spellings) {
+    const places = placesOf(spelling, command, 0);
+    if (!places) continue;
+    const bothSayRun = saysRun && spelling !== script;
+    if (bothSayRun || isScriptName(program, operands[places.at(-script.length)!].word.value)) return places;
   }
 }
 

@@ -1,0 +1,134 @@
+/** `needs` and `after`: steps that must come first, as in "after a change to Go code, `make lint` has to pass". */
+import { LIMITS } from "../../../base/limits.ts";
+import { entriesOf } from "../../../base/problems.ts";
+import { distinctBy, groupBy, listed } from "../../../base/values.ts";
+import { merged } from "../../../matcher/files/glob_names.ts";
+import { filesTakenBy, isCommit } from "../../commits.ts";
+import { type Context, RANKS, Unknown } from "../../condition.ts";
+import { CONDITION, oneOrMore, WORDS } from "../../fields.ts";
+import type { Key, Scope } from "../../key.ts";
+import { Binder, distinctValues } from "../../names.ts";
+import { callsNaming } from "../../past.ts";
+import { ENTRY_SPAN, type Recall, treeOf } from "../../recall.ts";
+import { any, hasRole } from "../../tree.ts";
+import { evidenceOf, LOOKS_BACK, mayBeOneTree, recallOf } from "../earlier.ts";
+import { checkCommandName } from "../runs.ts";
+import { BEFORE_THE_SESSION, type Cause, type Entry, type Occasion, Step } from "./step.ts";
+
+const SHORT_TEXT = { ...WORDS, maxLength: LIMITS.patternLength };
+const MOST_TOLD = 10;
+
+/** Unknown only while git is still to be asked, or has failed. In a scenario or a replay, history is all there is. */
+function commitOf(at: Context): Context | Unknown | undefined {
+  if (!at.command || !isCommit(at.command)) return undefined;
+  const taken = filesTakenBy(at.command, at);
+  if (taken instanceof Unknown) return taken.need ? taken : undefined;
+  return { ...at, changes: at.call!.withListed(taken) };
+}
+
+function lastChangeOf(path: string, { past: { entries } }: Context): number {
+  const naming = new Set(callsNaming(entries, path));
+  const index = entries.findLastIndex((entry) =>
+    entry.record?.changed?.some((each) => each.path === path) ||
+    (naming.has(entry) && entry.versions()[0].changes.writesTo(path).length > 0)
+  );
+  return index < 0 ? BEFORE_THE_SESSION : index * ENTRY_SPAN;
+}
+
+function causesIn(after: Recall, { at, start, commit }: Occasion): Cause[] {
+  // An edit in one work tree is nothing to a commit or a push in another.
+  const here = at.command?.program === "git" ? treeOf(at, at) : undefined;
+  const changes = after.latest(at, at.past.entries.length)
+    .filter(({ moment, isAside, tree }) => moment >= start && !isAside && mayBeOneTree(tree, here));
+  // History has every change to a file that a glob names, and only some of those that a regex on its lines would.
+  const isOnContent = hasRole(after.condition, "content");
+  const taken = (commit ? after.inThisCall(commit, true) : []).flatMap((each) =>
+    each.path ? { ...each, moment: isOnContent ? lastChangeOf(each.path, at) : BEFORE_THE_SESSION } : []
+  );
+  const all = [...changes, ...taken].sort((a, b) => a.moment - b.moment);
+  return distinctBy(all, ({ tree, values, isUnsure }) => JSON.stringify([tree, values, isUnsure]));
+}
+
+function detailOf(missing: readonly (readonly [Step, Cause])[], at: Context, root: string | undefined): string {
+  const told = (cause: Cause): string => {
+    const isChange = cause.path !== undefined || cause.moment >= 0;
+    const evidence = isChange ? evidenceOf(cause, at, root) : "";
+    return !isChange ? "" : cause.path ? `, as ${evidence} has changed` : `, after \`${evidence}\``;
+  };
+  return [...groupBy(missing, ([, cause]) => cause)].slice(0, MOST_TOLD).map(([cause, steps]) =>
+    `Still needed${told(cause)}: ${steps.map(([step]) => step.describe(cause.values)).join("; ")}.`
+  ).join("\n");
+}
+
+export const needs: Key<{ needs: Entry | readonly Entry[]; after?: Entry | readonly Entry[] }> = {
+  ...LOOKS_BACK,
+  name: "needs",
+  roles: ["positional", "steps"],
+  fields: {
+    needs: {
+      ...oneOrMore(
+        "A step, or a list of steps that are all needed. It holds while one is missing. A string is a command that must have passed, and an object is a condition on an earlier call.",
+        SHORT_TEXT,
+        CONDITION,
+      ),
+      holds: "conditions",
+    },
+    after: {
+      ...oneOrMore(
+        "Narrows needs: the steps are due only once a file that matches this glob has changed, or a call has met this condition. Commands must then run anew.",
+        SHORT_TEXT,
+        CONDITION,
+      ),
+      holds: "conditions",
+    },
+  },
+  *check(raw) {
+    for (const [step, path] of entriesOf<Entry>(raw, "needs")) {
+      if (typeof step === "string") yield* checkCommandName(path, step);
+    }
+  },
+  compile(raw, scope) {
+    const inner = (path: Scope["path"], more: Partial<Scope>): Scope => (
+      { ...scope, path: [...scope.path, ...path], inHistory: true, inExcept: false, ...more }
+    );
+    const triggers = entriesOf<Entry>(raw, "after")
+      .map(([each, path]) => ({ raw: typeof each === "string" ? { writes: each } : each, path }));
+    const [ofRule, ofAfter] = [[scope.rule], triggers.map(({ raw }) => raw)]
+      .map((conditions) => new Binder(conditions, scope.fields, scope.root));
+    const steps = entriesOf<Entry>(raw, "needs").map(([each, path]) =>
+      new Step(each, [...ofRule.names, ...ofAfter.names], inner(path, { isNegated: !scope.isNegated, rule: {} }))
+    );
+    const trigger = any(triggers.map(({ raw, path }) => scope.compile(raw, inner(path, {}))));
+    const after = raw.after === undefined ? undefined : recallOf(trigger, ["after", raw.after], scope, 1, ofAfter);
+    const [written, since] = [steps.map((step) => step.text).join(" and "), after ? ` after (${trigger.text})` : ""];
+    return {
+      text: `still needs ${written}${since}`,
+      inner: [...listed(after), ...steps.map(({ recall }) => recall)],
+      test(at) {
+        const taken = scope.hook === "tool_call" ? commitOf(at) : undefined;
+        const isAskedOfGit = after !== undefined || steps.some(({ isWrite }) => isWrite);
+        if (taken instanceof Unknown && isAskedOfGit) return taken;
+        const start = scope.hook === "agent_end" ? at.past.requestStart * ENTRY_SPAN : BEFORE_THE_SESSION;
+        const occasion = { at, start, commit: taken instanceof Unknown ? undefined : taken };
+        const own = ofRule.valuesOf(at, at);
+        const always = { moment: BEFORE_THE_SESSION, tree: treeOf(at, at) };
+        const causes = (after ? causesIn(after, occasion) : [always]).flatMap((cause: Cause) => {
+          const values = merged(own, cause.values ?? {});
+          return values ? { ...cause, values } : [];
+        });
+        const open = causes.flatMap((cause) =>
+          steps.map((step) => ({ step, cause, isDone: step.isDone(cause, occasion) }))
+        ).filter(({ isDone }) => !isDone);
+        const missing = open.filter(({ cause, isDone }) => isDone === false && !cause.isUnsure);
+        if (missing.length === 0) return open.length > 0 && new Unknown();
+        const detail = detailOf(missing.map(({ step, cause }) => [step, cause]), at, scope.root);
+        return {
+          text: "",
+          rank: RANKS.evidence,
+          detail,
+          values: distinctValues(missing.map(({ cause }) => cause.values)),
+        };
+      },
+    };
+  },
+};

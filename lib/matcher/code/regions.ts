@@ -1,0 +1,94 @@
+/** Tells whether a place in source code is in a comment, in a string, or in the code itself. */
+import { escaped } from "../../base/phrases.ts";
+import type { Position } from "../../base/position.ts";
+import { remembered } from "../../base/values.ts";
+import type { Mark } from "./languages.ts";
+
+export type Region = "code" | Mark["region"];
+
+/** An open comment or string, or the code that is interpolated into one. */
+interface Frame {
+  readonly region: Region;
+  /** Finds the next thing of note. Its groups are named for what that is. */
+  readonly next: RegExp;
+  /** The brackets or nested comments that are open in it. */
+  depth: number;
+}
+
+const REGEXES = new Map<string, RegExp>();
+const MOST_KEPT = 500;
+
+function anyOf(parts: Readonly<Record<string, string | undefined>>): RegExp {
+  const source = Object.entries(parts).flatMap(([name, part]) => part ? `(?<${name}>${part})` : []).join("|");
+  if (REGEXES.size > MOST_KEPT) REGEXES.clear();
+  return remembered(REGEXES, source, () => new RegExp(source, "gm"));
+}
+
+/** @param bracket The one that started this code, if it is interpolated. */
+function codeFrame(marks: readonly Mark[], bracket?: string): Frame {
+  const openings = Object.fromEntries(marks.map(({ opens }, index) => [`mark${index}`, opens]));
+  const [deeper, closes] = !bracket ? [] : bracket === "(" ? ["\\(", "\\)"] : ["\\{", "\\}"];
+  return { region: "code", next: anyOf({ ...openings, deeper, closes }), depth: 0 };
+}
+
+function markFrame({ region, opens, closes, skips, interpolates, nests }: Mark, delimiter: string): Frame {
+  const filled = (source?: string): string | undefined => source?.replace("$1", () => escaped(delimiter));
+  const parts = {
+    interpolates: filled(interpolates),
+    skips,
+    closes: filled(closes),
+    deeper: nests ? opens : undefined,
+  };
+  return { region, next: anyOf(parts), depth: 0 };
+}
+
+/** The offsets at which the region changes, in order. What is never closed runs to the end. */
+function boundariesOf(text: string, marks: readonly Mark[]): [offset: number, region: Region][] {
+  const boundaries: [number, Region][] = [[0, "code"]];
+  const frames = [codeFrame(marks)];
+  for (let from = 0;;) {
+    const frame = frames.at(-1)!;
+    frame.next.lastIndex = from;
+    const match = frame.next.exec(text);
+    if (!match) return boundaries;
+    const { index, 0: found, groups } = match;
+    const kind = Object.keys(groups!).find((name) => groups![name] !== undefined)!;
+    from = index + found.length;
+    if (kind === "deeper") frame.depth++;
+    else if (kind === "closes" && frame.depth-- === 0) {
+      frames.pop();
+      boundaries.push([from, frames.at(-1)!.region]);
+    } else if (kind === "interpolates" && found === "$") {
+      // Kotlin's `"$name"` has no brackets.
+      boundaries.push([index, "code"], [from += /^\w*/.exec(text.slice(from, from + 200))![0].length, frame.region]);
+    } else if (kind === "interpolates") {
+      frames.push(codeFrame(marks, found.at(-1)));
+      boundaries.push([index, "code"]);
+    } else if (kind.startsWith("mark")) {
+      const mark = marks[Number(kind.slice("mark".length))];
+      boundaries.push([index, mark.region]);
+      // The whole match and the mark's own group come first.
+      if (mark.closes) frames.push(markFrame(mark, match.filter((group) => group !== undefined)[2] ?? ""));
+      else boundaries.push([from, frame.region]);
+    }
+  }
+}
+
+/** The text is read only once a place is asked about. */
+export function regionsOf(text: string, marks: readonly Mark[]): (place: Position) => Region {
+  let known: { boundaries: ReturnType<typeof boundariesOf>; lineStarts: number[] } | undefined;
+  return ({ line, column }) => {
+    const { boundaries, lineStarts } = known ??= {
+      boundaries: boundariesOf(text, marks),
+      lineStarts: [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)],
+    };
+    const offset = lineStarts[line - 1] + column - 1;
+    let [low, high] = [0, boundaries.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (boundaries[middle][0] <= offset) low = middle;
+      else high = middle;
+    }
+    return boundaries[low][1];
+  };
+}

@@ -1,0 +1,28 @@
+/** A `<name>` in a glob, as in `packages/<pkg>/**`, stands for all or part of one folder's or file's name. */
+
+/** The text that each name stands for. */
+export type Values = Readonly<Record<string, string>>;
+
+/** A regex's own `(?<name>…)` and `\k<name>` are none. */
+export const NAME = /(?<!\(\?|\\k)<([A-Za-z_][\w-]*)>/g;
+
+export const namesIn = (text: string): string[] => [...text.matchAll(NAME)].map(([, name]) => name);
+
+/** The glob, and for one that ends in a plain name such as `packages/<pkg>`, also what lies below that. */
+export const withBelow = (source: string): string[] =>
+  /[*?][^/]*$|\/$/.test(source) ? [source] : [source, `${source}/**`];
+
+/** Globs that match whatever the names stand for. */
+export function withWildcards(source: string): string[] {
+  return namesIn(source).length === 0 ? [source] : withBelow(source).map((each) => each.replace(NAME, "?*"));
+}
+
+/** A glob that matches only this text. */
+export const literally = (text: string): string => text.replace(/[()[\]{}!]/g, "\\$&").replace(/[*?]/g, "[$&]");
+
+/** Undefined when a name would have two values. */
+export function merged(...all: readonly Values[]): Values | undefined {
+  const entries = all.flatMap((values) => Object.entries(values));
+  const values = Object.fromEntries(entries);
+  return entries.every(([name, value]) => values[name] === value) ? values : undefined;
+}
