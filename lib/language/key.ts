@@ -68,8 +68,11 @@ export function patternOf(source: string, flags: string | undefined, { vetting }
 export const shown = ({ source, flags }: Pattern): string => `/${source}/${flags}`;
 
 export function globsOf(sources: string | readonly string[], { root, rule }: Scope): Glob[] {
-  return listed(sources).flatMap((source) => source.includes("<") && hasSteps(rule) ? withWildcards(source) : source)
-    .map((source) => ({ source, root }));
+  return listed(sources).flatMap((written) =>
+    written.includes("<") && hasSteps(rule)
+      ? withWildcards(written).map((source) => ({ source, written, root }))
+      : { source: written, root }
+  );
 }
 
 /** The first match in any of the texts. */

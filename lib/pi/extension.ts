@@ -11,7 +11,7 @@ import {
   keyHint,
   ProjectTrustStore,
 } from "@earendil-works/pi-coding-agent";
-import { Box, getKeybindings, isKeyRelease, Text, truncateToWidth } from "@earendil-works/pi-tui";
+import { Box, getKeybindings, isKeyRelease, Text, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Clock } from "./host.ts";
 import { register } from "./register.ts";
 
@@ -37,5 +37,6 @@ export default function collie(pi: ExtensionAPI, clock: Clock = SYSTEM_CLOCK): v
     Box,
     Text,
     truncateToWidth,
+    wrap: wrapTextWithAnsi,
   });
 }

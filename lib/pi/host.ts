@@ -1,5 +1,5 @@
 import type { convertToLlm, ExtensionAPI, ExtensionContext, MessageEndEvent } from "@earendil-works/pi-coding-agent";
-import type { Box, Keybinding, Text, truncateToWidth } from "@earendil-works/pi-tui";
+import type { Box, Keybinding, Text, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Vault } from "../facts/work/vault.ts";
 import type { Config } from "../language/rule.ts";
 import type { Hide } from "../lifecycle/redaction.ts";
@@ -40,4 +40,5 @@ export interface Host {
   readonly Box: typeof Box;
   readonly Text: typeof Text;
   readonly truncateToWidth: typeof truncateToWidth;
+  readonly wrap: typeof wrapTextWithAnsi;
 }

@@ -1,15 +1,20 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { ConfigLoader } from "../../lib/config/load/loader.ts";
 import { KEYS } from "../../lib/language/keys/mod.ts";
 import { Failure } from "../../lib/base/failure.ts";
 import { prove } from "../../lib/authoring/learn/drafts.ts";
+import { instructionsIn, leftOutOf } from "../../lib/authoring/learn/account.ts";
+import { projectAt } from "../../lib/authoring/learn/project.ts";
+import { PRESET_LISTS } from "../../lib/config/presets.ts";
 import { systemPrompt } from "../../lib/authoring/learn/prompt.ts";
 import { RECIPES } from "../../lib/authoring/learn/recipes.ts";
 import { readReply } from "../../lib/authoring/learn/reply.ts";
 import { findSource } from "../../lib/authoring/learn/source.ts";
 import { bash, sandbox } from "../support/pi.ts";
+import { GIT_IDENTITY } from "../support/steps.ts";
 import { HAS_TMUX, openTui } from "../support/tmux.ts";
 
 const PROJECT = ".pi/extensions/collie.jsonc";
@@ -55,7 +60,7 @@ Deno.test("the prompt names every key, and each of its recipes is valid and pass
   for (const { name } of KEYS) assert.match(systemPrompt(), new RegExp(`\\b${name}\\b`));
   const options = { cwd: "/nowhere/project", agentDir: "/nowhere/agent", trust: "trusted" };
   const host = { options, loaded: await new ConfigLoader().load(options) };
-  for (const recipe of RECIPES) {
+  for (const recipe of Object.values(RECIPES).flat()) {
     const { faults, warnings } = await prove(recipe, 0, host);
     assert.deepEqual([recipe.name, faults, warnings], [recipe.name, undefined, []]);
   }
@@ -83,19 +88,20 @@ Deno.test("the argument is a file as users save one, or a sentence, and a missin
   });
   writeFileSync(box.path("wide.md"), Buffer.from("\uFEFF五", "utf16le"));
   writeFileSync(box.path("old.md"), Buffer.from("café", "latin1"));
-  const texts = (argument, cwd = box.cwd) => findSource(argument, cwd).files.map(({ text }) => text);
+  const open = await projectAt(box.cwd, PRESET_LISTS, () => false);
+  const texts = (argument, cwd = box.cwd) => findSource(argument, cwd, open).files.map(({ text }) => text);
   assert.deepEqual(texts("", box.path("web")), ["One\nTwo", "Three"]);
   for (const name of ["my notes.md", '"my notes.md"', '@"my notes.md"', "@my notes.md"]) {
     assert.deepEqual(texts(name), ["Four"]);
   }
   assert.throws(() => texts("wide.md"), /not text in UTF-8/);
   for (const sentence of ["never edit dist/a.js", "不要修改package.json", "stop."]) {
-    assert.equal(findSource(sentence, box.cwd).sentence, sentence);
+    assert.equal(findSource(sentence, box.cwd, open).sentence, sentence);
   }
   for (const [name, message] of [["AGENT.md", /no file/], ["web", /folder/], ["e.md", /empty/], ["old.md", /UTF-8/]]) {
     assert.throws(() => texts(name), message);
   }
-  assert.throws(() => texts("", box.home), /no AGENTS\.md/);
+  assert.throws(() => texts("", box.agentDir), /no AGENTS\.md/);
 });
 
 Deno.test("it learns from AGENTS.md, mends a draft, shows past hits, and a picked rule stops the next call", async () => {
@@ -132,6 +138,7 @@ Deno.test("a sentence comes with the last exchange, less its secrets, and a no s
     "Done.",
     drafted(NO_TOUCH),
     drafted(NO_TOUCH, NO_MKDIR),
+    drafted(),
   ], {
     rules: [{ name: "key", action: "redact", pattern: "k3y-\\w+", reason: "A key." }],
   });
@@ -197,8 +204,78 @@ Deno.test("with no UI it prints the draft, and a model that fails or sends no JS
   assert.deepEqual([box.requests.length, box.exists(".pi")], [6, false]);
 });
 
+Deno.test("an instruction is a list item or an order, and a quotation answers for its own sentence", () => {
+  const found = instructionsIn(
+    "# Always\n\nThis is a shop. Never push.\n\nBefore you finish:\n\n- Tabs, e.g. In YAML\n  too. It is history.\n" +
+      "- Do not run the tar tool here.\n- Do not run the zip tool here.\n\n```\n- never this\n```\n不要改锁文件。这是商店。",
+  );
+  const [tar, zip] = ["tar", "zip"].map((name) => `Do not run the ${name} tool here.`);
+  assert.deepEqual(found, ["Never push.", "Tabs, e.g. In YAML too.", tar, zip, "不要改锁文件。"]);
+  const quoted = ["This is a shop. **Never** push", "tabs", "Do not run `tar` tool here", "不要改锁文件"];
+  assert.deepEqual(leftOutOf(found, quoted), [zip]);
+});
+
+Deno.test("an instruction that is left out is asked about once more, and then shown", async () => {
+  const second = JSON.stringify({ covered: [{ instruction: "No sudo.", rule: "no-touch" }], noInstruction: [3] });
+  await using box = project([drafted(NO_TOUCH), second], { git: true });
+  const { stdout } = await box.print("/collie learn");
+  assert.match(box.requests[1].last, /\n1\. Make no folders\.\n2\. No sudo\.\n3\. Write clear code\.$/);
+  assert.match(stdout, /Left out by the model, and not enforced:\n {2}“Make no folders\.”\n\n/);
+  assert.equal(box.requests.length, 2);
+});
+
+Deno.test("the model sees nested and imported files, folders and scripts, and nothing ignored or secret", async () => {
+  const files = {
+    "AGENTS.md": "@docs/style.md\n@.env\n@private/notes.md\n@../outside.md\n",
+    "docs/style.md": "IMPORTED @../AGENTS.md",
+    "web/CLAUDE.md": "NESTED",
+    "private/AGENTS.md": "HIDDEN",
+    "private/notes.md": "HIDDEN",
+    "~/outside.md": "HIDDEN",
+    ".env": "HIDDEN=1",
+    ".gitignore": "private\n",
+    "package.json": '\uFEFF{ "scripts": { "check:types": "HIDDEN" } }',
+    Makefile: "CC := HIDDEN\r\nlint vet: a\r\n\tHIDDEN\r\n",
+    ...Object.fromEntries(
+      Array.from({ length: 200 }, (_, at) => [`z/p${at}/AGENTS.md`, `${at} ${"word ".repeat(900)}`]),
+    ),
+  };
+  await using box = sandbox({ git: true, files, script: [drafted()] });
+  box.write("link/keep", "");
+  symlinkSync("../.env", box.path("link/AGENTS.md"));
+  const { stdout } = await box.print("/collie learn");
+  const { text } = box.requests[0];
+  assert.match(text, /package\.json: check:types\n.*Makefile: lint, vet\n[^]*web\/ \(md\)[^]*IMPORTED[^]*NESTED/);
+  assert.doesNotMatch(text, /HIDDEN|private\/ \(|at the top:.*\.env/);
+  assert.ok(text.length < 300_000);
+  assert.match(stdout, /Not read: \.env is[^]*to keep the request small: 163 more instruction files/);
+  assert.match((await box.print("/collie learn .env")).stderr, /is a secret file/);
+});
+
+Deno.test("a draft shows its hits in recent commits, and a glob that matches nothing", async () => {
+  const rules = [
+    { name: "no-any", writes: ["src/**", "sources/**"], added: ": any", reason: "Type it." },
+    { name: "no-wip", runs: "git commit", message: "^wip", reason: "Say what." },
+  ];
+  await using box = sandbox({ files: { "src/a.ts": "" }, script: Array(2).fill(drafted(...rules)) });
+  const git = (...args) => execFileSync("git", args, { cwd: box.cwd, env: { ...box.env, ...GIT_IDENTITY } });
+  git("init", "-q");
+  assert.match((await box.print("/collie learn no any")).stdout, /There are no commits to try them on/);
+  for (const [index, message] of ["start", "wip: more", "last"].entries()) {
+    box.write(`src/${index}.ts`, index > 0 ? `// ${message}\nlet a: any;\n` : "");
+    git("add", ".");
+    git("commit", "-qm", message);
+  }
+  const { stdout } = await box.print("/collie learn no any");
+  assert.match(
+    stdout,
+    /2 hits in 3 commits, so it may be too wide\n +\w{7} src\/2\.ts:2\n.*\n.*matches `sources\/\*\*`\n/,
+  );
+  assert.match(stdout, /1 hit in 3 commits\n +\w{7} wip: more/);
+});
+
 Deno.test("an untrusted project gets the draft and no file", async () => {
-  await using box = project([drafted(NO_TOUCH)], { args: ["--no-approve"] });
+  await using box = project([drafted(NO_TOUCH), drafted()], { args: ["--no-approve"] });
   assert.match((await learn(box.rpc(), "")).shown, /because this project is not trusted\. The draft:[^]*"no-touch"/);
   assert.equal(box.exists(".pi"), false);
 });

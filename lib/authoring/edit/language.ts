@@ -31,7 +31,9 @@ function limitsOf({ hooks, inHistory, trust, about }: Key): string {
       hooks.every((hook) => CALL_HOOKS.includes(hook) || hook === "message_update"));
   return [
     isUsual ? "" : ` Hooks: ${hooks.join(", ")}.`,
-    inHistory === "never" && about !== "situation" && about !== "event" ? " Not inside earlier or since." : "",
+    inHistory === "never" && about !== "situation" && about !== "event"
+      ? " Not inside needs, after, earlier or since."
+      : "",
     trust === "trusted" ? " Needs the user's yes." : "",
   ].join("");
 }
@@ -63,8 +65,14 @@ export function describeLanguage(): string {
     ...ACTION_NAMES.map((action) => `- ${action}: ${ACTIONS[action].summary}`),
     ...keyLines(),
     "",
-    `Command and file keys are for ${CALL_HOOKS.join(" and ")}, and on any hook inside earlier and since. A rule on ` +
+    `Command and file keys are for ${
+      CALL_HOOKS.join(" and ")
+    }, and on any hook inside needs, after, earlier and since. A rule on ` +
     "message_update needs pattern, repeats, or added with its file keys, which interrupts a write as it streams.",
+    "",
+    "A rule with needs, no hook and no key on the call is judged when the run ends, and steers. On git commit, the " +
+    "files that it would take count as changed. In a rule with needs, <name> in a glob of the rule or of after stands " +
+    "for all or part of one folder's or file's name, and is that same text in needs and the reason.",
     "",
     "Joining conditions.",
     ...linesOf(JOINING_FIELDS),

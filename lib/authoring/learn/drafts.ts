@@ -2,13 +2,14 @@
 import { Failure } from "../../base/failure.ts";
 import { counted } from "../../base/phrases.ts";
 import { isError } from "../../base/problems.ts";
-import { isObject, type JsonObject, omit } from "../../base/values.ts";
+import { isObject, type JsonObject, omit, stringsIn } from "../../base/values.ts";
 import { allPresetRules } from "../../config/presets.ts";
 import type { Rule } from "../../language/rule.ts";
 import { readAlone } from "../edit/dialect.ts";
 import { describeFault, type EditHost } from "../edit/request.ts";
 import { problemsOf } from "../edit/validate.ts";
-import { mendRequest, NO_JSON } from "./prompt.ts";
+import { leftOutOf } from "./account.ts";
+import { accountRequest, mendRequest, NO_JSON } from "./prompt.ts";
 import { type PassedOver, readReply, type Reply } from "./reply.ts";
 
 /** A rule that is valid, and whose examples pass. */
@@ -33,6 +34,8 @@ export interface Drafted {
   faulty: Faulty[];
   readonly covered: PassedOver[];
   readonly uncheckable: PassedOver[];
+  /** The instructions that no reply has said anything of. */
+  leftOut: string[];
   /** What went wrong with the model since its last usable reply, as sentences. */
   troubles: string[];
 }
@@ -41,7 +44,8 @@ export interface Drafted {
 export type Converse = (text: string, doing: string) => Promise<string | Failure>;
 
 const MOST_MENDS = 2;
-const MOST_RULES = 100;
+const MOST_RULES = 200;
+const MOST_ASKED_AGAIN = 200;
 
 /** What a rule does, whatever it is called and whatever reason it gives. */
 const effectOf = ({ hook, action, tools, raw }: Rule): string =>
@@ -84,15 +88,6 @@ async function take(reply: Reply, drafted: Drafted, host: EditHost): Promise<Fau
   const note = (list: PassedOver[], item: PassedOver): void => {
     if (!list.some(({ instruction }) => instruction === item.instruction)) list.push(item);
   };
-  for (const item of reply.uncheckable) note(uncheckable, item);
-  for (const item of reply.covered) {
-    if (inForce.some(({ name }) => name === item.note)) note(covered, item);
-    else {note(uncheckable, {
-        ...item,
-        note: `the model says that "${item.note}" covers it, but no such rule is in force`,
-      });}
-  }
-
   const faulty: Faulty[] = [];
   for (const [position, given] of reply.rules.entries()) {
     const proved = await prove(given, position, host);
@@ -120,11 +115,30 @@ async function take(reply: Reply, drafted: Drafted, host: EditHost): Promise<Fau
     } else drafts.push({ ...proved, instruction });
   }
   drafted.faulty.push(...faulty);
+  for (const item of reply.uncheckable) note(uncheckable, item);
+  for (const item of reply.covered) {
+    const isKnown = [...inForce, ...drafts, ...drafted.faulty].some(({ name }) => name === item.note);
+    const doubt = `the model says that "${item.note}" covers it, but no such rule is in force`;
+    note(isKnown ? covered : uncheckable, isKnown ? item : { ...item, note: doubt });
+  }
   return faulty;
 }
 
-export async function draftRules(request: string, converse: Converse, host: EditHost): Promise<Drafted> {
-  const drafted: Drafted = { drafts: [], faulty: [], covered: [], uncheckable: [], troubles: [] };
+function quotationsIn({ rules, covered, uncheckable }: Reply): string[] {
+  const items = [...rules.filter(isObject), ...covered, ...uncheckable];
+  return items.flatMap(({ instruction }) => stringsIn(instruction));
+}
+
+/** @param instructions The sentences that the replies must account for. */
+export async function draftRules(
+  request: string,
+  instructions: readonly string[],
+  converse: Converse,
+  host: EditHost,
+): Promise<Drafted> {
+  const drafted: Drafted = { drafts: [], faulty: [], covered: [], uncheckable: [], leftOut: [], troubles: [] };
+  const quotations: string[] = [];
+  let askedAgain: string[] | undefined;
   let [message, doing] = [request, "drafting rules"];
   for (let mends = 0; mends <= MOST_MENDS; mends++) {
     const text = await converse(message, doing);
@@ -143,8 +157,16 @@ export async function draftRules(request: string, converse: Converse, host: Edit
     }
     drafted.troubles = [];
     const faulty = await take(reply, drafted, host);
-    if (faulty.length === 0) break;
-    [message, doing] = [mendRequest(faulty), `mending ${counted(faulty.length, "faulty rule")}`];
+    quotations.push(...quotationsIn(reply), ...reply.noInstruction.flatMap((at) => askedAgain?.[Number(at) - 1] ?? []));
+    drafted.leftOut = leftOutOf(instructions, quotations);
+    const toAsk = askedAgain ? [] : drafted.leftOut.slice(0, MOST_ASKED_AGAIN);
+    if (toAsk.length > 0) askedAgain = toAsk;
+    const tasks = [
+      faulty.length > 0 && [mendRequest(faulty), `mending ${counted(faulty.length, "faulty rule")}`],
+      toAsk.length > 0 && [accountRequest(toAsk), `asking about ${counted(toAsk.length, "more instruction")}`],
+    ].filter((task) => task !== false);
+    if (tasks.length === 0) break;
+    [message, doing] = [tasks.map(([text]) => text).join("\n\n"), tasks.map(([, label]) => label).join(" and ")];
   }
   return drafted;
 }

@@ -6,6 +6,8 @@ import type { Paths } from "./paths.ts";
 /** Plain data, so that the glob library loads only once a tool is called. */
 export interface Glob {
   readonly source: string;
+  /** As the rule has it, where `source` has wildcards in place of its `<name>`s. */
+  readonly written?: string;
   /** The folder that a relative glob starts from. The default is the working directory. */
   readonly root?: string;
 }

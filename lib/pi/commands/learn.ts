@@ -1,19 +1,29 @@
 /** `/collie learn`: from instructions in prose to rules that are proved, picked and saved. */
+import { homedir } from "node:os";
+import process from "node:process";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { mayEditProject, placeToAddTo } from "../../authoring/edit/catalog.ts";
 import { applyEdit, whyNewRuleIdle } from "../../authoring/edit/manage.ts";
 import { type EditHost, Refusal } from "../../authoring/edit/request.ts";
+import { globsMatchingNothing } from "../../authoring/idle_globs.ts";
+import { instructionsIn } from "../../authoring/learn/account.ts";
+import { tryOnCommits } from "../../authoring/learn/commits.ts";
 import { type Converse, type Draft, draftRules } from "../../authoring/learn/drafts.ts";
+import { describeProject, projectAt } from "../../authoring/learn/project.ts";
 import { request, systemPrompt } from "../../authoring/learn/prompt.ts";
 import { asRuleFile, type Evidence, evidenceFor, headingOf, review } from "../../authoring/learn/review.ts";
 import { findSource } from "../../authoring/learn/source.ts";
 import { Failure, UserError } from "../../base/failure.ts";
 import { clip, counted, printable } from "../../base/phrases.ts";
 import { mapStrings } from "../../base/values.ts";
+import { localPlace, realPathOf } from "../../facts/git/repository.ts";
+import { compileRule } from "../../language/compile.ts";
 import type { Hide } from "../../lifecycle/redaction.ts";
+import { Paths } from "../../matcher/files/paths.ts";
 import { said, sideCall, type SideMessage } from "../answers/side_call.ts";
 import { RecordingReader } from "../formats/recording.ts";
 import type { Host } from "../host.ts";
+import { secretFileTest } from "../secrets/secret_files.ts";
 import type { Session } from "../session.ts";
 import { choose, confirm } from "../ui/dialog.ts";
 import { answer, toStderr } from "../ui/output.ts";
@@ -26,7 +36,9 @@ interface Job {
   readonly signal: AbortSignal;
 }
 
-const SECONDS_PER_REPLY = 300;
+const SECONDS_PER_REPLY = 600;
+/** Pi's padding on both sides, and the hanging indent. */
+const MARGINS = 4;
 const CANCELLED = "Learning was cancelled. Nothing was saved.";
 const [ALL, SOME, NONE] = ["Save all", "Choose one by one", "Save none"];
 const [SAVE, SKIP] = ["Save it", "Skip it"];
@@ -66,6 +78,16 @@ function whyNotSavable({ session: { live }, ctx }: Job): string | undefined {
   return mayEditProject(live.options) ? undefined : "this project is not trusted";
 }
 
+/** The TUI starts a wrapped line at the margin, where it looks like the next item. */
+function hanging(text: string, { session: { host }, ctx }: Job): string {
+  if (ctx.mode !== "tui") return text;
+  return printable(text).split("\n").flatMap((line) => {
+    const indent = /^ */.exec(line)![0];
+    const parts = host.wrap(line.trimStart(), Math.max(20, process.stdout.columns - indent.length - MARGINS));
+    return parts.map((part, index) => `${indent}${index > 0 ? "  " : ""}${part}`);
+  }).join("\n");
+}
+
 /** Undefined when the user cancelled. */
 async function pick(
   drafts: readonly Draft[],
@@ -88,7 +110,7 @@ async function pick(
     const title = `pi-collie: save ${
       drafts.length > 1 ? `rule ${index + 1} of ${drafts.length}` : "this rule"
     } in ${file}?`;
-    const detail = [headingOf(draft), ...evidenceFor(draft, evidence)].join("\n");
+    const detail = hanging([headingOf(draft), ...evidenceFor(draft, evidence)].join("\n"), job);
     const choice = await choose(session, ctx, { title, detail, signal }, [SAVE, SKIP]);
     if (choice === undefined) return undefined;
     if (choice === SAVE) picked.push(draft);
@@ -153,25 +175,38 @@ export async function learn(
   const { signal } = controller;
   const job = { session, ctx, signal };
   const { hide } = session;
-  const found = findSource(argument, ctx.cwd);
+  const { config } = session.live;
+  const cwd = realPathOf(ctx.cwd);
+  const paths = new Paths(localPlace(cwd, homedir()));
+  const project = await projectAt(cwd, config.lists, secretFileTest(config, paths)).catch((thrown) => {
+    throw thrown instanceof Failure ? new UserError(`The project's files cannot be listed: ${thrown.cause}.`) : thrown;
+  });
+  const found = findSource(argument, cwd, project);
   const source = {
+    ...found,
     files: found.files.map(({ path, text }) => ({ path, text: hide(text) })),
     sentence: found.sentence && hide(found.sentence),
   };
   const whyNot = whyNotSavable(job);
   const place = whyNot ? undefined : placeToAddTo({ action: "add", scope: "project" }, editHost(job));
-  const root = place?.project ?? ctx.cwd;
+  const root = realPathOf(place?.project ?? cwd);
 
-  const { drafted, past } = await withProgress(session.host, ctx, () => controller.abort(), async (show) => {
+  const { drafted, evidence } = await withProgress(session.host, ctx, () => controller.abort(), async (show) => {
     const exchange = source.sentence ? lastExchange(ctx.sessionManager.getBranch(), hide) : [];
-    const first = request(source, root, session.live.config.rules, exchange);
-    const drafted = await draftRules(first, conversation(job, show), editHost(job));
-    return { drafted, past: await tryOnPast(drafted.drafts, root, job, show) };
+    const background = { root, project: hide(describeProject(project, root)), known: config.rules, exchange };
+    const instructions = source.files.flatMap(({ text }) => instructionsIn(text));
+    const drafted = await draftRules(request(source, background), instructions, conversation(job, show), editHost(job));
+    const rules = drafted.drafts.map(({ rule }) => compileRule(rule.raw, { source: rule.source, root }));
+    const past = await tryOnPast(rules, job, show);
+    show("trying the rules on recent commits");
+    const commits = await tryOnCommits(rules, config, paths.place, signal);
+    for (const [name, hits] of commits.byRule) commits.byRule.set(name, mapStrings(hits, (text) => hide(text)));
+    const idleGlobs = new Map(rules.map((rule) => [rule.name, globsMatchingNothing(rule, project.files, paths)]));
+    return { drafted, evidence: { source, past, commits, idleGlobs } };
   });
   if (signal.aborted) return CANCELLED;
   const { drafts, faulty, troubles } = drafted;
-  const evidence = { source, past };
-  const text = review(drafted, evidence);
+  const text = hanging(review(drafted, evidence), job);
   if (drafts.length === 0 && faulty.length + troubles.length > 0) throw new UserError(text, 1);
   if (drafts.length === 0) return text;
   if (!place) return `${text}\n\nNothing was saved, because ${whyNot}. The draft:\n${asRuleFile(drafts)}`;

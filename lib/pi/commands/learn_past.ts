@@ -4,13 +4,11 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { setImmediate as yieldToPi } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Draft } from "../../authoring/learn/drafts.ts";
 import type { PastHits } from "../../authoring/learn/review.ts";
 import { Player } from "../../authoring/replay/play.ts";
 import { Tally } from "../../authoring/replay/tally.ts";
 import { counted } from "../../base/phrases.ts";
-import { compileRule } from "../../language/compile.ts";
-import { withOnly } from "../../language/rule.ts";
+import { type Rule, withOnly } from "../../language/rule.ts";
 import { localDisk, namesIn } from "../../matcher/files/disk.ts";
 import { eventsIn, type Header, headerOf, usualSessionFolder } from "../formats/session_files.ts";
 import type { Session } from "../session.ts";
@@ -36,14 +34,11 @@ function recordings(ctx: ExtensionContext, agentDir: string): (Header & { file: 
   }).sort((a, b) => b.time - a.time);
 }
 
-/** @param root The folder that the drafts' globs will start from. */
 export async function tryOnPast(
-  drafts: readonly Draft[],
-  root: string,
+  rules: readonly Rule[],
   { session: { live }, ctx, signal }: { session: Session; ctx: ExtensionContext; signal: AbortSignal },
   show: (doing: string) => void,
 ): Promise<PastHits> {
-  const rules = drafts.map(({ rule }) => compileRule(rule.raw, { source: rule.source, root }));
   const player = new Player(withOnly(live.config, live.config.rules), rules);
   const tally = new Tally(rules, MOST.samples, player.hide);
   const past: PastHits = {
@@ -51,7 +46,7 @@ export async function tryOnPast(
     unread: 0,
     scores: new Map(tally.scores.map((each) => [each.rule.name, each])),
   };
-  if (drafts.length === 0 || signal.aborted) return past;
+  if (rules.length === 0 || signal.aborted) return past;
   const all = recordings(ctx, live.options.agentDir);
   let bytes = 0;
   let yieldedAt = Date.now();
@@ -59,7 +54,7 @@ export async function tryOnPast(
     if (past.sessions === MOST.sessions || bytes + recording.bytes > MOST.bytes) continue;
     bytes += recording.bytes;
     const total = Math.min(all.length, MOST.sessions);
-    show(`trying ${counted(drafts.length, "rule")} on past sessions, ${past.sessions + 1} of ${total}`);
+    show(`trying ${counted(rules.length, "rule")} on past sessions, ${past.sessions + 1} of ${total}`);
     try {
       for await (const played of player.play(eventsIn(recording.file, recording), ctx.cwd, homedir())) {
         tally.add(played, recording.file);

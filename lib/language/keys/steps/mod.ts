@@ -98,18 +98,19 @@ export const needs: Key<{ needs: Entry | readonly Entry[]; after?: Entry | reado
     const steps = entriesOf<Entry>(raw, "needs").map(([each, path]) =>
       new Step(each, [...ofRule.names, ...ofAfter.names], inner(path, { isNegated: !scope.isNegated, rule: {} }))
     );
+    const ways = steps.flatMap((step) => step.ways);
     const trigger = any(triggers.map(({ raw, path }) => scope.compile(raw, inner(path, {}))));
     const after = raw.after === undefined ? undefined : recallOf(trigger, ["after", raw.after], scope, 1, ofAfter);
     const [written, since] = [steps.map((step) => step.text).join(" and "), after ? ` after (${trigger.text})` : ""];
     return {
       text: `still needs ${written}${since}`,
-      inner: [...listed(after), ...steps.map(({ recall }) => recall)],
+      inner: [...listed(after), ...ways.map(({ recall }) => recall)],
       test(at) {
-        const taken = scope.hook === "tool_call" ? commitOf(at) : undefined;
-        const isAskedOfGit = after !== undefined || steps.some(({ isWrite }) => isWrite);
-        if (taken instanceof Unknown && isAskedOfGit) return taken;
+        const isOnChanges = after !== undefined || ways.some(({ isWrite }) => isWrite);
+        const commit = scope.hook === "tool_call" && isOnChanges ? commitOf(at) : undefined;
+        if (commit instanceof Unknown) return commit;
         const start = scope.hook === "agent_end" ? at.past.requestStart * ENTRY_SPAN : BEFORE_THE_SESSION;
-        const occasion = { at, start, commit: taken instanceof Unknown ? undefined : taken };
+        const occasion = { at, start, commit };
         const own = ofRule.valuesOf(at, at);
         const always = { moment: BEFORE_THE_SESSION, tree: treeOf(at, at) };
         const causes = (after ? causesIn(after, occasion) : [always]).flatMap((cause: Cause) => {

@@ -31,7 +31,8 @@ export interface Occasion {
 const hasTest = (condition: Condition, about: string): boolean =>
   testsIn(condition).some(({ traits }) => traits.about === about);
 
-export class Step {
+/** One way to do a step. */
+class Way {
   /** With any text for each name. A session records this one, and the one for each value narrows it. */
   readonly recall: Recall;
   readonly text: string;
@@ -58,12 +59,11 @@ export class Step {
     this.#mustPass = isCommand && !hasRole(plain, "status");
     this.#mustFollow = isCommand || !(hasTest(plain, "file") || hasRole(plain, "message of the user"));
     this.isWrite = !this.#mustFollow && hasTest(plain, "file") && !hasRole(plain, "reads");
-    this.text = `(${plain.text})`;
+    this.text = plain.text;
     const source = this.#mustPass ? { ...wide, passed: true } : wide;
     this.recall = recallOf(scope.compile(source, scope), source, scope);
   }
 
-  /** Undefined when that cannot be told. */
   isDone({ moment, tree, values = {} }: Cause, { at, start, commit }: Occasion): boolean | undefined {
     const recall = this.#recallFor(values);
     const { isWrite } = this;
@@ -77,8 +77,7 @@ export class Step {
     return found.length > 0 ? undefined : false;
   }
 
-  /** For the model. */
-  describe(values: Values = {}): string {
+  describe(values: Values): string {
     const written = this.#written;
     const text = typeof written === "string"
       ? `run \`${filledIn(written, values)}\``
@@ -111,6 +110,36 @@ export class Step {
         (hasWildcard(glob) && expandWildcards(paths!.disk!, path).paths.length > 0);
     };
     return paths?.disk !== undefined && !globs.flat().flatMap(expandBraces).some(exists);
+  }
+}
+
+/** Each alternative of `any` has its own timing: a file may be written before the change, and a command has to follow it. */
+function waysIn(entry: Entry): Entry[] {
+  const isChoice = typeof entry !== "string" && entry.any && Object.keys(entry).length === 1;
+  return isChoice ? entry.any!.flatMap(waysIn) : [entry];
+}
+
+export class Step {
+  readonly ways: readonly Way[];
+
+  /** @param bound The names that the rule's globs bind. */
+  constructor(written: Entry, bound: readonly string[], scope: Scope) {
+    this.ways = waysIn(written).map((each) => new Way(each, bound, scope));
+  }
+
+  get text(): string {
+    return `(${this.ways.map(({ text }) => text).join(" or ")})`;
+  }
+
+  /** Undefined when that cannot be told. */
+  isDone(cause: Cause, occasion: Occasion): boolean | undefined {
+    const results = this.ways.map((way) => way.isDone(cause, occasion));
+    return results.includes(true) || (results.includes(undefined) ? undefined : false);
+  }
+
+  /** For the model. */
+  describe(values: Values = {}): string {
+    return this.ways.map((way) => way.describe(values)).join(", or ");
   }
 }
 
