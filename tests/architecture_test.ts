@@ -69,7 +69,8 @@ Deno.test("only lib/pi knows Pi, and only its entry loads it", () => {
 });
 
 Deno.test("starting in Pi loads no shell parser, file parser, editor or CLI", () => {
-  const loaded = loadedBy("lib/pi/extension.ts");
+  assert.deepEqual(loadedBy("lib/pi/extension.ts").filter((name) => /engine|^rules\/|\/keys\//.test(name)), []);
+  const loaded = loadedBy("lib/pi/parts.ts");
   assert.ok(loaded.includes("lib/lifecycle/engine.ts"));
   assert.deepEqual(
     loaded.filter((name) => /unbash|picomatch|jsonc-parser|lockfile|ast-grep|\/edit\/|\/cli\//.test(name)),

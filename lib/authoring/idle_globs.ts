@@ -13,9 +13,11 @@ export interface PlacedGlob {
   readonly path: JsonPath;
 }
 
-/** Those on files that should be in the project now. A rule on `creates` is about files that should not. */
+/** Those on files that should be there now. `creates` is about files that should not, and an idle exception is harmless. */
 function globsOnProject({ condition }: Rule): PlacedGlob[] {
-  const tests = allTestsIn(condition).filter(({ traits }) => !plays(traits, "content"));
+  const tests = allTestsIn(condition).filter(({ traits, path }) =>
+    !plays(traits, "content") && !path.includes("except")
+  );
   return tests.flatMap(({ globs = [], path }) => globs.map((glob) => ({ glob, path })))
     .filter(({ glob }) => !/^(?:[~/\\$]|\.\.|\w:)/.test(glob.source));
 }

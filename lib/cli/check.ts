@@ -7,7 +7,7 @@ import type { SpannedDiagnostic } from "../config/diagnostics.ts";
 import { FORMATS } from "../config/formats/table.ts";
 import { isSkipped } from "../config/load/layer.ts";
 import type { SearchedPlace } from "../config/load/loader.ts";
-import { presetSource } from "../config/presets.ts";
+import { presetSource } from "../config/preset_source.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { diagnosticJson, printFramed } from "./output/diagnostics.ts";
 import { type Piece, printTable, styled } from "./output/printer.ts";

@@ -14,6 +14,7 @@ import { joinedLists, type Lists } from "../language/lists.ts";
 import type { RawRule, Terms } from "../language/raw.ts";
 import type { Rule } from "../language/rule.ts";
 import openings from "./preset_openings.json" with { type: "json" };
+import { presetSource } from "./preset_source.ts";
 import { expandTerms } from "./terms.ts";
 
 /** Tests validate these files, so starting Pi does not have to. */
@@ -41,10 +42,6 @@ export const DEFAULT_PRESETS: readonly string[] = ["style-en", "style-zh", "safe
 
 export function isStylePreset(name: string): boolean {
   return name.startsWith("style-");
-}
-
-export function presetSource(name: string): string {
-  return `preset ${name}`;
 }
 
 export function rawPresetRules(name: string): readonly RawRule[] {

@@ -4,10 +4,13 @@ import { counted, listOf, quoted } from "../base/phrases.ts";
 import { isError } from "../base/problems.ts";
 import { type Diagnostic, formatDiagnostic } from "../config/diagnostics.ts";
 import { guardsOff } from "../config/load/guards_off.ts";
+import { isSkipped } from "../config/load/layer.ts";
 import { ConfigLoader, type Loaded, type LoadOptions } from "../config/load/loader.ts";
 import { ACTIONS } from "../language/actions.ts";
+import type { RawRule } from "../language/raw.ts";
 import { type Config, rulesInForce } from "../language/rule.ts";
 import type { Host } from "./host.ts";
+import type { Neighbours } from "./neighbours.ts";
 import { trustAtStart } from "./trust.ts";
 import { tell } from "./ui/output.ts";
 
@@ -56,6 +59,24 @@ export class LiveConfig {
     return [...guardsOff(this.loaded), ...this.loaded.notices];
   }
 
+  /** Sentences on the rules and files that do not run. */
+  get leftOut(): string[] {
+    const { places, diagnostics } = this.loaded;
+    const untrusted = places.filter(({ status, layer }) => status === "untrusted" || layer?.isRestricted);
+    const errors = diagnostics.filter(isError);
+    const others = places.filter((place) =>
+      !untrusted.includes(place) && !errors.some(({ file }) => file === place.file)
+    );
+    return [
+      ...errors.map(formatDiagnostic),
+      ...untrusted.map(({ file }) => `rules of ${file} were left out, as the project is not trusted; pass --approve`),
+      ...others.flatMap(({ file, layer }) =>
+        (layer?.entries ?? []).filter((entry) => isSkipped(entry) && (entry.written as RawRule)?.enabled !== false)
+          .map(({ name }) => `the rule "${name}" of ${file} was left out; pi-collie check says why`)
+      ),
+    ];
+  }
+
   /** Lets the next refresh drop the guards that were kept from a file that is gone or empty. */
   forgetLost(): void {
     this.#loader.forgetLost();
@@ -100,26 +121,4 @@ export class LiveConfig {
     }
     tell(ctx, [...lines, ...cautions].join("\n"), errors.length > 0 ? "error" : "warning");
   }
-}
-
-/** The older extensions that are loaded beside this one. Each keeps its own job, so that nothing is done twice. */
-export interface Neighbours {
-  readonly whoasked: boolean;
-  readonly shepherd: boolean;
-}
-
-/** Call this before registering our own `/whoasked` and `shepherd_rules`. */
-export function findNeighbours(pi: ExtensionAPI): Neighbours {
-  return {
-    whoasked: pi.getCommands().some(({ name, source }) => source === "extension" && name === "whoasked"),
-    shepherd: pi.getAllTools().some(({ name }) => name === "shepherd_rules"),
-  };
-}
-
-export function describeNeighbours({ whoasked, shepherd }: Neighbours): string[] {
-  const remedy = "Remove it with `pi remove`, and pi-collie takes over with the same files.";
-  return [
-    ...whoasked ? [`pi-whoasked is loaded too, so re-answering is left to it. ${remedy}`] : [],
-    ...shepherd ? [`pi-shepherd is loaded too, so its rule files are left to it. ${remedy}`] : [],
-  ];
 }

@@ -1,7 +1,7 @@
 /** One Pi session: its engine, the facts that the engine needs, and the record of what it did. */
 import { homedir } from "node:os";
 import process from "node:process";
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { attempt } from "../base/failure.ts";
 import { commitOnDisk, localPlace } from "../facts/git/repository.ts";
 import type { Event, Firing, Verdict } from "../language/events.ts";
@@ -19,12 +19,17 @@ import type { LiveConfig } from "./live_config.ts";
 import { Outbox } from "./replies/outbox.ts";
 import { mayInterrupt, type RetryEffect, type RetrySignal, type RetryState, step, WATCHING } from "./replies/retry.ts";
 import type { LearnedSecrets } from "./secrets/learned.ts";
-import { leftOut } from "./strict.ts";
 import { summaryOf } from "./ui/cards.ts";
 import { Footer } from "./ui/footer.ts";
 import { tell } from "./ui/output.ts";
 
 const SUBAGENT_VARIABLES = ["PI_SUBAGENT_AGENT", "PI_SUBAGENT_SESSION", "PI_SUBAGENT_CHILD"];
+
+/** How a command or a tool gets its session, which may still be loading. */
+export interface Sessions {
+  now(): Session | undefined;
+  ready(ctx: ExtensionContext): Promise<Session>;
+}
 
 export class Session {
   readonly pi: ExtensionAPI;
@@ -61,8 +66,10 @@ export class Session {
   }
 
   /** Takes up the current branch: after a start, a resume or a move in the tree. */
-  async restore(ctx: ExtensionContext): Promise<void> {
-    const branch = ctx.sessionManager.getBranch();
+  async restore(
+    ctx: ExtensionContext,
+    branch: readonly SessionEntry[] = ctx.sessionManager.getBranch(),
+  ): Promise<void> {
     const { firings, spent, undelivered } = remember(branch);
     this.firings = firings;
     this.outbox = new Outbox();
@@ -136,7 +143,7 @@ export class Session {
   takeUnmet(): string[] {
     const off = this.engine.rules.all.filter((rule) => this.engine.stateOf(rule) === "switched off");
     const causes = [
-      ...leftOut(this.live.loaded),
+      ...this.live.leftOut,
       ...off.map(({ name }) => `the rule "${name}" was switched off, as it could not be judged`),
       ...this.heldSteers.map(({ rule, reason }) => `the run ended with the rule "${rule}" unmet: ${reason}`),
     ];

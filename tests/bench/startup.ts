@@ -1,9 +1,11 @@
-/** `deno task bench:startup [ROUNDS]`: what the installed npm package adds to a `pi -p` run with one call and one reply, on Node. */
+/** `deno task bench:startup [ROUNDS]`: what the installed npm package adds to a whole `pi -p` run, on Node. */
 import assert from "node:assert/strict";
 import { cpus } from "node:os";
 import process from "node:process";
+import { setTimeout as sleep } from "node:timers/promises";
 import manifest from "../../package.json" with { type: "json" };
 import { bareSandbox, exec, installPi, piNode, TARBALL } from "../install/support.ts";
+import { median, ms, report } from "./measure.ts";
 
 const ROUNDS = Number(process.argv[2] ?? 40);
 /** These fill Node's and Pi's compile caches. */
@@ -14,16 +16,23 @@ const RULES = [
   { name: "no-force-push", runs: "git push", with: ["-f", "--force"], reason: "Use --force-with-lease." },
   { name: "keep-env", writes: "**/.env", action: "ask", reason: "Holds secrets." },
 ];
-const CALL = { calls: [["bash", { command: "ls && echo $((1 + 2))" }]] };
+const FIRST_TOKEN_MS = 600;
+const CALL = { calls: [["bash", { command: "ls && cat a.ts | head" }]], before: () => sleep(FIRST_TOKEN_MS) };
+const FILES = { "a.ts": "console.log(0.1 + 0.2);\n" };
 const REPLY = "Binary floats cannot hold 0.1 or 0.2 exactly, so their sum is 0.30000000000000004.";
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const piFolder = installPi(PI);
 await using boxes = new AsyncDisposableStack();
 
 async function arm(name, { isInstalled = true, ...setup } = {}) {
   const box = boxes.use(
-    bareSandbox({ piFolder, script: Array(WARM_UPS + ROUNDS).fill([CALL, REPLY]).flat(), ...setup }),
+    bareSandbox({
+      piFolder,
+      script: Array(WARM_UPS + ROUNDS).fill([CALL, REPLY]).flat(),
+      git: true,
+      ...setup,
+      files: { ...FILES, ...setup.files },
+    }),
   );
   if (isInstalled) {
     assert.equal((await box.pi("install", `npm:pi-collie@file:${TARBALL}`)).code, 0);
@@ -34,14 +43,12 @@ async function arm(name, { isInstalled = true, ...setup } = {}) {
 }
 
 const arms = [
-  await arm("no extension", { isInstalled: false }),
   // Pi starts its loader for any extension, so this is the least that one can cost.
   await arm("an empty one", {
     isInstalled: false,
     files: { "~/.pi/agent/extensions/empty.js": "export default () => {};" },
   }),
-  await arm("default presets"),
-  await arm("with a rule file", { config: { rules: RULES } }),
+  await arm("pi-collie", { config: { rules: RULES } }),
 ];
 for (let round = 0; round < WARM_UPS + ROUNDS; round++) {
   // The arms take turns in a rotating order, so that a change in load falls on all alike.
@@ -55,7 +62,6 @@ for (let round = 0; round < WARM_UPS + ROUNDS; round++) {
 }
 
 console.log(`Pi ${PI}, Node ${exec(piNode(), ["-v"])}, ${cpus().length} × ${cpus()[0].model}, ${ROUNDS} runs each`);
-for (const { name, times } of arms) {
-  const ratio = median(times) / median(arms[1].times);
-  console.log(`${name.padEnd(18)}median ${median(times).toFixed(0).padStart(5)} ms   ratio ${ratio.toFixed(3)}`);
-}
+const [empty, collie] = arms.map(({ times }) => median(times));
+const detail = `${ms(collie)} against ${ms(empty)}`;
+report("A whole run, against an empty extension", 100 * (collie / empty - 1), { unit: "%", most: 5, detail });

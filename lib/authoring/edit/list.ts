@@ -3,7 +3,7 @@ import { isError } from "../../base/problems.ts";
 import type { FileScope } from "../../config/formats/table.ts";
 import { inline } from "../../config/jsonc/text.ts";
 import type { Loaded, SearchedPlace } from "../../config/load/loader.ts";
-import { presetSource } from "../../config/presets.ts";
+import { presetSource } from "../../config/preset_source.ts";
 import { placesInOrder, SCOPES, type Slot, slotsOf } from "./catalog.ts";
 import type { EditHost, RulesRequest } from "./request.ts";
 

@@ -30,6 +30,7 @@ export interface Evidence {
 /** Text from the model gets one line, so that it cannot pose as a part of the evidence. */
 const LONGEST_LINE = 300;
 const quote = (text: string): string => `“${oneLine(text, LONGEST_LINE)}”`;
+const LONGEST_PASSED_OVER = 140;
 const MOST_LEFT_OUT = 40;
 
 function origin({ instruction }: Draft, { files, sentence }: Instructions): string {
@@ -76,8 +77,9 @@ export const headingOf = ({ name, rule }: Draft): string => `${oneLine(name, 80)
 export function evidenceFor(draft: Draft, { source, past, commits, idleGlobs }: Evidence): string[] {
   const idle = idleGlobs.get(draft.name) ?? [];
   return [
+    `Reason: ${inline(draft.rule.reason)}`,
     `From: ${origin(draft, source)}`,
-    `Rule: ${inline(omit(draft.written, ["name", "examples"]))}`,
+    `Rule: ${inline(omit(draft.written, ["name", "action", "reason", "examples"]))}`,
     `Examples: ${examples(draft)}`,
     ...hits(draft, past),
     ...commitHits(draft, commits),
@@ -101,7 +103,7 @@ export function review(drafted: Drafted, evidence: Evidence): string {
   const hasFailed = faulty.length + troubles.length > 0;
   const nothing = hasFailed ? "No rule was learned, and nothing was saved." : "pi-collie has no new rule to offer.";
   const noted = ({ instruction, note }: PassedOver): string =>
-    `${quote(instruction)}${note && `: ${oneLine(note, LONGEST_LINE)}`}`;
+    `${quote(clip(instruction, LONGEST_PASSED_OVER))}${note && `: ${oneLine(note, LONGEST_LINE)}`}`;
   return [
     drafts.length > 0 ? `pi-collie drafted ${counted(drafts.length, "rule")}.` : nothing,
     ...troubles,

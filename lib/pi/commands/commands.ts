@@ -4,8 +4,8 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { UserError } from "../../base/failure.ts";
 import { printable } from "../../base/phrases.ts";
-import { presetSource } from "../../config/presets.ts";
-import type { Session } from "../session.ts";
+import { presetSource } from "../../config/preset_source.ts";
+import type { Session, Sessions } from "../session.ts";
 import { answer, tell } from "../ui/output.ts";
 import type * as Reports from "./reports.ts";
 
@@ -189,21 +189,21 @@ async function run(
   }
 }
 
-export function registerCommand(pi: ExtensionAPI, command: SlashName, session: () => Session | undefined): void {
+export function registerCommand(pi: ExtensionAPI, command: SlashName, sessions: Sessions): void {
   let hasEnded = false;
   pi.on("session_shutdown", () => {
     hasEnded = true;
-    learning.get(session()!)?.abort();
+    learning.get(sessions.now()!)?.abort();
   });
   pi.registerCommand(command, {
     description: command === "collie" ? "See and switch pi-collie's rules" : "See and switch re-answering",
     getArgumentCompletions(typed): AutocompleteItem[] | null {
-      const items = complete(command, typed, session());
+      const items = complete(command, typed, sessions.now());
       return items.length > 0 ? items : null;
     },
     async handler(line, ctx): Promise<void> {
       try {
-        answer(ctx, await run(command, line, session(), ctx));
+        answer(ctx, await run(command, line, await sessions.ready(ctx).catch(() => undefined), ctx));
       } catch (error) {
         // Pi makes every use of an ended session's context throw.
         if (hasEnded) return;

@@ -1,16 +1,16 @@
-import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { RulesRequest } from "../../authoring/edit/request.ts";
 import { ACTION_NAMES } from "../../language/actions.ts";
-import { fieldOf, KEYS } from "../../language/keys/mod.ts";
-import type { Session } from "../session.ts";
+import type { Sessions } from "../session.ts";
 
-/** It is sent with every request, so it only names the keys. `help` says the rest. */
+/** It is sent with every request, so it only names the usual keys. `help` says the rest. */
 const DESCRIPTION = `List, add, update or delete the user's pi-collie rules. Use it in place of editing a rule file. \
 Rules are checked, and their examples run, before they are saved. A change applies at once.
 A rule has "name", "reason" (told to the model when it fires) and keys that must all hold:
 - shell command: {"runs": "git push", "with": ["-f"]}; file: {"writes": "src/**", "added": REGEX}
 - wording of a reply: {"action": "retry", "pattern": REGEX}
-Keys: ${[...new Set(KEYS.map(fieldOf))].join(", ")}, all, any, not, except.
+- steps that must come first: {"runs": "git commit", "after": "src/**", "needs": "npm test"}
+Other usual keys: reads, creates, deletes, removed, message, prompt, branch, all, any, not, except.
 "action": ${ACTION_NAMES.join(", ")} (default block). Add "examples": {"match": [...], "noMatch": [...]}.
 The action "help" explains every key, hook and kind of example.`;
 
@@ -38,9 +38,9 @@ const PARAMETERS = {
   },
 };
 
-export function registerRulesTool(session: Session): void {
+export function registerRulesTool(pi: ExtensionAPI, sessions: Sessions): void {
   const modelsRules = new Set<string>();
-  session.pi.registerTool({
+  pi.registerTool({
     name: "shepherd_rules",
     label: "Rules",
     description: DESCRIPTION,
@@ -49,7 +49,8 @@ export function registerRulesTool(session: Session): void {
     executionMode: "sequential",
     async execute(_id, parameters, signal, _onUpdate, ctx) {
       const request = parameters as RulesRequest;
-      const [{ manageRules }, dialog] = await Promise.all([
+      const [session, { manageRules }, dialog] = await Promise.all([
+        sessions.ready(ctx),
         import("../../authoring/edit/manage.ts"),
         import("../ui/dialog.ts"),
       ]);

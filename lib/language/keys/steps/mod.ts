@@ -103,7 +103,7 @@ export const needs: Key<{ needs: Entry | readonly Entry[]; after?: Entry | reado
     const after = raw.after === undefined ? undefined : recallOf(trigger, ["after", raw.after], scope, 1, ofAfter);
     const [written, since] = [steps.map((step) => step.text).join(" and "), after ? ` after (${trigger.text})` : ""];
     return {
-      text: `still needs ${written}${since}`,
+      text: `a step is missing of ${written}${since}`,
       inner: [...listed(after), ...ways.map(({ recall }) => recall)],
       test(at) {
         const isOnChanges = after !== undefined || ways.some(({ isWrite }) => isWrite);

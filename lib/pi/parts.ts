@@ -1,0 +1,73 @@
+/** The parts that handle a session's events. They hold the engine, and are most of what there is to load. */
+import { setImmediate as yieldToPi } from "node:timers/promises";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { statedAnswers } from "../language/needs.ts";
+import type { Event } from "../language/events.ts";
+import { Engine } from "../lifecycle/engine.ts";
+import { ToolCalls } from "./calls/tool_calls.ts";
+import type { AgentMessage, Host } from "./host.ts";
+import { LiveConfig } from "./live_config.ts";
+import type { Neighbours } from "./neighbours.ts";
+import { Replies } from "./replies/replies.ts";
+import * as runs from "./replies/runs.ts";
+import { inTurns } from "./replies/turns.ts";
+import { withoutShellSecrets } from "./secrets/results.ts";
+import { Session } from "./session.ts";
+import { failStrictRun } from "./strict.ts";
+
+export interface Parts {
+  readonly session: Session;
+  readonly replies: Replies;
+  readonly toolCalls: ToolCalls;
+  readonly runs: typeof runs;
+  /** The messages as the model is to get them. */
+  forModel(messages: AgentMessage[], ctx: ExtensionContext): Promise<AgentMessage[]>;
+}
+
+/** How the session was when it opened. */
+export interface Opening {
+  readonly ctx: ExtensionContext;
+  readonly branch: readonly SessionEntry[];
+  readonly neighbours: Neighbours;
+}
+
+export async function startParts(pi: ExtensionAPI, host: Host, { ctx, branch, neighbours }: Opening): Promise<Parts> {
+  const live = new LiveConfig(pi, ctx, host, neighbours);
+  await live.refresh(ctx);
+  const session = new Session(pi, host, live);
+  await session.restore(ctx, branch);
+  failStrictRun(session.takeUnmet(), ctx);
+  session.footer.show(ctx);
+  const replies = new Replies(session);
+  if (ctx.mode === "tui") {
+    ctx.ui.onTerminalInput((data) =>
+      void replies.onKey(!host.isKeyRelease(data) && host.isKey(data, "app.interrupt"), ctx)
+    );
+  }
+  const forModel: Parts["forModel"] = async (messages, now) =>
+    inTurns(await withoutShellSecrets(session, messages, now), () => now.sessionManager.getBranch(), host);
+  return { session, replies, toolCalls: new ToolCalls(session), runs, forModel };
+}
+
+const SAMPLE_CALL = { tool: "bash", input: { command: "cd src && cat a.ts | head" } };
+const SAMPLE_TEXT = "The parser reads each line of the file, and then it checks the result.\n".repeat(4);
+const SAMPLE_EVENTS: readonly Event[] = [
+  { type: "tool_call", ...SAMPLE_CALL },
+  { type: "tool_result", ...SAMPLE_CALL, result: SAMPLE_TEXT },
+  { type: "message_start" },
+  { type: "message_update", delta: SAMPLE_TEXT },
+  { type: "message_end", text: SAMPLE_TEXT },
+];
+
+/** Code and regexes are slow the first time. So while the model has yet to answer, a spare engine judges a sample. */
+export async function warmUp({ session }: Parts, ctx: ExtensionContext, isWaiting: () => boolean): Promise<void> {
+  await yieldToPi();
+  if (!isWaiting()) return;
+  const { readCall } = await import("../matcher/call.ts");
+  const [engine, facts] = [new Engine(session.live.config, readCall), session.factsFor(ctx)];
+  for (const event of SAMPLE_EVENTS) {
+    await yieldToPi();
+    if (isWaiting()) await engine.judge(event, facts, statedAnswers(facts));
+  }
+  if (isWaiting()) await import("./secrets/learned.ts");
+}
