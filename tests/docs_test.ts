@@ -58,7 +58,8 @@ Deno.test("the table of hooks is the engine's", () => {
 Deno.test("every field, builtin, setting and preset rule is documented", () => {
   const missing = (page, words) =>
     words.filter((word) => !new RegExp(`\`${word.replace("$", "\\$")}[\`:]`).test(read(page)));
-  const older = ["comment", "conditions", "conditionLogic", "negate", "has_edits", "has_read", "edited_since"];
+  const older = ["comment", "conditions", "conditionLogic", "negate", "has_edits", "has_read", "edited_since"]
+    .concat("skipCommitMessage", "requireSuccess", "always");
   const names = [...RULE_KEYS, ...ACTION_NAMES, ...KEYS.map(({ name }) => name)];
   assert.deepEqual(missing("docs/rules.md", names.filter((name) => !older.includes(name))), []);
   assert.deepEqual(missing("docs/moving-over.md", older), []);

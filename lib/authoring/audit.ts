@@ -1,4 +1,6 @@
 /** The findings that cost too much to look for each time Pi starts. All are warnings. */
+import { posix } from "node:path";
+import { closest, quoted } from "../base/phrases.ts";
 import { type Problem, under, warning } from "../base/problems.ts";
 import { type JsonObject, listed } from "../base/values.ts";
 import { firstProblems, type SpannedDiagnostic } from "../config/diagnostics.ts";
@@ -6,12 +8,15 @@ import type { Layer, RuleEntry } from "../config/load/layer.ts";
 import { asWritten } from "../config/spellings.ts";
 import { syntaxFaults } from "../facts/syntax.ts";
 import type { Facts } from "../language/events.ts";
+import { isListed } from "../language/lists.ts";
 import { isScenario } from "../language/raw.ts";
 import type { Config, Rule } from "../language/rule.ts";
 import { allTestsIn } from "../language/tree.ts";
+import { type Disk, Paths } from "../matcher/files/paths.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
 import { descendants, isAtom, minLength, type RegexNode } from "../matcher/regex/syntax.ts";
 import { isTestable, overtakerOf } from "./examples/examples.ts";
+import { globsInMissingFolders } from "./idle_globs.ts";
 import { likelySlips } from "./likely_slips.ts";
 
 /** Each example is put to all rules, which is quadratic. */
@@ -77,8 +82,32 @@ function* auditRule(rule: Rule): Generator<Problem> {
   }
 }
 
-/** @param config What the layers merge to. */
-export async function audit(layers: readonly Layer[], config: Config, place: Facts): Promise<SpannedDiagnostic[]> {
+function missingFolders(rule: Rule, paths: Paths): Problem[] {
+  return globsInMissingFolders(rule, paths).map(
+    ({ glob, path, folder }) => {
+      const parent = paths.fromShell(posix.dirname(folder), paths.root(glob.root));
+      const meant = closest(posix.basename(folder), paths.disk!.list(parent).map(({ name }) => name));
+      const remedy = meant ? `did you mean ${quoted(posix.join(posix.dirname(folder), meant))}?` : "check its spelling";
+      return warning(
+        path,
+        `${quoted(glob.written ?? glob.source)} starts in ${quoted(folder)}, which does not exist; ${remedy}`,
+      );
+    },
+  );
+}
+
+/**
+ * @param config What the layers merge to.
+ * @param disk With it, globs are held against the project's folders.
+ */
+export async function audit(
+  layers: readonly Layer[],
+  config: Config,
+  place: Facts,
+  disk?: Disk,
+): Promise<SpannedDiagnostic[]> {
+  const isBuildOutput = (name: string): boolean => isListed(config.lists.buildOutput, name);
+  const paths = disk && new Paths({ cwd: place.cwd!, home: place.home!, disk, isBuildOutput });
   // Merging may rename or change a rule, and keeps what it was compiled from.
   const running = new Map(config.rules.map((rule) => [rule.raw, rule]));
   const lastHolders = new Map(
@@ -93,7 +122,9 @@ export async function audit(layers: readonly Layer[], config: Config, place: Fac
     }
     const other = running.size <= MOST_RULES_PLAYED && await overtakerOf(running.get(rule.raw)!, config, place);
     const message = `on its own examples this never gets to ${rule.action}, as "${other}" acts first; narrow that rule`;
-    return [...other ? [warning(["name"], message)] : [], ...firstProblems(auditRule(rule))];
+    // A personal file serves many projects, so its globs need not fit this one.
+    const missing = paths && layer.project !== undefined ? missingFolders(running.get(rule.raw)!, paths) : [];
+    return [...other ? [warning(["name"], message)] : [], ...firstProblems(auditRule(rule)), ...missing];
   }
 
   const found: SpannedDiagnostic[] = [];

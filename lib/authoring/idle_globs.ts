@@ -1,5 +1,6 @@
 /** Finds the globs of a rule that look healthy and guard nothing, as `tests/fixtures/**` for `test/fixture`. */
 import type { JsonPath } from "../base/problems.ts";
+import { distinctBy } from "../base/values.ts";
 import { plays } from "../language/key.ts";
 import type { Rule } from "../language/rule.ts";
 import { allTestsIn } from "../language/tree.ts";
@@ -44,8 +45,10 @@ export function globsInMissingFolders(rule: Rule, paths: Paths): (PlacedGlob & {
       if (!paths.disk!.kind(paths.fromShell(folder, paths.root(root)))) return folder;
     }
   };
-  return globsOnProject(rule).flatMap((each) => {
-    const folders = expandBraces(each.glob.source).map((source) => missingIn(source, each.glob.root));
-    return folders.every(Boolean) ? { ...each, folder: folders[0]! } : [];
-  });
+  return distinctBy(globsOnProject(rule), ({ glob, path }) => `${path} ${glob.written ?? glob.source}`).flatMap(
+    (each) => {
+      const folders = expandBraces(each.glob.source).map((source) => missingIn(source, each.glob.root));
+      return folders.every(Boolean) ? { ...each, folder: folders[0]! } : [];
+    },
+  );
 }

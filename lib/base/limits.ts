@@ -4,7 +4,7 @@ export const LIMITS = {
   rules: 5_000,
   patternLength: 10_000,
   nesting: 64,
-  /** `all`, `any`, `not` and their kin, one inside another. */
+  /** Conditions, one inside another. */
   conditionDepth: 16,
   listLength: 1_000,
   repeats: 40,

@@ -8,6 +8,7 @@ import { FORMATS } from "../config/formats/table.ts";
 import { isSkipped } from "../config/load/layer.ts";
 import type { SearchedPlace } from "../config/load/loader.ts";
 import { presetSource } from "../config/preset_source.ts";
+import { localDisk } from "../matcher/files/disk.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { diagnosticJson, printFramed } from "./output/diagnostics.ts";
 import { type Piece, printTable, styled } from "./output/printer.ts";
@@ -55,14 +56,18 @@ function printOrigins({ config, layers }: Rules, { out, io }: Invocation): void 
 }
 
 function printReport(rules: Rules, diagnostics: readonly SpannedDiagnostic[], invocation: Invocation): void {
-  const { out, io } = invocation;
+  const { out, io, flags } = invocation;
+  const places = rules.places.filter(({ status, isNamed }) => flags.all || isNamed || status !== "absent");
   printFramed(out, diagnostics, rules.layers, io);
   printOrigins(rules, invocation);
   out.line(styled("bold", "Rules come from:"));
   printTable(out, [
     ...rules.presets.map(presetSource).map((source) => [source, counted(rulesFrom(source, rules), "rule")]),
-    ...rules.places.map((place) => [shownPath(place.file, io), statusOf(place, rules, io)]),
+    ...places.map((place) => [shownPath(place.file, io), statusOf(place, rules, io)]),
   ]);
+  if (places.length === 0) {
+    out.line("No rule file was found. `pi-collie init` writes one, and --all shows where it looked.");
+  }
   out.line();
   for (const notice of rules.notices) out.line(styled("yellow", notice.replace(io.cwd + sep, "")));
   const off = whatIsOff(rules.config);
@@ -77,7 +82,10 @@ export async function check(invocation: Invocation): Promise<ExitCode> {
   const rules = await loadRules(invocation, invocation.operands);
   const { cwd, home } = invocation.io;
   // Two files may extend the same one.
-  const found = distinctBy(await audit(rules.layers, rules.config, { cwd, home }), (each) => JSON.stringify(each));
+  const found = distinctBy(
+    await audit(rules.layers, rules.config, { cwd, home }, localDisk),
+    (each) => JSON.stringify(each),
+  );
   const diagnostics = inFileOrder([...rules.diagnostics, ...found], rules);
   if (invocation.flags.json) {
     invocation.out.json({

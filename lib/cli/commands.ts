@@ -32,7 +32,7 @@ export const COMMANDS: Readonly<Record<string, CliCommand>> = {
     summary: "Find the faults in rule files",
     usage: ["[FILE...]"],
     about: "Validates the files, or those that Pi would load here.\nExits 1 on an error; warnings alone exit 0.",
-    options: COMMON,
+    options: { all: { help: "Also list the places where no rule file was found" }, ...COMMON },
     examples: ["", "team-rules.jsonc --json"],
     load: async () => (await import("./check.ts")).check,
   },

@@ -104,7 +104,9 @@ export const RULE_FIELDS: Fields = {
     `When the rule is judged. The default follows the action, or is tool_call. With needs and no key on the call, it is agent_end. ${hookList}.`,
   ),
   action: oneOf(ACTION_NAMES, `What happens when the rule fires. The default is its hook's first. ${actionList}.`),
-  skipCommitMessage: flag("Hides the message of a git commit from command patterns."),
+  skipCommitMessage: flag(
+    "An older spelling: hides a commit's message from command patterns. runs needs no such help.",
+  ),
   replacement: anyText("For rewrite: replaces the pattern's matches ($1 works), or the words of runs."),
   state: object(
     {
@@ -122,7 +124,7 @@ export const RULE_FIELDS: Fields = {
   enabled: flag("False switches the rule off."),
   subagent: flag("False skips the rule in subagents."),
   requiresTools: texts("The rule applies only while all of these tools can be called."),
-  requireSuccess: flag("For tool_result: skips calls that failed."),
+  requireSuccess: flag("An older spelling. For tool_result: skips calls that failed."),
   stopReason: {
     type: "array",
     items: oneOf(["stop", "length", "toolUse", "error", "aborted"]),

@@ -91,7 +91,8 @@ export function* judgeCall(rules: readonly Rule[], original: CallContext, callCa
     if (standing && (yield* standing.excuses(hit))) verdict.note(hit.rule, "quiet", "the call puts a file back");
     else state.fire(hit, verdict);
   }
-  if (standing && verdict.action !== "block") yield* judgeCommit(standing, final, callCase);
+  // Also when another rule blocks the commit, so that the model hears of all that is due at once.
+  if (standing) yield* judgeCommit(standing, final, callCase);
 
   if (verdict.action === "block") {
     for (const { rule } of [...applied, ...unmappable]) verdict.note(rule, "quiet", "the call is blocked");

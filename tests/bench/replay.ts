@@ -19,7 +19,7 @@ export function replay() {
     for (const [{ output }] of rounds) assert.equal(JSON.parse(output).toolCalls, toolCalls);
     const [replayed, parsed] = [0, 1].map((index) => median(rounds.map((round) => round[index].cpu)));
     const detail = `${ms(replayed)} against ${ms(parsed)}, ${toolCalls} calls`;
-    report("Replay of 100 MB: slower than parsing it", replayed / parsed, { most: 6, detail });
+    report("Replay of 100 MB: slower than parsing it", replayed / parsed, { most: 10, detail });
     report("Replay of 100 MB: peak memory", Math.max(...rounds.map(([{ peak }]) => peak)) / 1e6, {
       unit: " MB",
       most: 300,

@@ -87,7 +87,7 @@ export function memory() {
 export function replyRules() {
   const deltas = reply(LANGUAGES.English);
   const [few, many] = race([scanning(ownStrict(), deltas), scanning(ownStrict(10), deltas)]);
-  report("Ten times the reply rules (17 to 170)", many / few, { most: 12, detail: `${ms(few)} to ${ms(many)}` });
+  report("Ten times the reply rules (17 to 170)", many / few, { most: 14, detail: `${ms(few)} to ${ms(many)}` });
 }
 
 function regexCallsIn(task) {

@@ -43,6 +43,33 @@ Deno.test("the nearest answer in Pi's trust file decides whether the project's r
   assert.equal((await space.cli(["check"])).code, 2);
 });
 
+Deno.test("check lists the files that it read, and the other places on request", async () => {
+  using space = workspace();
+  assert.match((await space.cli(["check"])).stdout, /No rule file was found/);
+  space.write(PROJECT, only({ name: "own", runs: "sudo" }));
+  assert.doesNotMatch((await space.cli(["check"])).stdout, /not found|No rule file|whoasked/);
+  assert.match((await space.cli(["check", "--all"])).stdout, /whoasked\.json +not found/);
+  assert.ok((await space.json("check")).places.some(({ status }) => status === "absent"));
+});
+
+Deno.test("check warns of a project's glob that starts in a missing folder", async () => {
+  const sound = ["test/fixture/**", "{test,spec}/**", "**/none/*", "dist/**", "~/none/**", "NEW.md", "t*/none/*"];
+  using space = workspace({
+    "project/test/fixture/a.txt": "",
+    [PERSONAL]: only({ name: "personal", writes: "none/**" }),
+    [PROJECT]: only(
+      { name: "typo", writes: [...sound, "tests/fixtures/**"], except: "none/**" },
+      { name: "step", after: "test/fixtures/<name>/**", needs: "make" },
+      { name: "new", creates: "notes/**" },
+    ),
+  });
+  const { diagnostics } = await space.json("check");
+  assert.deepEqual(diagnostics.map(({ severity, message }) => `${severity}: ${message}`), [
+    "warning: `tests/fixtures/**` starts in `tests`, which does not exist; did you mean `test`?",
+    "warning: `test/fixtures/<name>/**` starts in `test/fixtures`, which does not exist; did you mean `test/fixture`?",
+  ]);
+});
+
 Deno.test("--preset replaces the list of presets", async () => {
   using space = workspace();
   const { rules } = await space.json("check", "--preset", "workflow", "--preset", "safety");

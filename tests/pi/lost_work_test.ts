@@ -99,6 +99,7 @@ Deno.test("safety asks where the words show a loss", async () => {
     ) => [line, blocked("remove-work")]),
     ["git clean -fdX", blocked("git-clean")],
     ["git clean -fx .env", blocked("git-clean")],
+    ["git clean -fdx -e .env -e data/ -e '*.md' -e node_modules -e dist -e '*.log'"],
     ["rm -r ~/.pi/agent/collie-copies", "blocked safety/remove-work,safety/copies"],
     ["rm -rf inner/.git.bak node_modules dist run.log"],
     (box) => box.git("-C", "inner", "commit", "--allow-empty", "-qm", "not pushed"),

@@ -34,6 +34,15 @@ function byFolder(paths: readonly string[], root: string): Map<string, string[]>
 
 const isRepository = (path: string): boolean => existsSync(`${path}/.git`) && !lstatSync(path).isSymbolicLink();
 
+/** A pattern with no slash before its end matches at any depth. One with `!` could take back any other. */
+function ignoreMatcher(patterns: readonly string[]): (name: string) => boolean {
+  const globs = patterns.filter((each) => /[^/]/.test(each)).flatMap((each) => {
+    const glob = (/\/./.test(each) ? each.replace(/^\//, "") : `**/${each}`).replace(/\/$/, "");
+    return [glob, `${glob}/**`];
+  });
+  return patterns.some((each) => each.startsWith("!")) ? () => false : picomatch(globs, { dot: true, nobrace: true });
+}
+
 class Inquiry {
   readonly #query: LossQuery;
   readonly #vault: Vault;
@@ -46,7 +55,7 @@ class Inquiry {
   }
 
   async lostByGit(
-    { directory, scope, pathspecs, takesIgnored, takesNested }: GitDiscard,
+    { directory, scope, pathspecs, takesIgnored, takesNested, spares = [] }: GitDiscard,
   ): Promise<string[] | undefined> {
     const root = repositoryRoot(directory!);
     if (!root || !localDisk.kind(directory!) || (scope === "all" && root !== directory)) return undefined;
@@ -58,7 +67,8 @@ class Inquiry {
       if (kind === "tracked") return takesTracked && (isUnstaged || (isStaged && scope !== "unstaged"));
       return (kind === "ignored" || takesUntracked) && (scope !== "loose" || !name.endsWith("/"));
     });
-    const paths = await this.#pathsOf(root, taken);
+    const isSpared = ignoreMatcher(spares);
+    const paths = (await this.#pathsOf(root, taken)).filter((path) => !isSpared(posix.relative(root, path)));
     // Only a command that names a submodule reaches into it, and `git clean` needs `-ff` for a nested repository.
     return await this.#usersAmong(paths.filter((path) => takesNested || !isRepository(path)));
   }

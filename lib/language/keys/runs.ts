@@ -58,7 +58,7 @@ export const runs: Key<{ runs: Names }> = {
     runs: names(
       "A program and its subcommands, such as git push, that the shell line would really run. * is a wildcard.",
     ),
-    runners: flag("Lets runs also see through npx, uv run, python -m, docker exec and their kin."),
+    runners: flag("Lets runs also see a program that a runner starts, as with npx, uv run or python -m."),
   },
   check: (raw) => checkCommandNames("runs", raw.runs),
   *slips(raw) {

@@ -21,7 +21,7 @@ const isEditingTool = ({ call }: Context): boolean => WRITING_TOOLS.includes(cal
 export const always: Key = {
   ...ON_EVENT,
   name: "always",
-  summary: "always holds",
+  summary: "always holds. It is an older spelling of no condition",
   compile: () => ({ text: "always", test: () => true }),
 };
 

@@ -39,6 +39,8 @@ export interface GitDiscard {
   readonly takesIgnored?: boolean;
   /** It reaches into nested repositories and submodules. */
   readonly takesNested?: boolean;
+  /** Patterns as in `.gitignore`, for the files that it leaves alone. */
+  readonly spares?: readonly string[];
   /** Empty for everything. */
   readonly pathspecs: readonly string[];
 }
@@ -131,12 +133,13 @@ function scopeOf(command: Command, paths: Paths): Omit<GitDiscard, "kind" | "com
         : undefined;
     case "clean": {
       if (!isForced || command.has("-n", "--dry-run")) return undefined;
-      const kept = command.valuesOf("-e", "--exclude").map((each) => `:(exclude)${each}`);
       return {
         scope: command.has("-X") ? "ignored" : command.has("-d") || operands.length > 0 ? "untracked" : "loose",
         takesIgnored: command.has("-x", "-X"),
         takesNested: command.given("-f", "--force").length > 1,
-        pathspecs: [...operands.length > 0 ? operands : ["."], ...kept],
+        pathspecs: operands.length > 0 ? operands : ["."],
+        // With `-X`, such a pattern names more to remove.
+        spares: command.has("-X") ? [] : command.valuesOf("-e", "--exclude"),
       };
     }
     case "submodule":
