@@ -44,7 +44,8 @@ function isDueAtEnd(raw: Placed): boolean {
 export function hookOf(raw: Placed): Hook {
   const { hook, action } = raw;
   if (isDueAtEnd(raw)) return "agent_end";
-  return hook ?? (action !== undefined && Object.hasOwn(ACTIONS, action) ? ACTIONS[action].hooks[0] : "tool_call");
+  return hook ??
+    (typeof action === "string" && Object.hasOwn(ACTIONS, action) ? ACTIONS[action].hooks[0] : "tool_call");
 }
 
 export const actionOf = (raw: Placed): Action => raw.action ?? (isDueAtEnd(raw) ? "steer" : HOOKS[hookOf(raw)].action);

@@ -1,5 +1,5 @@
 /** Rules and settings as they stand in `collie.jsonc`. Each key adds its own fields to a condition. */
-import { isObject, listed } from "../base/values.ts";
+import { isObject, listed, remembered } from "../base/values.ts";
 import type { TextScope } from "../matcher/stream/view.ts";
 import type { Input } from "../matcher/tools.ts";
 import type { Action, Hook } from "./events.ts";
@@ -74,7 +74,11 @@ export function objectsIn(raw: unknown, joiners: readonly string[] = ["all", "an
   return [raw, ...joiners.flatMap((field) => listed(raw[field])).flatMap((each) => objectsIn(each, joiners))];
 }
 
-export const hasSteps = (rule: RawCondition): boolean => objectsIn(rule).some(({ needs }) => needs !== undefined);
+const HAS_STEPS = new WeakMap<RawCondition, boolean>();
+
+export function hasSteps(rule: RawCondition): boolean {
+  return remembered(HAS_STEPS, rule, () => objectsIn(rule).some(({ needs }) => needs !== undefined));
+}
 
 /** A tool's own input may have a list called `steps` too. */
 export function isScenario(example: Example): boolean {

@@ -35,7 +35,11 @@ function* hitOn(
   if (failure) {
     verdict.warnings.push(`Rule "${rule.name}" could not check what a call changed: ${state.hide(failure.cause)}.`);
   }
-  if (truth instanceof Failure || !truth.holds || !truth.matches.some(({ file }) => file?.content)) return undefined;
+  if (truth instanceof Failure || !truth.holds) return undefined;
+  // In `… | xargs sed -i … && git commit`, the change has made a step due that the commit did not wait for.
+  const skippedStep = at.past.entries[at.index].status === "passed" &&
+    truth.matches.some(({ values, file }) => values && !file);
+  if (!skippedStep && !truth.matches.some(({ file }) => file?.content)) return undefined;
   return { rule, matches: truth.matches, at: seen };
 }
 
@@ -53,9 +57,9 @@ export function* judgeObserved(
     const sure = yield* hitOn(rule, fresh.filter(({ isInDoubt }) => !isInDoubt), given);
     const hit = sure ?? (yield* hitOn(rule, fresh.filter(({ isInDoubt }) => isInDoubt), given));
     if (!hit) continue;
-    const stands = sure && (rule.action === "block" || rule.action === "retry");
-    state.fire({ ...hit, after: { note: stands ? STANDS : undefined } }, verdict, sure ? undefined : IN_DOUBT);
     const broken = distinctBy(hit.matches.flatMap(({ file }) => file?.content ? file : []), ({ path }) => path);
+    const stands = sure && broken.length > 0 && (rule.action === "block" || rule.action === "retry");
+    state.fire({ ...hit, after: { note: stands ? STANDS : undefined } }, verdict, sure ? undefined : IN_DOUBT);
     for (const { path } of stands ? broken : []) standing.add(rule, at, files.find((file) => file.path === path)!);
   }
   standing.follow(files, at.call!);

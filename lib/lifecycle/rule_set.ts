@@ -40,10 +40,11 @@ export class RuleSet {
     this.readsContent = [...this.pastConditions, ...this.on("tool_result")]
       .some(({ condition }) => hasRole(condition, "content"));
     this.onChanges = [...this.on("tool_call"), ...this.onArguments, ...this.on("tool_result")]
-      .filter(({ action, condition }) => action !== "rewrite" && action !== "redact" && isOnWrites(condition));
+      .filter(({ action }) => action !== "rewrite" && action !== "redact")
+      .filter(({ condition }) => isOnWrites(condition) || hasRole(condition, "steps"));
     this.needsRecord = this.all.some(({ condition }) => hasRole(condition, "ownership"));
-    this.needsLooks = this.needsRecord || this.onChanges.length > 0 ||
-      this.pastConditions.some(({ condition }) => isOnWrites(condition));
+    this.needsLooks = this.needsRecord ||
+      [...this.onChanges, ...this.pastConditions].some(({ condition }) => isOnWrites(condition));
   }
 
   on(hook: Hook): readonly Rule[] {

@@ -1,17 +1,16 @@
 /** Keeps a session's rules current, and tells the user of each new fault once. */
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { counted, listOf, quoted } from "../base/phrases.ts";
 import { isError } from "../base/problems.ts";
 import { type Diagnostic, formatDiagnostic } from "../config/diagnostics.ts";
 import { guardsOff } from "../config/load/guards_off.ts";
 import { isSkipped } from "../config/load/layer.ts";
 import { ConfigLoader, type Loaded, type LoadOptions } from "../config/load/loader.ts";
+import { readRuleFile } from "../config/load/read.ts";
 import { ACTIONS } from "../language/actions.ts";
 import type { RawRule } from "../language/raw.ts";
 import { type Config, rulesInForce } from "../language/rule.ts";
-import type { Host } from "./host.ts";
-import type { Neighbours } from "./neighbours.ts";
-import { trustAtStart } from "./trust.ts";
+import type { Neighbours, Opening } from "./opening.ts";
 import { tell } from "./ui/output.ts";
 
 /** More would push the conversation off the screen. */
@@ -27,25 +26,17 @@ export class LiveConfig {
   /** What `on` and `off` have set for this session. */
   readonly switches: { enabled?: boolean; reanswers?: boolean } = {};
   loaded!: Loaded;
-  readonly #loader = new ConfigLoader();
+  readonly #loader: ConfigLoader;
+  /** Serves the first load alone. */
+  readonly #atOpening: Opening["ruleFiles"];
   #reported = new Set<string>();
 
-  constructor(pi: ExtensionAPI, ctx: ExtensionContext, host: Host, neighbours: Neighbours) {
-    const [file, whoaskedFile] = ["collie-config", "whoasked-config"].map((flag) =>
-      pi.getFlag(flag) as string | undefined
-    );
+  constructor({ neighbours, options, ruleFiles }: Opening) {
     this.neighbours = neighbours;
-    this.options = {
-      cwd: ctx.cwd,
-      agentDir: host.getAgentDir(),
-      ...trustAtStart(pi, ctx, host),
-      files: file === undefined ? [] : [file],
-      whoaskedFile,
-      skipFormats: [
-        ...neighbours.whoasked ? ["whoasked" as const] : [],
-        ...neighbours.shepherd ? ["shepherd" as const] : [],
-      ],
-    };
+    this.options = options;
+    this.#atOpening = ruleFiles;
+    const found = [...ruleFiles].flatMap(([file, { text }]) => text === undefined ? [] : file);
+    this.#loader = new ConfigLoader((file) => ruleFiles.get(file) ?? readRuleFile(file), found);
   }
 
   get config(): Config {
@@ -85,6 +76,7 @@ export class LiveConfig {
   /** Returns whether anything changed. Each fault is reported when it first appears. */
   async refresh(ctx: ExtensionContext, afresh = false): Promise<boolean> {
     const loaded = await this.#loader.load(this.options, afresh);
+    this.#atOpening.clear();
     if (loaded === this.loaded) return false;
     const before: Loaded | undefined = this.loaded;
     this.loaded = loaded;

@@ -1,13 +1,13 @@
 /** The parts that handle a session's events. They hold the engine, and are most of what there is to load. */
 import { setImmediate as yieldToPi } from "node:timers/promises";
-import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { statedAnswers } from "../language/needs.ts";
 import type { Event } from "../language/events.ts";
 import { Engine } from "../lifecycle/engine.ts";
 import { ToolCalls } from "./calls/tool_calls.ts";
 import type { AgentMessage, Host } from "./host.ts";
 import { LiveConfig } from "./live_config.ts";
-import type { Neighbours } from "./neighbours.ts";
+import type { Opening } from "./opening.ts";
 import { Replies } from "./replies/replies.ts";
 import * as runs from "./replies/runs.ts";
 import { inTurns } from "./replies/turns.ts";
@@ -24,15 +24,9 @@ export interface Parts {
   forModel(messages: AgentMessage[], ctx: ExtensionContext): Promise<AgentMessage[]>;
 }
 
-/** How the session was when it opened. */
-export interface Opening {
-  readonly ctx: ExtensionContext;
-  readonly branch: readonly SessionEntry[];
-  readonly neighbours: Neighbours;
-}
-
-export async function startParts(pi: ExtensionAPI, host: Host, { ctx, branch, neighbours }: Opening): Promise<Parts> {
-  const live = new LiveConfig(pi, ctx, host, neighbours);
+export async function startParts(pi: ExtensionAPI, host: Host, opening: Opening): Promise<Parts> {
+  const { ctx, branch } = opening;
+  const live = new LiveConfig(opening);
   await live.refresh(ctx);
   const session = new Session(pi, host, live);
   await session.restore(ctx, branch);

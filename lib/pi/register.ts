@@ -15,8 +15,8 @@ import { BLOCKED } from "../lifecycle/messages.ts";
 import { registerCommand } from "./commands/commands.ts";
 import { registerRulesTool } from "./commands/rules_tool.ts";
 import type { Host } from "./host.ts";
-import { describeNeighbours, findNeighbours } from "./neighbours.ts";
-import type { Opening, Parts } from "./parts.ts";
+import { describeNeighbours, type Opening, openingOf } from "./opening.ts";
+import type { Parts } from "./parts.ts";
 import { withheld } from "./secrets/results.ts";
 import type { Sessions } from "./session.ts";
 import { failStrictRun } from "./strict.ts";
@@ -53,12 +53,13 @@ export function register(pi: ExtensionAPI, host: Host): void {
   const sessions = { now: () => parts?.session, ready: async (ctx) => (await ready(ctx)).session } satisfies Sessions;
 
   function open(ctx: ExtensionContext): Opening {
-    const neighbours = findNeighbours(pi);
+    const opened = openingOf(pi, host, ctx);
+    const { neighbours } = opened;
     // These two names are taken only now, when it is known that they are free.
     if (!neighbours.whoasked) registerCommand(pi, "whoasked", sessions);
     if (!neighbours.shepherd) registerRulesTool(pi, sessions);
     for (const notice of describeNeighbours(neighbours)) tell(ctx, notice);
-    return { ctx, neighbours, branch: ctx.sessionManager.getBranch() };
+    return opened;
   }
 
   async function start(ctx: ExtensionContext): Promise<Parts> {

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import process from "node:process";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { attempt } from "../base/failure.ts";
+import { mapStrings } from "../base/values.ts";
 import { commitOnDisk, localPlace } from "../facts/git/repository.ts";
 import type { Event, Firing, Verdict } from "../language/events.ts";
 import { hasRole } from "../language/tree.ts";
@@ -153,7 +154,10 @@ export class Session {
   /** So that a resumed session knows of the call what this one does. */
   storeRecord(call: string): void {
     const record = this.engine.recordOf(call);
-    if (record) this.pi.appendEntry(CALL_ENTRY, { version: 1, call, ...record } satisfies StoredCall);
+    if (!record) return;
+    // A file's name can hold a secret too.
+    const shown = mapStrings(record, (text, key) => key === "path" ? this.hide(text) : text);
+    this.pi.appendEntry(CALL_ENTRY, { version: 1, call, ...shown } satisfies StoredCall);
   }
 
   /** Applies the `redact` rules. */

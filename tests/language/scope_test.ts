@@ -14,7 +14,13 @@ const SOURCES = {
     "import x from'TEXT'; CODE\r\n// NOTE\r\nCODE",
   ],
   "a.tsx": ["<p>Don't {CODE} it's</p>; <a>https://x {CODE}</a> {/* NOTE */}"],
+  "b.tsx": ['<code>/api/*</code>;\nCODE; <p a="TEXT">Delete "{CODE}"?</p>; return "TEXT"'],
+  "b.rb": [
+    "check /can't TEXT/, CODE\nf(<<SQL.strip, CODE)\n TEXT's\nSQL\nCODE / 2 / CODE; %(TEXT's #{CODE}) + %q|TEXT|",
+  ],
+  "b.cpp": ['#include "a.h" // NOTE "b.h"'],
   "a.py": [
+    'f"{x:#x}"; CODE',
     `CODE # NOTE\n"""TEXT\n# TEXT " """ + CODE + 'TEXT#'`,
     raw`f"TEXT {CODE['TEXT']} {{TEXT}}" + r"TEXT\"" + rf'''TEXT ' {CODE}''' + "{TEXT}" + CODE`,
   ],

@@ -13,6 +13,7 @@ ruleTest("a command must have passed since the last change", { after: "**/*.go",
     [write("a.go"), "make lint", "sed -i s/a/b/ b.go"],
     [write("a.go"), "make lint | tail"],
     [write("a.go"), "echo make lint"],
+    [write("a.go"), "make -n lint", "make lint --dry-run"],
   ],
   quiet: [
     "ls",
@@ -39,12 +40,18 @@ ruleTest("each step of a list is needed", {
 });
 
 ruleTest("with no after, the steps are always needed, also behind a runner", { runs: "git push", needs: "pytest" }, {
-  fires: ["git push", [failing("pytest"), "git push"]],
+  fires: ["git push", [failing("pytest"), "git push"], "uv run pytest --version && git push"],
   quiet: [["pytest -q", write("a.py"), "git push"], "uv run pytest && git push", ["python -m pytest", "git push"]],
 });
 
 for (
-  const needs of ["cargo clippy --all -- -D warnings", "make -C api test", "pnpm --filter web test", "go test ./..."]
+  const needs of [
+    "cargo clippy --all -- -D warnings",
+    "make -C api test",
+    "pnpm --filter web test",
+    "go test ./...",
+    "deno publish web --dry-run",
+  ]
 ) {
   ruleTest(`${needs} is met by itself`, { runs: "git push", needs }, {
     fires: [[needs.replace(/warnings|api|web|\.\.\./, "other"), "git push"]],

@@ -206,12 +206,27 @@ Deno.test("with no UI it prints the draft, and a model that fails or sends no JS
 
 Deno.test("an instruction is a list item or an order, and a quotation answers for its own sentence", () => {
   const found = instructionsIn(
-    "# Always\n\nThis is a shop. Never push.\n\nBefore you finish:\n\n- Tabs, e.g. In YAML\n  too. It is history.\n" +
+    "# Always\n\n## Never merge\nThis is a shop. Never push.\n\nFirst, run:\n\n```sh\nmake\n```\n\nBefore you finish:\n\n- Tabs, e.g. In YAML\n  too. It is history.\n" +
       "- Do not run the tar tool here.\n- Do not run the zip tool here.\n\n```\n- never this\n```\n不要改锁文件。这是商店。",
   );
   const [tar, zip] = ["tar", "zip"].map((name) => `Do not run the ${name} tool here.`);
-  assert.deepEqual(found, ["Never push.", "Tabs, e.g. In YAML too.", tar, zip, "不要改锁文件。"]);
-  const quoted = ["This is a shop. **Never** push", "tabs", "Do not run `tar` tool here", "不要改锁文件"];
+  assert.deepEqual(found, [
+    "Never merge",
+    "Never push.",
+    "First, run: `make`",
+    "Tabs, e.g. In YAML too.",
+    tar,
+    zip,
+    "不要改锁文件。",
+  ]);
+  const quoted = [
+    "This is a shop. **Never** push",
+    "never merge",
+    "First, run",
+    "tabs",
+    "Do not run `tar` tool here",
+    "不要改锁文件",
+  ];
   assert.deepEqual(leftOutOf(found, quoted), [zip]);
 });
 
@@ -226,7 +241,7 @@ Deno.test("an instruction that is left out is asked about once more, and then sh
 
 Deno.test("the model sees nested and imported files, folders and scripts, and nothing ignored or secret", async () => {
   const files = {
-    "AGENTS.md": "@docs/style.md\n@.env\n@private/notes.md\n@../outside.md\n",
+    "AGENTS.md": "(@docs/style.md#top)\n@.env\n@private/notes.md\n@../outside.md\n",
     "docs/style.md": "IMPORTED @../AGENTS.md",
     "web/CLAUDE.md": "NESTED",
     "private/AGENTS.md": "HIDDEN",

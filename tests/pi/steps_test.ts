@@ -34,6 +34,8 @@ Deno.test("a commit's files count as changed, whoever changed them", async () =>
     ["cd ../side && git commit -qm none --allow-empty"],
     ["git commit -qam two", "blocked checked"],
     ["sh tools/check && git commit -qam two"],
+    ["git ls-files src | xargs sed -i s/fix/mend/ && git commit -qam three", "checked"],
+    ["sh tools/check && git commit -qm four --allow-empty && git ls-files src | xargs sed -i s/mend/fix/"],
   ]);
   assert.deepEqual(box.actual, box.expected);
   assert.match(box.results[1], /Still needed, as src\/a\.c has changed: run `check`, and it must pass\./);

@@ -7,6 +7,7 @@ const DIRECTIVE = new RegExp(
   [
     /\b(?:must|never|always|should|shall|do not|don['’]t|avoid|prefer|ensure|make sure|required?|forbidden|please)\b/,
     /(?:^|, )\W*(?:run|use|keep|add|write|read|update|follow|put|place|name|ask|check|commit|include|no|only)\b/,
+    /^\W*(?:delete|remove|sign|test|format|document|create|make|call|mention|prefix|set|leave|wrap|return|build)\s/,
     /必须|不要|不得|禁止|请|务必|应该|使用|运行/,
   ].map(({ source }) => source).join("|"),
   "i",
@@ -20,8 +21,10 @@ export const wordsOf = (text: string): string[] =>
 
 /** Each list item's first sentence, and every other sentence that reads as an order. */
 export function instructionsIn(text: string): string[] {
-  const prose = text.replace(/^[ \t]*(```|~~~)[^]*?^[ \t]*\1|<!--[^]*?-->|^---\n[^]*?^---$/gm, "\n")
-    .replace(/^(?:#+ |@\S+$).*/gm, "");
+  // "Before you commit, run:" is an instruction together with the first line of its code.
+  const prose = text.replace(/:\s*\n[ \t]*```.*\n(.+)[^]*?```/g, ": `$1`\n")
+    .replace(/^[ \t]*(```|~~~)[^]*?^[ \t]*\1|<!--[^]*?-->|^---\n[^]*?^---$/gm, "\n")
+    .replace(/^#+ (?:((?:never|always|do not|don't) .+)|.*)|^@\S+$/gim, "\n$1\n");
   const sentences = prose.split(/\n\s*\n|\n(?=\s*(?:[-*+|]|\d+[.)])\s)/).flatMap((block) =>
     block.replace(ITEM, "").replace(/\s+/g, " ").trim().split(SENTENCE_END)
       // "Before you commit:" only leads to the items below it.

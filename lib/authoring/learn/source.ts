@@ -22,7 +22,7 @@ const MOST_BYTES = 256 * 1024;
 const MOST_FILES = 40;
 const MOST_NAMED = 5;
 /** As in "See @docs/style.md". Code is skipped, where `@` starts a decorator or a package's name. */
-const IMPORT = /```[^]*?```|`[^`\n]*`|(?<!\S)@([^\s`]*[\w])/g;
+const IMPORT = /```[^]*?```|`[^`\n]*`|(?<![^\s(*[])@([^\s`#)*\]]*\w)/g;
 /** One word with a folder or an extension in it. Chinese has no spaces, so a word in it may be a whole sentence. */
 const PATH_LIKE = /^(?=.*(?:[\\/]|\.\w+$))[!-~]+$/;
 

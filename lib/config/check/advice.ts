@@ -1,7 +1,8 @@
 /** Warnings about rules that can fire, but seldom as their author thinks. */
 import { listOf, quoted } from "../../base/phrases.ts";
 import { type Problem, under, warning } from "../../base/problems.ts";
-import { hookOf, toolsOf } from "../../language/compile.ts";
+import { toolsOf } from "../../language/compile.ts";
+import type { Hook } from "../../language/events.ts";
 import { HOOKS } from "../../language/hooks.ts";
 import { splitTools } from "../../language/keys/tool.ts";
 import type { RawCondition, RawRule } from "../../language/raw.ts";
@@ -73,8 +74,13 @@ function aboutField(field: string, raw: RawRule, tools: ToolFacts): string | und
   return `${tools.listed} has no input ${quoted(key)}; use ${listOf(tools.inputs)}`;
 }
 
-function aboutPattern({ field, pattern = "" }: RawCondition, raw: RawRule, tools?: ToolFacts): Problem | undefined {
-  if (HOOKS[hookOf(raw)].subject === "reply") {
+function aboutPattern(
+  { field, pattern = "" }: RawCondition,
+  hook: Hook,
+  raw: RawRule,
+  tools?: ToolFacts,
+): Problem | undefined {
+  if (HOOKS[hook].subject === "reply") {
     const startsInSkippedText = raw.scope !== "all" && /^(?:\^?`|\^> )/.test(pattern);
     const message = 'code and block quotes are skipped by default; add `"scope": "all"` to the rule';
     return startsInSkippedText ? warning(["pattern"], message) : undefined;
@@ -87,7 +93,7 @@ function aboutPattern({ field, pattern = "" }: RawCondition, raw: RawRule, tools
 export function* advise(raw: RawRule, root: Part): Generator<Problem> {
   const names = toolsOf(raw);
   const tools = names.length > 0 ? factsAbout(names) : undefined;
-  for (const name of HOOKS[hookOf(raw)].subject === "call" ? names : []) {
+  for (const name of HOOKS[root.setting.hook].subject === "call" ? names : []) {
     const message = aboutToolName(name);
     if (message) yield warning(["tool"], message);
   }
@@ -98,7 +104,7 @@ export function* advise(raw: RawRule, root: Part): Generator<Problem> {
     if (!keyPlaying(part, "pattern") || part.setting.inHistory) continue;
     // With no `field`, a pattern that redacts tests the result.
     const condition = raw.action === "redact" ? { field: "result", ...part.raw } : part.raw;
-    const problem = aboutPattern(condition, raw, own ? factsAbout(own) : tools);
+    const problem = aboutPattern(condition, part.setting.hook, raw, own ? factsAbout(own) : tools);
     if (problem) yield* under(part.path, [problem]);
   }
   if (

@@ -2,7 +2,7 @@
 
 /** One kind of comment or string. */
 export interface Mark {
-  readonly region: "comments" | "string";
+  readonly region: "comments" | "string" | "code";
   /** With no `closes`, this matches the whole of it. */
   readonly opens: string;
   /** `$1` is the text of the first group of `opens`, as the `#`s of a raw string. */
@@ -17,6 +17,9 @@ export interface Mark {
 const { raw } = String;
 const ESCAPE = raw`\\[^]`;
 
+/** The words of JavaScript that a string can follow. */
+const KEYWORDS = "from|import|case|return|in|of|as|is|typeof|throw|else|yield|await|default|extends|module|satisfies";
+
 const comment = (opens: string, closes?: string, nests?: boolean): Mark => ({
   region: "comments",
   opens,
@@ -26,12 +29,16 @@ const comment = (opens: string, closes?: string, nests?: boolean): Mark => ({
 const string = (opens: string, closes?: string, skips?: string, interpolates?: string): Mark => (
   { region: "string", opens, closes, skips, interpolates }
 );
-/** A quote with no second one on its line is an apostrophe, as in JSX text. */
-const oneLine = (quote: string, interpolates?: string): Mark =>
-  string(raw`${quote}(?=(?:\\[^]|[^\\\n${quote}])*${quote})`, raw`${quote}|\n`, ESCAPE, interpolates);
+const oneLine = (quote: string, interpolates?: string): Mark => string(quote, raw`${quote}|\n`, ESCAPE, interpolates);
+/** For languages with plain text in them, where a quote after a word, or with no second one, starts no string. */
+const amidText = (quote: string): Mark => ({
+  ...oneLine(quote),
+  opens: raw`(?<![\\})\]]|\w(?<!\b(?:${KEYWORDS})) ?)${quote}(?=(?:\\[^]|[^\\\n${quote}])*${quote})`,
+});
 const manyLines = (quotes: string, interpolates?: string): Mark => string(quotes, quotes, ESCAPE, interpolates);
-const heredoc = (start: string, interpolates?: string): Mark =>
-  string(raw`${start}["']?([A-Z_]\w*)["']?(?=.*\n)`, raw`\n[ \t]*$1\b`, undefined, interpolates);
+/** It starts with the line after its marker, as the rest of the marker's own line is code. */
+const heredoc = (marker: string, interpolates?: string): Mark =>
+  string(raw`\n(?<=^[^#\n]{0,200}${marker}["']?([A-Z_]+)\b.{0,200}\r?\n)`, raw`^[ \t]*$1\b`, undefined, interpolates);
 
 const SLASHES = comment("//.*");
 const STARS = comment(raw`/\*`, raw`\*/`);
@@ -44,28 +51,27 @@ const LONE_BRACE = raw`\{(?!\{)`;
 /** Rust's `'a` and C++'s `1'000` start none. */
 const CHARACTER = string(raw`(?<!\d)'(?:\\.[^'\n]{0,8}|[^\\'\n]|[\ud800-\udbff][\udc00-\udfff])'`);
 /** A slash starts a regex where no value can have ended before it. */
-const SLASHED_REGEX = string(
-  raw`/(?<=(?:[(,=:[!&|?{;~]|=>|\b(?:return|case|when))[ \t]{0,8}/|^[ \t]{0,40}/)(?![/*>])(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\\n[]){1,500}/`,
-);
-/** In `<p>Don't</p>`, a quote follows a letter. */
-const AFTER_NO_WORD = raw`(?<!\w(?<!\b(?:from|import|case|return|in|of)))`;
+const slashedRegex = (after: string): Mark =>
+  string(
+    raw`/(?<=(?:[(,=:[!&|?{;~]|=>|${after})[ \t]{0,8}/|^[ \t]{0,40}/)(?![/*>])(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\\n[]){1,500}/`,
+  );
 
 const C = [SLASHES, STARS, oneLine('"'), CHARACTER];
-const JAVASCRIPT = [
-  comment(raw`(?<!\bhttps?:)//.*`),
-  STARS,
-  manyLines("`", DOLLAR_BRACE),
-  oneLine('"'),
-  { ...oneLine("'"), opens: AFTER_NO_WORD + oneLine("'").opens },
-  SLASHED_REGEX,
-];
+/** In `https://a.b`, as in JSX text or a style's `url()`, the slashes start no comment. */
+const SLASHES_AMID_TEXT = comment(raw`(?<!\bhttps?:)//.*`);
+const SCRIPT = [SLASHES_AMID_TEXT, manyLines("`", DOLLAR_BRACE), slashedRegex(raw`\b(?:return|case)`)];
+const KOTLIN_CODE = raw`\$\{|\$(?=[A-Za-z_])`;
 const PYTHON_QUOTES = `("""|'''|"|')`;
 
 const LANGUAGES: Readonly<Record<string, readonly Mark[]>> = {
-  "ts tsx mts cts js jsx mjs cjs": JAVASCRIPT,
-  "vue svelte astro": [MARKUP, ...JAVASCRIPT.filter(({ opens }) => !opens.startsWith('"'))],
+  "ts mts cts mjs cjs": [...SCRIPT, STARS, oneLine('"'), oneLine("'")],
+  // `<code>/api/*</code>` starts no comment. A `.js` file may hold JSX too.
+  "tsx jsx js": [...SCRIPT, comment(raw`(?<![\w>])/\*|/\*(?=.{0,200}\*/)`, raw`\*/`), amidText('"'), amidText("'")],
+  // An attribute's value is code in their templates.
+  "vue svelte astro": [MARKUP, ...SCRIPT, STARS, amidText("'")],
   "py pyi": [
-    HASH,
+    // `f"{x:#x}"` has no comment.
+    comment(raw`#(?![\w.,]{0,8}\}).*`),
     string(raw`\b(?:[fFtT][rR]?|[rR][fFtT])${PYTHON_QUOTES}`, "$1", raw`\\[^{]|\{\{`, LONE_BRACE),
     manyLines('"""'),
     manyLines("'''"),
@@ -78,8 +84,8 @@ const LANGUAGES: Readonly<Record<string, readonly Mark[]>> = {
   "kt kts scala": [
     SLASHES,
     NESTED_STARS,
-    string('"""', '"{3,}', undefined, raw`\$\{|\$(?=[A-Za-z_])`),
-    oneLine('"', raw`\$\{|\$(?=[A-Za-z_])`),
+    string('"""', '"{3,}', undefined, KOTLIN_CODE),
+    oneLine('"', KOTLIN_CODE),
     CHARACTER,
   ],
   "dart groovy gradle": [SLASHES, STARS, ...['"""', "'''"].map((each) => manyLines(each, DOLLAR_BRACE))]
@@ -87,13 +93,14 @@ const LANGUAGES: Readonly<Record<string, readonly Mark[]>> = {
   swift: [
     SLASHES,
     NESTED_STARS,
-    string('(#+)"', '"$1', undefined, raw`\\$1\(`),
+    ...['"""', '"', "/"].map((quote) => string(`(#{1,8})${quote}`, `${quote}$1`, undefined, raw`\\$1\(`)),
     manyLines('"""', raw`\\\(`),
     oneLine('"', raw`\\\(`),
   ],
   "c h cc cpp cxx hh hpp hxx ipp cu m mm": [
     // The file in `#include "a.h"` is what a rule on includes looks for.
-    { ...oneLine('"'), opens: raw`(?<!#[ \t]{0,8}(?:include|import)[ \t]{0,8})` + oneLine('"').opens },
+    { region: "code", opens: raw`#[ \t]*(?:include|import)[ \t]*"[^"\n]*"` },
+    oneLine('"'),
     string(raw`\b(?:u8|[uUL])?R"([^\s()\\]{0,16})\(`, raw`\)$1"`),
     SLASHES,
     STARS,
@@ -108,21 +115,24 @@ const LANGUAGES: Readonly<Record<string, readonly Mark[]>> = {
   "rb rake gemspec Gemfile Rakefile": [
     comment(raw`^=begin\b`, raw`^=end\b.*`),
     HASH,
-    heredoc("<<[~-]", raw`#\{`),
-    string(raw`%[qQwWiIr](?:\([^)]*\)|\[[^\]]*\]|\{[^}]*\})`),
+    heredoc("<<[~-]?", raw`#\{`),
+    ...["()", "[]", "{}", "||"].map(([opens, closes]) =>
+      string(raw`(?<![\w)\]])%[qQwWiIr]?${"\\" + opens}`, "\\" + closes, ESCAPE, raw`#\{`)
+    ),
     string('(?<![$?])"', '"', ESCAPE, raw`#\{`),
-    string("(?<![$])'", "'", ESCAPE),
-    SLASHED_REGEX,
+    { ...oneLine("'"), opens: "(?<![$])'" },
+    // `match /a/` passes a regex, and `a / b` divides.
+    slashedRegex(raw`\w(?= /\S)`),
   ],
   php: [SLASHES, STARS, comment(raw`#(?!\[).*`), heredoc("<<<"), manyLines('"', raw`\{(?=\$)`), oneLine("'")],
   "sh bash zsh": [SPACED_HASH, heredoc("(?<!<)<<-? ?"), string(raw`(?<!\\)"`, '"', ESCAPE, raw`\$[({]`)]
     .concat(string(raw`(?<!\\)'`, "'")),
-  "yml yaml toml": [SPACED_HASH, manyLines('"""'), oneLine('"'), JAVASCRIPT[4]],
+  "yml yaml toml": [SPACED_HASH, manyLines('"""'), amidText('"'), amidText("'")],
   sql: [comment("--.*"), STARS, string("'", "'")],
   lua: [comment(raw`--\[(=*)\[`, raw`\]$1\]`), comment("--.*"), string(raw`\[(=*)\[`, raw`\]$1\]`)]
     .concat(oneLine('"'), oneLine("'")),
   css: [STARS, oneLine('"'), oneLine("'")],
-  "scss less": [JAVASCRIPT[0], STARS, oneLine('"'), oneLine("'")],
+  "scss less": [SLASHES_AMID_TEXT, STARS, oneLine('"'), oneLine("'")],
   "html xml": [MARKUP],
 };
 

@@ -4,7 +4,7 @@ import type { Position } from "../../base/position.ts";
 import { remembered } from "../../base/values.ts";
 import type { Mark } from "./languages.ts";
 
-export type Region = "code" | Mark["region"];
+export type Region = Mark["region"];
 
 /** An open comment or string, or the code that is interpolated into one. */
 interface Frame {

@@ -3,7 +3,7 @@ import { escaped } from "../../../base/phrases.ts";
 import { remembered } from "../../../base/values.ts";
 import type { Span } from "../../../matcher/stream/view.ts";
 import type { Lists } from "../../lists.ts";
-import { isDummy, isSetting, looksRandom, suspicionOf } from "./values.ts";
+import { isDummy, isSetting, looksMadeUp, looksRandom, suspicionOf } from "./values.ts";
 
 const LONGEST_NAME = 80;
 const QUOTE = String.raw`\\?["']`;
@@ -107,7 +107,8 @@ export function namedSecretsIn(text: string, lists: Lists): Span[] {
     if (!span || isDummy(value, lists) || isSetting(value) || (span.form !== "quoted" && isCode(value, name))) continue;
     // Prose puts any word after a name, so only an option or a line of `.netrc` counts.
     if (spaced && name[0] !== "-" && (span.form === "token" || /[^\w+/=.-]/.test(value))) continue;
-    const takesChosen = suspicion === "any" && (!spaced || name[0] === "-") && !(argument && /[a-z]/.test(name));
+    const isSuspect = suspicion === "any" || (suspicion === "made up" && looksMadeUp(value));
+    const takesChosen = isSuspect && (!spaced || name[0] === "-") && !(argument && /[a-z]/.test(name));
     const form = tag && text.startsWith("</", span.end) ? { ...span, form: "quoted" as const } : span;
     if (!looksRandom(value) && !(takesChosen && looksChosen(value, form, isVariable))) continue;
     found.push(span);

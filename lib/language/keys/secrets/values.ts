@@ -39,21 +39,31 @@ export function isDummy(value: string, { dummyWords }: Lists): boolean {
   return /^[$%]\w+%?$/.test(value) || (isPlain && wordsOf(value).some((word) => isListed(dummyWords, word)));
 }
 
-/** A number, a version, a path, a host or a URL. */
+const SETTINGS = [
+  /^[a-z][\w+.-]*:\/\/|^(?:urn|arn):/i,
+  /^[-+^~v]?\d[\d._:]*(?: ?(?:[smhdwyx%]|ms|[kmg]i?b?|(?:sec|second|min|minute|hour|day|week)s?)|-(?:alpha|beta|rc|dev)[\d.]*)?$/i,
+  /^(?:[a-z][a-z.+-]*@)?(?:(?:[a-z\d-]+\.)+[a-z]{2,12}|localhost)(?::\d+)?$/,
+  /^(?:[\w.-]+\/)+[\w.-]+\.[a-z][a-z\d]{1,4}$/,
+];
+
+/** A number, a version, a path, a host, an address or a URL, or a list of those. */
 export function isSetting(value: string): boolean {
-  if (
-    /^[a-z][\w+.-]*:\/\/|^(?:urn|arn):|^[-+^~v]?\d[\d._:]*(?:[a-z]{0,3}|-(?:alpha|beta|rc|dev)[\d.]*)$/i.test(value)
-  ) return true;
-  if (/^(?:[a-z\d-]+\.)+[a-z]{2,12}(?::\d+)?$/.test(value)) return true;
+  if (SETTINGS.some((setting) => setting.test(value))) return true;
+  if (value.includes(",")) return value.split(/, ?/).every(isSetting);
   return /^(?:~|\.{1,2}|[A-Z]:)?[/\\][\w./\\ @-]*$/.test(value) &&
     (value[0] !== "/" || !looksRandom(value) || /^\/[a-z]{3,}\//.test(value));
 }
 
+/** As a person makes up a password, and as no setting such as `argon2id` is spelled. */
+export const looksMadeUp = (value: string): boolean =>
+  /[!#$%^&*?]/.test(value) || [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(value));
+
 /**
+ * `made up`: more words follow, as in `PASSWORD_ADMIN` and `PASSWORD_HASHER`, so the value has to look like a password.
  * `any`: the name makes even a chosen password suspect, as `DB_PASSWORD` does. `random`: it takes a random value, as
  * under `key`.
  */
-export function suspicionOf(name: string, lists: Lists): "any" | "random" | undefined {
+export function suspicionOf(name: string, lists: Lists): "any" | "made up" | "random" | undefined {
   const words = wordsOf(name);
   const isIn = (list: readonly string[], at: number): boolean =>
     isListed(list, words[at]) || (at > 0 && isListed(list, words[at - 1] + words[at]));
@@ -66,9 +76,9 @@ export function suspicionOf(name: string, lists: Lists): "any" | "random" | unde
   const isNamed = isIn(lists.secretNames, at) || (isVariable && words[at] === "token");
   const isPublic = words.slice(0, at).some((word) => isListed(lists.publicWords, word));
   if (isPublic && !(isNamed && words[at] !== "token" && words[at] !== "key")) return undefined;
-  if (!isNamed && !isVariable && after.some((word) => !isListed(lists.stageWords, word))) return undefined;
+  const hasTail = after.some((word) => !isListed(lists.stageWords, word));
+  if (!isNamed && !isVariable && hasTail) return undefined;
   // Alone, `PWD` is the shell's folder, and `pass` a compiler's. `passwordField` may be anything.
-  const isLoose = (words.length === 1 && name.length < 5) ||
-    (!isVariable && after.some((word) => !isListed(lists.stageWords, word)));
-  return isNamed && !isLoose ? "any" : "random";
+  const isLoose = (words.length === 1 && name.length < 5) || (!isVariable && hasTail);
+  return !isNamed || isLoose ? "random" : hasTail ? "made up" : "any";
 }

@@ -38,8 +38,10 @@ function lastChangeOf(path: string, { past: { entries } }: Context): number {
 function causesIn(after: Recall, { at, start, commit }: Occasion): Cause[] {
   // An edit in one work tree is nothing to a commit or a push in another.
   const here = at.command?.program === "git" ? treeOf(at, at) : undefined;
+  // Once a call has run, history also has what its line changed further right than the command at hand.
+  const end = at.command && !at.file ? at.index * ENTRY_SPAN + at.command.around.order : Infinity;
   const changes = after.latest(at, at.past.entries.length)
-    .filter(({ moment, isAside, tree }) => moment >= start && !isAside && mayBeOneTree(tree, here));
+    .filter(({ moment, isAside, tree }) => moment >= start && moment <= end && !isAside && mayBeOneTree(tree, here));
   // History has every change to a file that a glob names, and only some of those that a regex on its lines would.
   const isOnContent = hasRole(after.condition, "content");
   const taken = (commit ? after.inThisCall(commit, true) : []).flatMap((each) =>

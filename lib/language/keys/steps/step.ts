@@ -31,6 +31,15 @@ export interface Occasion {
 const hasTest = (condition: Condition, about: string): boolean =>
   testsIn(condition).some(({ traits }) => traits.about === about);
 
+const DRY_RUNS = ["* --dry-run", "* --help", "* --version", "make -n"];
+
+/** `pytest --version` passes, and checks nothing. A step can still ask for such a flag itself. */
+function withoutDryRuns(step: RawCondition): RawCondition {
+  const words = stringsIn([step.runs, step.with]).flatMap((each) => each.split(" "));
+  const unasked = DRY_RUNS.filter((command) => !words.includes(command.split(" ")[1]));
+  return step.runs ? { ...step, except: [...listed(step.except), { runs: unasked }] } : step;
+}
+
 /** One way to do a step. */
 class Way {
   /** With any text for each name. A session records this one, and the one for each value narrows it. */
@@ -60,7 +69,7 @@ class Way {
     this.#mustFollow = isCommand || !(hasTest(plain, "file") || hasRole(plain, "message of the user"));
     this.isWrite = !this.#mustFollow && hasTest(plain, "file") && !hasRole(plain, "reads");
     this.text = plain.text;
-    const source = this.#mustPass ? { ...wide, passed: true } : wide;
+    const source = this.#mustPass ? { ...withoutDryRuns(wide), passed: true } : wide;
     this.recall = recallOf(scope.compile(source, scope), source, scope);
   }
 
