@@ -15,7 +15,7 @@ export function any(of: readonly Condition[]): Condition {
 }
 
 /** The parts that must all hold. */
-export function partsOf(condition: Condition): readonly Condition[] {
+function partsOf(condition: Condition): readonly Condition[] {
   return condition.op === "all" ? condition.of : [condition];
 }
 

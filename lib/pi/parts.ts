@@ -21,7 +21,8 @@ export interface Parts {
   readonly toolCalls: ToolCalls;
   readonly runs: typeof runs;
   /** The messages as the model is to get them. */
-  forModel(messages: AgentMessage[], ctx: ExtensionContext): Promise<AgentMessage[]>;
+  forModel(messages: AgentMessage[], ctx: ExtensionContext): Promise<{ messages: AgentMessage[] }>;
+  warmUp(ctx: ExtensionContext, isWaiting: () => boolean): Promise<void>;
 }
 
 export async function startParts(pi: ExtensionAPI, host: Host, opening: Opening): Promise<Parts> {
@@ -38,9 +39,17 @@ export async function startParts(pi: ExtensionAPI, host: Host, opening: Opening)
       void replies.onKey(!host.isKeyRelease(data) && host.isKey(data, "app.interrupt"), ctx)
     );
   }
-  const forModel: Parts["forModel"] = async (messages, now) =>
-    inTurns(await withoutShellSecrets(session, messages, now), () => now.sessionManager.getBranch(), host);
-  return { session, replies, toolCalls: new ToolCalls(session), runs, forModel };
+  return {
+    session,
+    replies,
+    toolCalls: new ToolCalls(session),
+    runs,
+    async forModel(messages, now) {
+      const hidden = await withoutShellSecrets(session, messages, now);
+      return { messages: inTurns(hidden, () => now.sessionManager.getBranch(), host) };
+    },
+    warmUp: (now, isWaiting) => warmUp(session, now, isWaiting),
+  };
 }
 
 const SAMPLE_CALL = { tool: "bash", input: { command: "cd src && cat a.ts | head" } };
@@ -54,7 +63,7 @@ const SAMPLE_EVENTS: readonly Event[] = [
 ];
 
 /** Code and regexes are slow the first time. So while the model has yet to answer, a spare engine judges a sample. */
-export async function warmUp({ session }: Parts, ctx: ExtensionContext, isWaiting: () => boolean): Promise<void> {
+async function warmUp(session: Session, ctx: ExtensionContext, isWaiting: () => boolean): Promise<void> {
   await yieldToPi();
   if (!isWaiting()) return;
   const { readCall } = await import("../matcher/call.ts");

@@ -1,8 +1,4 @@
-/**
- * Connects Pi's events to the parts that handle them. In `pi -p`, a new session has nothing to judge before the model
- * answers, so the parts load while the first request is on its way. Every later event waits for them.
- */
-import { subscribe, unsubscribe } from "node:diagnostics_channel";
+/** Connects Pi's events to the parts that handle them. */
 import process from "node:process";
 import type {
   ContextWithSystemEvent,
@@ -15,16 +11,13 @@ import { BLOCKED } from "../lifecycle/messages.ts";
 import { registerCommand } from "./commands/commands.ts";
 import { registerRulesTool } from "./commands/rules_tool.ts";
 import type { Host } from "./host.ts";
-import { describeNeighbours, type Opening, openingOf } from "./opening.ts";
+import { LazyParts } from "./lazy_parts.ts";
+import { describeNeighbours } from "./opening.ts";
 import type { Parts } from "./parts.ts";
 import { withheld } from "./secrets/results.ts";
-import type { Sessions } from "./session.ts";
 import { failStrictRun } from "./strict.ts";
 import { registerCards } from "./ui/cards.ts";
 import { tell } from "./ui/output.ts";
-
-/** Node's `fetch` announces this once a request has left. */
-const REQUEST_SENT = "undici:request:bodySent";
 
 type Handler<Event, Result> = (parts: Parts, event: Event, ctx: ExtensionContext) => Result | Promise<Result>;
 
@@ -43,54 +36,20 @@ function registerFlags(pi: ExtensionAPI): void {
 }
 
 export function register(pi: ExtensionAPI, host: Host): void {
-  let opening: Opening | undefined;
-  let parts: Parts | undefined;
-  let starting: Promise<Parts> | undefined;
-  /** What has happened while the parts could wait. */
-  const backlog: ((parts: Parts) => unknown)[] = [];
-  let hasAnswered = false;
-  const reported = new Set<string>();
-  const sessions = { now: () => parts?.session, ready: async (ctx) => (await ready(ctx)).session } satisfies Sessions;
-
-  function open(ctx: ExtensionContext): Opening {
-    const opened = openingOf(pi, host, ctx);
-    const { neighbours } = opened;
+  const lazy = new LazyParts(pi, host, ({ ctx, neighbours }) => {
     // These two names are taken only now, when it is known that they are free.
-    if (!neighbours.whoasked) registerCommand(pi, "whoasked", sessions);
-    if (!neighbours.shepherd) registerRulesTool(pi, sessions);
+    if (!neighbours.whoasked) registerCommand(pi, "whoasked", lazy);
+    if (!neighbours.shepherd) registerRulesTool(pi, lazy);
     for (const notice of describeNeighbours(neighbours)) tell(ctx, notice);
-    return opened;
-  }
+  });
+  const reported = new Set<string>();
 
-  async function start(ctx: ExtensionContext): Promise<Parts> {
-    opening ??= open(ctx);
-    const started = await (await import("./parts.ts")).startParts(pi, host, opening);
-    for (const event of backlog) await event(started);
-    return parts = started;
-  }
-
-  const ready = (ctx: ExtensionContext): Promise<Parts> => starting ??= start(ctx);
-
-  function canWait(ctx: ExtensionContext): boolean {
-    opening ??= open(ctx);
-    return !starting && !ctx.hasUI && opening.branch.every(({ type }) => type.endsWith("_change"));
-  }
-
-  function startOnceSent(ctx: ExtensionContext): void {
-    const warm = guarded(async (parts) => (await import("./parts.ts")).warmUp(parts, ctx, () => !hasAnswered));
-    const onSent = (): void => {
-      unsubscribe(REQUEST_SENT, onSent);
-      setTimeout(() => hasAnswered || warm(undefined, ctx)).unref?.();
-    };
-    subscribe(REQUEST_SENT, onSent);
-  }
-
-  /** For an event that comes before the first request, and whose handler changes nothing about that. */
+  /** For an event that comes before the first request, and whose handler changes nothing about that request. */
   function early<Event, Result>(handle: Handler<Event, Result>): ReturnType<typeof guarded<Event, Result>> {
     const now = guarded(handle);
     return async (event, ctx) => {
-      if (!canWait(ctx)) return await now(event, ctx);
-      backlog.push((parts) => handle(parts, event, ctx));
+      if (!lazy.canWait(ctx)) return await now(event, ctx);
+      lazy.onceLoaded((parts) => handle(parts, event, ctx));
     };
   }
 
@@ -101,7 +60,7 @@ export function register(pi: ExtensionAPI, host: Host): void {
   ): (event: Event, ctx: ExtensionContext) => Promise<Result | undefined> {
     return async (event, ctx) => {
       try {
-        return await handle(parts ?? await ready(ctx), event, ctx);
+        return await handle(lazy.loaded ?? await lazy.load(ctx), event, ctx);
       } catch (error) {
         if (!reported.has(String(error))) tell(ctx, `internal error: ${(error as Error)?.stack ?? error}`, "error");
         if (!reported.has(String(error))) failStrictRun(["pi-collie met an internal error"], ctx);
@@ -113,7 +72,7 @@ export function register(pi: ExtensionAPI, host: Host): void {
 
   registerFlags(pi);
   registerCards(pi, host);
-  registerCommand(pi, "collie", sessions);
+  registerCommand(pi, "collie", lazy);
 
   pi.on("session_start", early(() => {}));
   pi.on("session_tree", guarded(({ session }, _, ctx) => session.restore(ctx)));
@@ -138,7 +97,7 @@ export function register(pi: ExtensionAPI, host: Host): void {
   pi.on(
     "session_shutdown",
     guarded(({ session, replies, runs }, event, ctx) => {
-      hasAnswered = true;
+      lazy.isAwaitingModel = false;
       replies.cancelPending(ctx);
       return runs.endSession(session, event, ctx);
     }),
@@ -146,19 +105,17 @@ export function register(pi: ExtensionAPI, host: Host): void {
 
   pi.on("input", early(({ replies }, event, ctx) => replies.onInput(event, ctx)));
   pi.on("before_agent_start", early(({ session }) => ({ message: session.outbox.take() })));
-  const forModel = guarded<ContextWithSystemEvent, Pick<ContextWithSystemEvent, "messages">>(async (
-    parts,
-    { messages },
-    ctx,
-  ) => (
-    { messages: await parts.forModel(messages, ctx) }
-  ));
+  const forModel = guarded((parts, event: ContextWithSystemEvent, ctx) => parts.forModel(event.messages, ctx));
+  const warmUp = guarded((parts, _: undefined, ctx) => parts.warmUp(ctx, () => lazy.isAwaitingModel));
   // A `context` handler that changes anything would have Pi fold the system messages, and lose the provider's cache.
-  pi.on("context_with_system", (event, ctx) => canWait(ctx) ? startOnceSent(ctx) : forModel(event, ctx));
-  const onStart = guarded<MessageStartEvent, void>(({ replies }, event, ctx) => replies.onStart(event, ctx));
+  pi.on(
+    "context_with_system",
+    (event, ctx) => lazy.canWait(ctx) ? lazy.onceRequestIsSent(() => warmUp(undefined, ctx)) : forModel(event, ctx),
+  );
+  const onStart = guarded(({ replies }, event: MessageStartEvent, ctx) => replies.onStart(event, ctx));
   pi.on("message_start", (event, ctx) => {
-    hasAnswered ||= event.message.role === "assistant";
-    return hasAnswered ? onStart(event, ctx) : undefined;
+    lazy.isAwaitingModel &&= event.message.role !== "assistant";
+    return lazy.isAwaitingModel ? undefined : onStart(event, ctx);
   });
   pi.on("message_update", guarded(({ replies }, event, ctx) => replies.onUpdate(event, ctx)));
   const onEnd = guarded(({ replies }, event: MessageEndEvent, ctx) => replies.onEnd(event, ctx));
@@ -190,7 +147,7 @@ export function register(pi: ExtensionAPI, host: Host): void {
     "tool_result",
     guarded(
       ({ toolCalls }, event, ctx) => toolCalls.onResult(event, ctx),
-      () => parts?.session.redacts ? withheld() : undefined,
+      () => lazy.now()?.redacts ? withheld() : undefined,
     ),
   );
   pi.on(

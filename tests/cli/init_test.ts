@@ -11,7 +11,7 @@ Deno.test("init writes a starter once", async (t) => {
 });
 
 Deno.test("the starter passes check and test, and no sample in it is live until it is switched on", async () => {
-  using space = workspace();
+  using space = workspace({ "project/src/a.ts": "", "project/.github/workflows/ci.yml": "" });
   await space.cli(["init"]);
   const counts = [];
   for (const text of [space.read(PROJECT), space.read(PROJECT).replaceAll('"enabled": false,', "")]) {

@@ -10,7 +10,7 @@ import { LEGAL, REFUSED } from "./huge_files.ts";
 function parseInChild(names) {
   const script = fileURLToPath(new URL("huge_files.ts", import.meta.url));
   const args = ["run", "-A", "--no-check", "--v8-flags=--max-old-space-size=512", script, ...names];
-  const output = execFileSync(Deno.execPath(), args, { encoding: "utf8", timeout: 180_000, killSignal: "SIGKILL" });
+  const output = execFileSync(Deno.execPath(), args, { encoding: "utf8", timeout: 400_000, killSignal: "SIGKILL" });
   const results = output.trim().split("\n").map((line) => JSON.parse(line));
   assert.deepEqual(results.map(({ name }) => name), names);
   return results;

@@ -6,6 +6,8 @@ import * as second from "./0.2.0/program.ts";
 
 /** A later release may add fields, so only those that the release had are compared. */
 function narrowed(actual, released, key) {
+  // A later release may warn of more, as of the folders that these projects lack. Errors stay as they were.
+  if (key === "diagnostics" && released.length === 0) return actual.filter(({ severity }) => severity !== "warning");
   if (Array.isArray(actual)) return actual.map((item, index) => narrowed(item, released?.[index]));
   // A sample that had nothing to show may now say why its rule fired.
   if (key === "context" && released === "" && typeof actual === "string") return released;

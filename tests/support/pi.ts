@@ -26,7 +26,9 @@ const GIVE_UP_MS = 180_000;
 function piCommand(node = process.env.COLLIE_TEST_NODE, folder = process.env.COLLIE_TEST_PI) {
   const pi = realpathSync(folder ?? join(REPO, "node_modules/@earendil-works/pi-coding-agent"));
   if (node) return [node, join(pi, JSON.parse(readFileSync(join(pi, "package.json"), "utf8")).bin.pi)];
-  return [Deno.execPath(), "run", "-A", "--quiet", "--no-config", "--node-modules-dir=manual", join(pi, "dist/cli.js")];
+  // Pi's bin turns on a cache that Deno lacks, and then loads this file.
+  const main = join(pi, "dist/bundle/cli-runtime.js");
+  return [Deno.execPath(), "run", "-A", "--quiet", "--no-config", "--node-modules-dir=manual", main];
 }
 
 /** Under Deno, Pi's Anthropic client ends the process when any extension aborts a stalled stream. */

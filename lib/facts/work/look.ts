@@ -37,7 +37,7 @@ export interface NamedPlaces {
   readonly paths: readonly string[];
 }
 
-export const NO_PLACES: NamedPlaces = { trees: [], paths: [] };
+const NO_PLACES: NamedPlaces = { trees: [], paths: [] };
 
 export class Look {
   readonly trees: Map<string, Tree> = new Map();

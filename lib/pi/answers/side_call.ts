@@ -34,7 +34,9 @@ export async function sideCall(
   const [provider, ...id] = name?.split("/") ?? [];
   const model = name === undefined ? ctx.model : ctx.modelRegistry.find(provider, id.join("/"));
   if (!model) return new Failure(name === undefined ? "no model is selected" : `Pi knows no model called ${name}`);
-  const timeout = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  // Under Deno, `AbortSignal.timeout` would keep `pi -p` from exiting until its time is up.
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), Math.ceil(seconds * 1000));
   const { maxRetries, maxRetryDelayMs } = pi.getSettings().retry?.provider ?? {};
   const options = {
     maxTokens,
@@ -42,10 +44,10 @@ export async function sideCall(
     maxRetryDelayMs,
     // Some providers refuse a request without it.
     sessionId: ctx.sessionManager.getSessionId(),
-    signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+    signal: signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal,
   };
   const message = await ctx.modelRegistry.streamSimple(model, { systemPrompt, messages: [...messages] }, options)
-    .result();
+    .result().finally(() => clearTimeout(timer));
   // Pi has this from 1.8.0.
   pi.appendUsage?.({ kind, provider: model.provider, model: model.id, usage: message.usage });
   if (signal?.aborted) return new Failure("it was cancelled");

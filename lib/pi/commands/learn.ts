@@ -222,7 +222,7 @@ export async function learn(
 const WIDGET = "collie-learn";
 
 /** Runs work that tells what it is doing, and that Escape cancels. */
-export async function withProgress<Result>(
+async function withProgress<Result>(
   host: Host,
   ctx: ExtensionContext,
   cancel: () => void,

@@ -15,8 +15,7 @@ import { expandBraces } from "../../matcher/files/wildcards.ts";
 const isTheRule = ({ name }: Rule): boolean => name === "secrets/files";
 
 /** With the user's overrides. Where it is switched off, the preset's own still says what a secret file is. */
-export const secretFilesRule = ({ rules }: Config): Rule =>
-  rules.find(isTheRule) ?? presetRules("secrets").find(isTheRule)!;
+const secretFilesRule = ({ rules }: Config): Rule => rules.find(isTheRule) ?? presetRules("secrets").find(isTheRule)!;
 
 export function secretFileTest(config: Config, paths: Paths): (path: string) => boolean {
   const { condition } = secretFilesRule(config);

@@ -105,13 +105,13 @@ const TITLES: Readonly<Record<Action, string>> = {
 };
 
 /** The words that go before the rule's name. */
-export function titleOf({ action, heldBack, allowed, after }: FiringRecord): string {
+function titleOf({ action, heldBack, allowed, after }: FiringRecord): string {
   if (after && heldBack) return "A change may break";
   if (after && action !== "stop" && action !== "notify") return "A change broke";
   return allowed ? "Allowed despite" : heldBack ? "Warning from" : TITLES[action] ?? TITLES.notify;
 }
 
-export function attemptOf({ attempt, maxRetries }: FiringRecord): string {
+function attemptOf({ attempt, maxRetries }: FiringRecord): string {
   return attempt ? `attempt ${attempt} of ${maxRetries}` : "";
 }
 

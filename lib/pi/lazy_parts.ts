@@ -1,0 +1,75 @@
+/**
+ * Loads a session's parts when they are first needed. In `pi -p`, a new session has nothing to judge before the model
+ * answers, so they load while the first request is on its way. Every later event waits for them.
+ */
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Host } from "./host.ts";
+import { type Opening, openingOf } from "./opening.ts";
+import type { Parts } from "./parts.ts";
+import type { Session, Sessions } from "./session.ts";
+
+/** Node's `fetch` announces this once a request has left. */
+const REQUEST_SENT = "undici:request:bodySent";
+
+export class LazyParts implements Sessions {
+  loaded: Parts | undefined;
+  /** The model has not begun its first reply, and the session has not ended. */
+  isAwaitingModel = true;
+  readonly #pi: ExtensionAPI;
+  readonly #host: Host;
+  readonly #onOpen: (opening: Opening) => void;
+  readonly #backlog: ((parts: Parts) => unknown)[] = [];
+  #opening: Opening | undefined;
+  #loading: Promise<Parts> | undefined;
+
+  constructor(pi: ExtensionAPI, host: Host, onOpen: (opening: Opening) => void) {
+    this.#pi = pi;
+    this.#host = host;
+    this.#onOpen = onOpen;
+  }
+
+  now(): Session | undefined {
+    return this.loaded?.session;
+  }
+
+  async ready(ctx: ExtensionContext): Promise<Session> {
+    return (await this.load(ctx)).session;
+  }
+
+  load(ctx: ExtensionContext): Promise<Parts> {
+    return this.#loading ??= this.#start(ctx);
+  }
+
+  /** A UI shows the rules and their faults at once, and a resumed session may have something to tell the model. */
+  canWait(ctx: ExtensionContext): boolean {
+    const isNew = this.#open(ctx).branch.every(({ type }) => type.endsWith("_change"));
+    return isNew && !ctx.hasUI && !this.#loading;
+  }
+
+  /** In the order of the calls, and before any later event is handled. */
+  onceLoaded(work: (parts: Parts) => unknown): void {
+    this.#backlog.push(work);
+  }
+
+  /** It is skipped if the model answers first. */
+  onceRequestIsSent(work: () => void): void {
+    const onSent = (): void => {
+      unsubscribe(REQUEST_SENT, onSent);
+      setTimeout(() => this.isAwaitingModel && work());
+    };
+    subscribe(REQUEST_SENT, onSent);
+  }
+
+  #open(ctx: ExtensionContext): Opening {
+    if (!this.#opening) this.#onOpen(this.#opening = openingOf(this.#pi, this.#host, ctx));
+    return this.#opening;
+  }
+
+  async #start(ctx: ExtensionContext): Promise<Parts> {
+    const opening = this.#open(ctx);
+    const parts = await (await import("./parts.ts")).startParts(this.#pi, this.#host, opening);
+    for (const work of this.#backlog.splice(0)) await work(parts);
+    return this.loaded = parts;
+  }
+}
