@@ -18,7 +18,7 @@ function ofKey(test: Test, at: Context): Truth {
   const found = at.assume?.(test) ?? test.test(at);
   if (typeof found === "boolean") return found ? HOLDS : { holds: false, by: test, isNear: false };
   if (found instanceof Unknown) return { holds: undefined, by: test, unknowns: [found] };
-  return { holds: true, matches: [{ ...found, by: test, command: at.command, file: at.file }] };
+  return { holds: true, matches: [{ by: test, command: at.command, file: at.file, ...found }] };
 }
 
 function ofAll(parts: readonly Condition[], at: Context): Truth {
@@ -49,7 +49,10 @@ function ofAny<Each>(whole: Condition, items: readonly Each[], judge: (item: Eac
 }
 
 function ofSome(condition: Some, at: Context): Truth {
-  return ofAny(condition, condition.items(at), ({ command, file }) => {
+  const items = condition.items(at);
+  // Most rules are about a program or a file that the call does not have.
+  if (items.length === 0) return { holds: false, by: condition, isNear: false };
+  return ofAny(condition, items, ({ command, file }) => {
     const truth = evaluate(condition.of, { ...at, command, file });
     if (!truth.holds || truth.matches.length > 0) return truth;
     return { holds: true, matches: [{ text: command?.text ?? "", rank: RANKS.anything, command, file }] };

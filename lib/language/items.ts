@@ -27,13 +27,12 @@ export function commandItems(names: readonly CommandName[], seesRunners: boolean
     (!handsOn || programs.includes(program) || (handsOn === "as a runner" && !seesRunners));
   return (at) => {
     const line = at.call?.shell;
-    if (!line) return NONE;
+    if (!line || (isPlain && !line.hasAny(programs))) return NONE;
     let commands = !isPlain
       ? line.possible
       : programs.length === 1
       ? line.named(programs[0])
       : programs.flatMap((name) => line.named(name));
-    if (commands.length === 0) return NONE;
     if (programs.length > 1) commands = commands.toSorted((a, b) => a.around.order - b.around.order);
     return commands.filter((each) => isSeen(each) && comesFirst(each.around.order, each, at)).map((command) => ({
       command,
@@ -51,18 +50,18 @@ export function fileItems(
   roles: readonly Role[] = [],
   covers?: (at: Context) => boolean,
 ): Some["items"] {
-  const takesReads = roles.includes("reads");
+  const [takesReads, takesInsides] = [roles.includes("reads"), roles.includes("removed lines")];
   const isSeen = (file: ChangedFile, at: Context): boolean =>
     (file.writes || (takesReads && !(at.earlier && file.isSwept))) && comesFirst(file.order, undefined, at) &&
     (!ofCommand || (at.command !== undefined && file.command?.isWithin(at.command) === true));
   return (at) => {
     const changes = at.changes ?? at.call?.changes;
-    if (!changes?.files.length) return NONE;
+    if (!changes?.files.some((file) => isSeen(file, at))) return NONE;
     const named = changes.files.filter((file) => isSeen(file, at)).map((file) => {
       const old = file.moved && { ...file, path: file.moved.from, real: file.moved.from };
       return old && covers?.({ ...at, file: old }) ? file.moved!.as : file;
     });
-    const inFolders = roles.includes("removed lines") ? named.flatMap((file) => changes.removedWith(file).files) : NONE;
-    return [...named, ...inFolders].map((file) => ({ file, command: ofCommand ? at.command : file.command }));
+    const inFolders = takesInsides ? named.flatMap((file) => changes.removedWith(file).files) : NONE;
+    return named.concat(inFolders).map((file) => ({ file, command: ofCommand ? at.command : file.command }));
   };
 }

@@ -296,8 +296,8 @@ export class Engine {
     const isBuildOutput = (name: string): boolean => isListed(lists.buildOutput, name);
     const pendingState = (real: string): FileState | undefined =>
       waiting?.().findLast(({ changes }) => changes.writesTo(real).length > 0)?.changes.stateOf(real);
-    const place = { cwd, home, project, disk, variables, ignoredPartOf, isBuildOutput };
-    return this.#readCall(data, { ...place, wrappers, pendingState }, hasRun);
+    const setting = { cwd, home, project, disk, variables, ignoredPartOf, isBuildOutput, wrappers, pendingState };
+    return this.#readCall(data, setting, hasRun);
   }
 
   #standingNow(): Standing | undefined {
@@ -312,7 +312,9 @@ export class Engine {
 
   #context(call?: Call, answers: Answers = new Map(), index = this.#history.entries.length): Context {
     const [{ files: ruleFiles }, { lists, learned }] = [this.#config, this.#state.knowledge];
-    return { call, reply: this.#last.reply, past: this.#history, index, answers, ruleFiles, lists, learned };
+    const [reply, past] = [this.#last.reply, this.#history];
+    // The evaluator copies this for each command and file, which is quick only if it has those fields already.
+    return { call, command: undefined, file: undefined, reply, past, index, answers, ruleFiles, lists, learned };
   }
 
   *#onCall(
@@ -370,6 +372,10 @@ export class Engine {
       versions,
     );
     if (verdict.firings.length > 0) entry.fired = [...entry.fired, ...verdict.firings.map(({ rule }) => rule)];
+    // Only a look, or a condition that is added to a live session, comes back for these.
+    if (!host.isLive && this.#rules.pastConditions.length === 0) {
+      entry.parsed = entry.answers = entry.record = undefined;
+    }
   }
 
   #redactionsOn(at: Context, facts: EventFacts, verdict: VerdictBuilder): Rule[] {

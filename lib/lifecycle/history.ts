@@ -1,11 +1,10 @@
 /** The user's messages and the model's calls, in order. A call's words are parsed only when a rule asks. */
-import { isDeepStrictEqual } from "node:util";
 import { attempt, Failure } from "../base/failure.ts";
 import type { Context, PastCondition } from "../language/condition.ts";
 import type { CallRecord, Past, PastEntry, Sighting } from "../language/past.ts";
 import type { Call } from "../matcher/call.ts";
 import type { Changes } from "../matcher/files/changes.ts";
-import type { Input } from "../matcher/tools.ts";
+import { type Input, isSameInput } from "../matcher/tools.ts";
 import type { Answers } from "./driver.ts";
 
 /** Older calls give up their parses and their results. */
@@ -31,7 +30,7 @@ export class HistoryEntry implements PastEntry {
   /** The versions that were judged before the call ran. They know how its files were then. */
   parsed: readonly Call[] | undefined;
   /** The facts that were fetched to judge it. */
-  answers: Answers = new Map();
+  answers: Answers | undefined;
   wasAsked = false;
   /** The names of the rules that have fired on the call. */
   fired: readonly string[] = [];
@@ -100,7 +99,7 @@ export class History implements Past {
   /** Pairs a result with its call: by the id, or else by the tool and the input. */
   finish(call: PastCall, result: string | undefined, isError: boolean): HistoryEntry {
     const isSame = ({ call: begun }: HistoryEntry): boolean =>
-      begun!.tool === call.tool && isDeepStrictEqual(begun!.input, call.input);
+      begun!.tool === call.tool && isSameInput(begun!.input, call.input);
     const entry = (call.id === undefined ? this.pending.find(isSame) : this.pendingCall(call.id)) ??
       this.#add("pending", call);
     if (!isSame(entry)) [entry.call, entry.parsed] = [call, undefined];
@@ -133,8 +132,7 @@ export class History implements Past {
   #add(status: PastEntry["status"], call?: PastCall): HistoryEntry {
     const old = this.entries[this.entries.push(new HistoryEntry(status, this.reply, call)) - RECENT - 1];
     if (old?.call && old.status !== "pending") {
-      old.parsed = old.observed = undefined;
-      old.answers.clear();
+      old.parsed = old.observed = old.answers = undefined;
       if (!this.keepsResults) old.text = undefined;
     }
     return this.entries.at(-1)!;

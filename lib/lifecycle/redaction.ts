@@ -7,7 +7,7 @@ import { groupNames } from "../language/keys/pattern.ts";
 import { isDummy } from "../language/keys/secrets/values.ts";
 import type { Lists } from "../language/lists.ts";
 import type { Rule } from "../language/rule.ts";
-import { wantedTestsIn } from "../language/tree.ts";
+import { testsIn, wantedTestsIn } from "../language/tree.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
 import type { Span } from "../matcher/stream/view.ts";
 import { WITHHELD } from "./messages.ts";
@@ -22,6 +22,7 @@ export type Hide = (text: string) => string;
 export const placeholderOf = (rule: string): string => `[REDACTED:${rule}]`;
 
 const SOUGHT = new WeakMap<Rule, Test[]>();
+const COVERS_ALL = new WeakMap<Rule, boolean>();
 
 function soughtBy(rule: Rule): Test[] {
   return remembered(SOUGHT, rule, () => wantedTestsIn(rule.condition).filter(({ field }) => field === "result"));
@@ -29,6 +30,7 @@ function soughtBy(rule: Rule): Test[] {
 
 /** Whether the rest of the rule lets it redact this call's result. In doubt it does. */
 export function redacts(rule: Rule, at: Context): boolean {
+  if (remembered(COVERS_ALL, rule, () => testsIn(rule.condition).length === soughtBy(rule).length)) return true;
   const assume: Context["assume"] = (test) =>
     soughtBy(rule).includes(test) ? { text: "", rank: RANKS.evidence } : undefined;
   const truth = attempt(() => evaluate(rule.condition, { ...at, assume }));

@@ -30,6 +30,7 @@ export class Call implements FieldSource {
   readonly #setting: CallSetting;
   #shell: ShellLine | undefined;
   #changes: PredictedChanges | undefined;
+  #derived: Map<unknown, unknown> | undefined;
   readonly #texts = new Map<string, string[]>();
   readonly #messages = new Map<Command, string | null | undefined>();
   /** Once the call has run, the disk no longer shows how files were before it. */
@@ -103,6 +104,11 @@ export class Call implements FieldSource {
       return file.reads ? { ...file, writes: false, removes: false } : [];
     });
     return new ListedChanges(this.paths, [...files, ...kept], this.changes);
+  }
+
+  /** Works something out once for this call. A `WeakMap` would keep each call in memory until a full collection. */
+  derived<Value>(derive: (call: Call) => Value): Value {
+    return remembered(this.#derived ??= new Map(), derive, () => derive(this)) as Value;
   }
 
   /** Its changes by its words, and by the paths that a session has stored. */

@@ -1,4 +1,5 @@
 /** The one seam between rules and Pi's tools: their names, their inputs, and how Pi mends and matches those. */
+import { isDeepStrictEqual } from "node:util";
 
 export interface CallData {
   readonly tool: string;
@@ -33,6 +34,15 @@ export function asPiReadsPath(written: string): string {
 
 /** Output that Pi has cut short ends with the name of a new temporary file. */
 export const withoutLogName = (result: string): string => result.replace(/pi-\w+-[\da-f]+\.log/g, "");
+
+/** Most inputs differ in a string, and a deep comparison is slow even so. */
+export function isSameInput(a: Input, b: Input): boolean {
+  const main = a.command ?? a.path;
+  if (typeof main === "string" && main !== (b.command ?? b.path)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length &&
+    keys.every((key) => a[key] === b[key] || (typeof a[key] === "object" && isDeepStrictEqual(a[key], b[key])));
+}
 
 export function isShellTool(tool: string): boolean {
   return tool === "bash" || tool === "powershell";
@@ -71,6 +81,7 @@ export function mayCarry(tool: string, field: "command" | "path" | "glob"): bool
 /** Greedy search for each piece in turn, which cannot backtrack as a regex could. */
 export function matchesWildcard(pattern: string, name: string): boolean {
   if (pattern === "*") return true;
+  if (pattern[0] !== name[0] && pattern[0] !== "*") return false;
   if (!pattern.includes("*")) return pattern === name;
   const [first, ...pieces] = pattern.split("*");
   const last = pieces.pop()!;
@@ -85,7 +96,7 @@ export function matchesWildcard(pattern: string, name: string): boolean {
 }
 
 export function isAmong(patterns: readonly string[], tool: string): boolean {
-  return patterns.some((pattern) => matchesWildcard(pattern, tool));
+  return patterns[0] === "*" || patterns.some((pattern) => matchesWildcard(pattern, tool));
 }
 
 export interface TextEdit {

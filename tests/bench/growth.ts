@@ -104,7 +104,7 @@ export function streamedArguments() {
     return () => {
       engine.handle({ type: "message_start" }, FACTS);
       const watch = engine.watchArguments("write", FACTS);
-      for (const delta of deltas) assert.equal(watch.push(delta).action, "allow");
+      for (const delta of deltas) assert.equal(watch.push(delta)?.action ?? "allow", "allow");
       assert.equal(watch.end(input, "1").action, "allow");
     };
   };

@@ -1,5 +1,5 @@
 /** Plays recorded sessions through the rules. Nothing is run, and neither git nor a model is asked. */
-import { listed, remembered } from "../../base/values.ts";
+import { remembered } from "../../base/values.ts";
 import { SYNTAX_ANSWERS } from "../../facts/answers.ts";
 import { localPlace } from "../../facts/git/repository.ts";
 import type { Verdict } from "../../language/events.ts";
@@ -33,10 +33,12 @@ function cachedDisk({ realPath, list, kind }: Disk): Disk {
 }
 
 /** One session under one set of rules, with each call's verdict carried out. Undefined for a blocked call's result. */
-function startSession(config: Config): (event: RecordedEvent, facts: HostFacts) => Promise<Verdict | undefined> {
+function startSession(
+  config: Config,
+): (event: RecordedEvent, facts: HostFacts) => Verdict | Promise<Verdict> | undefined {
   const engine = new Engine(config, readCall);
   let verdictsOnCalls = new Map<string | undefined, Verdict>();
-  return async (event, facts) => {
+  return (event, facts) => {
     // In V8 a cleared map keeps its old entries until a full collection.
     if (event.type === "message_start") verdictsOnCalls = new Map();
     if (event.type === "tool_result") {
@@ -44,9 +46,13 @@ function startSession(config: Config): (event: RecordedEvent, facts: HostFacts) 
       if (action === "block") return undefined;
       if (input !== event.input) event = { ...event, input, original: event.input };
     }
-    const verdict = await engine.judge(event, facts, SYNTAX_ANSWERS);
-    if (event.type === "tool_call") verdictsOnCalls.set(event.id, verdict);
-    return verdict;
+    const noted = (verdict: Verdict): Verdict => {
+      if (event.type === "tool_call") verdictsOnCalls.set(event.id, verdict);
+      return verdict;
+    };
+    // Only a `syntax` rule has to wait, and a recording has very many events.
+    const verdict = engine.judge(event, facts, SYNTAX_ANSWERS);
+    return verdict instanceof Promise ? verdict.then(noted) : noted(verdict);
   };
 }
 
@@ -68,10 +74,14 @@ export class Player {
 
   async *play(lines: Iterable<RecordedLine>, cwd: string, home: string): AsyncGenerator<Played> {
     const sessions = this.#configs.map(startSession);
-    const place = { ...localPlace(cwd, home), disk: this.#disk };
+    let facts: HostFacts = { ...localPlace(cwd, home), disk: this.#disk };
     for (const { event, line, tools } of lines) {
       const verdicts: Verdict[] = [];
-      for (const judge of sessions) verdicts.push(...listed(await judge(event, { ...place, tools })));
+      if (facts.tools !== tools) facts = { ...facts, tools };
+      for (const judge of sessions) {
+        const verdict = judge(event, facts);
+        if (verdict) verdicts.push(verdict instanceof Promise ? await verdict : verdict);
+      }
       yield { event, line, verdicts };
     }
   }

@@ -1,10 +1,9 @@
 /** A model that goes round in circles: in its text, or in its calls. */
-import { isDeepStrictEqual } from "node:util";
 import { LIMITS } from "../../base/limits.ts";
 import { counted } from "../../base/phrases.ts";
 import { error } from "../../base/problems.ts";
 import { listed } from "../../base/values.ts";
-import { withoutLogName } from "../../matcher/tools.ts";
+import { isSameInput, withoutLogName } from "../../matcher/tools.ts";
 import { type Condition, type Context, RANKS } from "../condition.ts";
 import { evaluate } from "../evaluate.ts";
 import { CONDITION, count, oneOrMore } from "../fields.ts";
@@ -17,7 +16,7 @@ const LONGEST_CYCLE = 6;
 
 type Made = Pick<PastEntry, "tool" | "input">;
 
-const isSameCall = (a: Made, b: Made): boolean => a.tool === b.tool && isDeepStrictEqual(a.input, b.input);
+const isSameCall = (a: Made, b: Made): boolean => a.tool === b.tool && isSameInput(a.input, b.input);
 /** As in `0.31s`, `(12 ms)`, `0m1.2s`, `2 seconds` and `duration_ms: 4.5`. */
 const DURATION =
   /(?<![\w.])(?:\d{1,9}(?:\.\d{1,12})? ?(?:[nuµm]?s|secs?|seconds?|m|mins?|minutes?|h) ?){1,3}(?![a-z])|\b(?:duration|elapsed|time)(?:_ms)?\W{1,4}\d{1,9}[.:][\d.:]{1,16}/gi;

@@ -30,6 +30,8 @@ interface CompiledGlob {
   readonly matchesBase: boolean;
   /** It says something of a file's own name, and not only of its folder. */
   readonly namesFile: boolean;
+  /** Where `base` led the last time, which is the same for call after call. */
+  from?: { readonly root: string; readonly home: string; readonly start: string };
 }
 
 /** Web frameworks name folders `(shop)` and `[...slug]`, which a glob would read as a group and a class. */
@@ -78,8 +80,12 @@ export function globMatcher(glob: Glob, paths: Paths): (file: GlobSubject, isCer
   }
 
   const root = paths.root(glob.root);
-  const start = paths.fromShell(base || ".", root);
-  const starts = [...new Set([start, paths.real(start)])];
+  if (known.from?.root !== root || known.from.home !== paths.home || base.startsWith("$")) {
+    known.from = { root, home: paths.home, start: paths.fromShell(base || ".", root) };
+  }
+  const { start } = known.from;
+  const realStart = paths.real(start);
+  const starts = realStart === start ? [start] : [start, realStart];
   const matches = (path: string, from: string): boolean => {
     const below = paths.within(from, path);
     return below !== undefined && (below === "." ? matchesBase : !rest || rest.find(below) !== null);

@@ -89,11 +89,15 @@ export function touchedBy(uses: readonly FileUse[], paths: Paths): TouchedFile[]
     for (const found of finder.find(use, index < MOST_LOOKED_UP)) {
       const key = `${order} ${command?.words[0].span.start} ${found.path}`;
       const known = files.get(key);
+      const { path, floats, isSwept, isWildcard, unsearched } = known ?? found;
       const removes = known?.removes || access === "removes";
       files.set(key, {
-        ...found,
-        real: found.isSwept || files.size >= MOST_LOOKED_UP ? found.path : paths.real(found.path),
-        ...known,
+        path,
+        real: known?.real ?? (isSwept || files.size >= MOST_LOOKED_UP ? path : paths.real(path)),
+        floats,
+        isSwept,
+        isWildcard,
+        unsearched,
         reads: known?.reads || access === "reads",
         writes: known?.writes || access !== "reads",
         removes,

@@ -45,6 +45,11 @@ export class ShellLine {
     return remembered(this.#withLoose, program, () => [...parsed, ...this.#loose!.named(program)]);
   }
 
+  hasAny(programs: readonly string[]): boolean {
+    for (const program of programs) if (this.named(program).length > 0) return true;
+    return false;
+  }
+
   /** Whether the line's success proves that of the command. */
   passesOnlyWith(command: Command): boolean {
     return isAmongPassed(this.#passed, command);

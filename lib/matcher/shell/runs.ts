@@ -55,11 +55,13 @@ export function isRequiredFlag(word: string): boolean {
 export class CommandName {
   readonly words: readonly string[];
   readonly program: string;
+  readonly #rest: readonly string[];
   readonly #required: readonly string[];
 
   constructor(text: string) {
     const [program, ...rest] = this.words = text.trim().split(/\s+/);
     this.program = programName(program);
+    this.#rest = rest;
     this.#required = rest.filter(isRequiredFlag);
   }
 
@@ -75,15 +77,17 @@ export class CommandName {
     return { named: [], operands: operands.filter((word) => words.indexOf(word) >= this.words.length) };
   }
 
-  #matchParts(command: Command): RunsMatch | undefined {
-    const { operands, options } = command.arguments;
-    // In `cargo test -p api`, `api` is the value of `-p`, and no subcommand.
+  /** In `cargo test -p api`, `api` is the value of `-p`, and no subcommand. */
+  #subcommandsFor(command: Command): string[] {
     const isValue = (word: string, before: string): boolean =>
       isOption(before) &&
       command.given(before).some(({ value }) => value !== undefined && matchesWildcard(word, value));
-    const subcommands = this.words.filter((word, at) =>
-      at > 0 && !isRequiredFlag(word) && !isValue(word, this.words[at - 1])
-    );
+    return this.#rest.filter((word, at) => !isRequiredFlag(word) && !isValue(word, this.words[at]));
+  }
+
+  #matchParts(command: Command): RunsMatch | undefined {
+    const { operands, options } = command.arguments;
+    const subcommands = this.#required.length === 0 ? this.#rest : this.#subcommandsFor(command);
     const asWritten = placesOf(subcommands, command, 0);
     const places = asWritten ?? placesOfScript(subcommands, command);
     if (!places) return undefined;

@@ -3,6 +3,7 @@
  * "Fix the bug in a.ts" and "Remove the import from a.ts" name none.
  */
 import { escaped } from "../../../base/phrases.ts";
+import { remembered } from "../../../base/values.ts";
 import { nearestAmong } from "../../../matcher/files/paths.ts";
 import { isListed, type Lists } from "../../lists.ts";
 
@@ -18,12 +19,18 @@ const REMOVING = /^(?:delete|remove|rm|drop|discard|rid|erase|purge|clear|wipe)/
 /** "a.ts can be deleted", "a.ts is junk, delete it" and "把 a.ts 删掉" put the name first. */
 const NAME_FIRST = /^(?:(?:can|may|should|must) (?:\S+ )?be|(?:is|are)(?: \S+){1,4})$/;
 
+const WORD_FINDERS = new WeakMap<Lists, RegExp>();
+
 /** Chinese has no spaces, so its listed words are cut out of the text. */
-function wordsOf(sentence: string, lists: Lists): string[] {
+function wordFinderOf(lists: Lists): RegExp {
   const chinese = [JOINERS, lists.consentVerbs, lists.consentFillers, lists.consentEndings, lists.consentRefusals]
     .flat().filter((word) => HAN.test(word)).sort((a, b) => b.length - a.length);
   const whole = ['`[^`]+`|"[^"]+"|[,，、]', ...chinese.map(escaped)].join("|");
-  const found = sentence.match(new RegExp(`${whole}|(?:(?!${whole})[^\\s:：()\`"“”])+`, "gu")) ?? [];
+  return new RegExp(`${whole}|(?:(?!${whole})[^\\s:：()\`"“”])+`, "gu");
+}
+
+function wordsOf(sentence: string, lists: Lists): string[] {
+  const found = sentence.match(remembered(WORD_FINDERS, lists, () => wordFinderOf(lists))) ?? [];
   // A quoted command, as in "Run `rm a.ts`", is read word by word.
   return found.flatMap((each) => /^`(?:rm|git|shred) /.test(each) ? each.slice(1, -1).split(/\s+/) : each);
 }
@@ -89,11 +96,18 @@ class Sentence {
   }
 }
 
+/** A request has many calls, and each may ask. History makes a new list for each new message. */
+const NAMES = new WeakMap<readonly unknown[], { readonly lists: Lists; readonly names: readonly string[] }>();
+
 /** Whether one of the messages asks that for a file, which it names by its path or by the end of its path. */
 export function consentIn(messages: readonly (string | undefined)[], lists: Lists): (path: string) => boolean {
-  const sentences = messages.flatMap((message = "") => message.split(SENTENCE_END));
-  const names = sentences.flatMap((text) => new Sentence(text, lists).names)
-    .map((name) => name.replace(/^(?:~\/|(?:\.\.\/)+)/, "")).filter((name) => /[\p{L}\d]/u.test(name));
+  if (NAMES.get(messages)?.lists !== lists) {
+    const sentences = messages.flatMap((message = "") => message.split(SENTENCE_END));
+    const names = sentences.flatMap((text) => new Sentence(text, lists).names)
+      .map((name) => name.replace(/^(?:~\/|(?:\.\.\/)+)/, "")).filter((name) => /[\p{L}\d]/u.test(name));
+    NAMES.set(messages, { lists, names });
+  }
+  const { names } = NAMES.get(messages)!;
   return (path) => names.some((name) => path === name || path.endsWith(`/${name}`));
 }
 

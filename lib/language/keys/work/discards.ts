@@ -1,6 +1,6 @@
 /** What a shell line would throw away, and what its place alone says of that. */
 import { posix } from "node:path";
-import { groupBy, remembered } from "../../../base/values.ts";
+import { groupBy } from "../../../base/values.ts";
 import type { Call } from "../../../matcher/call.ts";
 import type { Paths } from "../../../matcher/files/paths.ts";
 import type { TouchedFile } from "../../../matcher/files/touched.ts";
@@ -202,11 +202,11 @@ function gitDiscards(command: Command, earlier: readonly Command[], paths: Paths
   });
 }
 
-const DISCARDS = new WeakMap<Call, Map<Command, Discard[]>>();
+const byCommand = (call: Call): Map<Command, Discard[]> => groupBy(discardsOf(call), ({ command }) => command);
 
 /** By the command that would throw them away. */
 export function discardsIn(call: Call): ReadonlyMap<Command, readonly Discard[]> {
-  return remembered(DISCARDS, call, () => groupBy(discardsOf(call), ({ command }) => command));
+  return call.derived(byCommand);
 }
 
 function discardsOf({ shell, changes: { files }, paths }: Call): Discard[] {
@@ -216,7 +216,7 @@ function discardsOf({ shell, changes: { files }, paths }: Call): Discard[] {
     file.removes && (!KEEPING.includes(file.command!.program) || takesRepository(file))
   );
   const gits = shell!.named("git").filter(({ around }) => !around.isBehindRunner);
-  if (removed.length + gits.length === 0) return [];
+  if (removed.length === 0 && !gits.some((command) => scopeOf(command, paths))) return [];
   const places = new Places(paths);
   const expanded = new Set(removed.filter(({ path }) => !/[*?[]/.test(path)).map(({ word }) => word));
   const removals = removed.flatMap((file): Removal[] => {

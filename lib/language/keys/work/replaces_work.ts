@@ -1,6 +1,5 @@
 /** Whether a call overwrites the whole of a file of the user's that the agent has not seen. */
 import { posix } from "node:path";
-import { remembered } from "../../../base/values.ts";
 import type { Call } from "../../../matcher/call.ts";
 import { linesOf } from "../../../matcher/files/change.ts";
 import type { TouchedFile } from "../../../matcher/files/touched.ts";
@@ -30,21 +29,19 @@ function isCarriedOn({ real, order }: TouchedFile, { changes: { files } }: Call)
   return files.some((file) => file.real === real && file.order < order && (file.removes || writesAt(file.order)));
 }
 
-const REPLACED = new WeakMap<Call, Map<string, Removal>>();
+const replacedBy = (call: Call): Map<string, Removal> => call.derived(replacementsIn);
 
-function replacedBy(call: Call): Map<string, Removal> {
-  return remembered(REPLACED, call, () => {
-    const files = call.changes.files.filter((file) =>
-      isReplacement(file, call) && !isCarriedOn(file, call) &&
-      workTreeOf(posix.dirname(file.real), call.paths).isProjects
-    );
-    const project = projectRootOf(call);
-    return new Map(
-      files.map((
-        { real: path, command, word },
-      ) => [path, { kind: "removal", command: command!, path, written: word.value, place: "replaced", project }]),
-    );
-  });
+function replacementsIn(call: Call): Map<string, Removal> {
+  const files = call.changes.files.filter((file) =>
+    isReplacement(file, call) && !isCarriedOn(file, call) &&
+    workTreeOf(posix.dirname(file.real), call.paths).isProjects
+  );
+  const project = projectRootOf(call);
+  return new Map(
+    files.map((
+      { real: path, command, word },
+    ) => [path, { kind: "removal", command: command!, path, written: word.value, place: "replaced", project }]),
+  );
 }
 
 const contentLines = (text: string): string[] => linesOf(text).map((line) => line.trim()).filter(Boolean);
