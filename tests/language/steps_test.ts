@@ -133,6 +133,12 @@ ruleTest("a name may come from cwd", {
   quiet: ["cd pkg/a && npm test && npm publish", "npm publish"],
 });
 
+ruleTest("a name may stand in a route's brackets", { writes: "app/[<id>]/**", needs: { reads: "docs/<id>.md" } }, {
+  files: { "docs/slug.md": "" },
+  fires: [write("app/[slug]/page.tsx")],
+  quiet: [write("app/slug/page.tsx"), [read("docs/slug.md"), write("app/[slug]/page.tsx")]],
+});
+
 ruleTest("without needs, a name is plain text", { writes: "docs/<lang>/**" }, {
   fires: [write("docs/<lang>/a.md")],
   quiet: [write("docs/en/a.md")],

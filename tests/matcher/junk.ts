@@ -1,6 +1,9 @@
 /** Malformed input for each parser. None may throw; the fuzzer also checks that none hangs. */
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { marksFor } from "../../lib/matcher/code/languages.ts";
+import { regionsOf } from "../../lib/matcher/code/regions.ts";
+import { literally } from "../../lib/matcher/files/glob_names.ts";
 import { Pattern } from "../../lib/matcher/regex/pattern.ts";
 import { FinishedText } from "../../lib/matcher/stream/finished_text.ts";
 import * as any from "./arbitraries.ts";
@@ -89,6 +92,28 @@ export const JUNK_PROPERTIES = {
       }
     },
   ),
+
+  "junk source code": fc.property(
+    fc.constantFrom(..."ts tsx vue py go rs java kt dart swift cpp cs rb php sh yml sql lua scss html".split(" ")),
+    any.textOf([..."\"'`/*#\\${}()[]<>%|@=\n rfRq", '"""', "<<~A\n", "A\n", "--"], 30),
+    (ending, text) => {
+      const regionAt = regionsOf(`x;\n${text}`, marksFor(ending));
+      assert.equal(regionAt({ line: 1, column: 1 }), "code");
+      assert.match(regionAt({ line: 2, column: text.length }), /^(?:code|comments|string)$/);
+    },
+  ),
+
+  "junk globs with a name": fc.property(any.textOf([...PATH_PIECES, "<a>", "<b>"], 8), fc.string(), (source, name) => {
+    const { changes } = toolCall("write", { path: "a" });
+    // `{<a>..}` is a range to the glob library. It throws, and the rule reports that it could not be checked.
+    if (source.includes("<a>") && !/\{.*\.\./.test(source)) changes.valuesIn({ source }, `${PLACE.cwd}/a/b`);
+    // A name that is put into a step's glob matches that very file.
+    fc.pre(/\w/.test(name) && !/[/\\]/.test(name));
+    const path = `${PLACE.cwd}/src/${name}/x`;
+    const values = changes.valuesIn({ source: "src/<a>/**" }, path);
+    assert.deepEqual(values, { a: name });
+    assert.ok(changes.matches([{ source: `src/${literally(name)}/x` }], { path, real: path }, true));
+  }),
 
   "junk Markdown": fc.property(fc.string({ unit: "binary" }), any.markdown, (noise, text) => {
     assert.equal(new FinishedText(text + noise + text).through("markup").shown.length, 2 * text.length + noise.length);

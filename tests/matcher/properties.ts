@@ -15,7 +15,10 @@ import { cut, holds, matches, patternOf, replyRule, rewritten, runs, shellCall, 
 /** The matches by plain RegExp. A case in which it runs away, or splits a surrogate pair, is discarded. */
 function expectedMatches({ source, flags }, text) {
   let found;
+  const start = performance.now();
+  // On a busy machine, a shorter limit can fire as the search ends, which brings Deno down.
   fc.pre(finishesWithin(100, () => found = [...text.matchAll(new RegExp(source, flags.replace("g", "") + "dg"))]));
+  fc.pre(performance.now() - start < 12);
   // V8 departs from the standard here.
   fc.pre(!/u/.test(flags) || found.every(({ index }) => !(text.codePointAt(index - 1) > 0xffff)));
   return found;

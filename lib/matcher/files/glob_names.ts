@@ -12,13 +12,22 @@ export const namesIn = (text: string): string[] => [...text.matchAll(NAME)].map(
 export const withBelow = (source: string): string[] =>
   /[*?][^/]*$|\/$/.test(source) ? [source] : [source, `${source}/**`];
 
-/** Globs that match whatever the names stand for. */
-export function withWildcards(source: string): string[] {
-  return namesIn(source).length === 0 ? [source] : withBelow(source).map((each) => each.replace(NAME, "?*"));
+/** The brackets of `app/[<param>]` are part of the folder's name, and no class of characters. */
+export function withPlainBrackets(source: string): string {
+  return source.split("/").map((part) => namesIn(part).length > 0 ? part.replace(/\\?([[\]])/g, "\\$1") : part).join(
+    "/",
+  );
 }
 
-/** A glob that matches only this text. */
-export const literally = (text: string): string => text.replace(/[()[\]{}!]/g, "\\$&").replace(/[*?]/g, "[$&]");
+/** Globs that match whatever the names stand for. */
+export function withWildcards(source: string): string[] {
+  return namesIn(source).length === 0
+    ? [source]
+    : withBelow(withPlainBrackets(source)).map((each) => each.replace(NAME, "?*"));
+}
+
+/** A glob for this very name. The few signs that the glob library cannot reliably escape become `?`. */
+export const literally = (name: string): string => name.replace(/[()[\]!]/g, "\\$&").replace(/[*"|{}]/g, "?");
 
 /** Undefined when a name would have two values. */
 export function merged(...all: readonly Values[]): Values | undefined {

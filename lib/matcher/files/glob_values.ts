@@ -3,7 +3,7 @@ import picomatch from "picomatch";
 import { remembered } from "../../base/values.ts";
 import { SafeRegex } from "../regex/safe_regex.ts";
 import { type Glob, normalized } from "./glob.ts";
-import { merged, NAME, namesIn, type Values, withBelow } from "./glob_names.ts";
+import { merged, NAME, namesIn, type Values, withBelow, withPlainBrackets } from "./glob_names.ts";
 import type { Paths } from "./paths.ts";
 
 /** It passes through the glob library as a plain word, and then becomes a group. */
@@ -11,9 +11,10 @@ const MARK = "\ue000";
 const READERS = new WeakMap<Glob, { base: string; regexes: SafeRegex[] }>();
 
 function readerOf({ source }: Glob, ignoresCase: boolean): { base: string; regexes: SafeRegex[] } {
-  const marked = normalized(source).replace(NAME, MARK);
-  const { base } = picomatch.scan(marked.replaceAll(MARK, "*"), { nonegate: true });
-  const regexes = withBelow(marked.slice(base.length).replace(/^\/|^\.\//, "")).map((rest) => {
+  const marked = normalized(withPlainBrackets(source)).replace(NAME, MARK);
+  const folders = marked.slice(0, marked.lastIndexOf("/", marked.indexOf(MARK)) + 1);
+  const { base } = picomatch.scan(`${folders}*`, { nonegate: true });
+  const regexes = withBelow(marked.slice(base.length).replace(/^(?:\.?\/)+/, "") || MARK).map((rest) => {
     let count = 0;
     const regex = picomatch.makeRe(rest, { dot: true, nonegate: true, fastpaths: false }).source;
     return new SafeRegex(regex.replace(/\\?\ue000/g, () => `(?<n${count++}>[^/]+?)`), ignoresCase ? "i" : "");
