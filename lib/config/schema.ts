@@ -2,6 +2,7 @@
 import { LIMITS } from "../base/limits.ts";
 import { ACTION_NAMES, ACTIONS } from "../language/actions.ts";
 import {
+  BOUNDED,
   CONDITION,
   count,
   type Field,
@@ -14,7 +15,6 @@ import {
   regex,
   text,
   texts,
-  WORDS,
 } from "../language/fields.ts";
 import { actionsOn, HOOK_NAMES, HOOKS } from "../language/hooks.ts";
 import { MODEL } from "../language/keys/judge.ts";
@@ -42,7 +42,7 @@ export const JOINING_FIELDS: Fields = {
   not: oneOrMore("A condition on the whole event that must not hold, or a list of which none may.", CONDITION),
   except: oneOrMore(
     "Takes single commands or files out of its own object. A string is a command beside runs, and else a glob. An object has command or file keys.",
-    { ...WORDS, maxLength: LIMITS.patternLength },
+    BOUNDED,
     CONDITION,
   ),
   flags: anyText("The flags of this object's regexes. The default is u on reply text, and none elsewhere."),

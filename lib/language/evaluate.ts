@@ -49,10 +49,7 @@ function ofAny<Each>(whole: Condition, items: readonly Each[], judge: (item: Eac
 }
 
 function ofSome(condition: Some, at: Context): Truth {
-  const items = condition.items(at);
-  // Most rules are about a program or a file that the call does not have.
-  if (items.length === 0) return { holds: false, by: condition, isNear: false };
-  return ofAny(condition, items, ({ command, file }) => {
+  return ofAny(condition, condition.items(at), ({ command, file }) => {
     const truth = evaluate(condition.of, { ...at, command, file });
     if (!truth.holds || truth.matches.length > 0) return truth;
     return { holds: true, matches: [{ text: command?.text ?? "", rank: RANKS.anything, command, file }] };

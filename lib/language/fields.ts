@@ -28,7 +28,7 @@ export interface Field {
 export type Fields = Readonly<Record<string, Field>>;
 
 export const WORDS: Field = { type: "string", pattern: "\\S" };
-const BOUNDED: Field = { ...WORDS, maxLength: LIMITS.patternLength };
+export const BOUNDED: Field = { ...WORDS, maxLength: LIMITS.patternLength };
 export const CONDITION: Field = { type: "object", $ref: "#/definitions/condition" };
 
 export const text = (description: string): Field => ({ ...WORDS, description });

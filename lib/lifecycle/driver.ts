@@ -74,9 +74,6 @@ function needsOf({ truth }: Judgement): Need[] {
   return truth instanceof Failure || truth.holds !== undefined ? [] : truth.unknowns.flatMap(({ need }) => need ?? []);
 }
 
-const hasNeeds = ({ truth }: Judgement): boolean =>
-  !(truth instanceof Failure) && truth.holds === undefined && truth.unknowns.some(({ need }) => need);
-
 /** The strictest action that keeps the call from running, whatever the open rules come to. */
 function refusalAmong(judgements: readonly Judgement[]): Action | undefined {
   const due = judgements.filter(({ rule, truth }) => isGuard(rule.action) && (truth instanceof Failure || truth.holds));
@@ -88,7 +85,7 @@ export function* inquire(rules: readonly Rule[], versions: readonly Context[]): 
   const { answers } = versions[0];
   const judgements = rules.map((rule) => judgeRule(rule, versions));
   const costOf = ({ kind }: Need): number => NEED_KINDS[kind].cost;
-  for (let open = judgements; (open = open.filter(hasNeeds)).length > 0;) {
+  for (let open = judgements; (open = open.filter((each) => needsOf(each).length > 0)).length > 0;) {
     const refusal = refusalAmong(judgements);
     const isWorthAsking = (need: Need, { action }: Rule): boolean =>
       !answers.has(need.key) && (costOf(need) < COSTLY || !refusal || isStricter(action, refusal));

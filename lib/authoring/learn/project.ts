@@ -6,7 +6,7 @@ import { oneLine } from "../../base/phrases.ts";
 import { groupBy, isObject, type JsonObject } from "../../base/values.ts";
 import { repositoryRoot } from "../../facts/git/repository.ts";
 import { gitFields } from "../../facts/git/run.ts";
-import { isListed, type Lists } from "../../language/lists.ts";
+import { isListed, listedPart, type Lists } from "../../language/lists.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
 import { filesBelow } from "../../matcher/files/wildcards.ts";
 
@@ -31,7 +31,9 @@ export async function projectAt(cwd: string, lists: Lists, isSecret: (path: stri
   const isBuilt = (name: string): boolean => isListed(lists.buildOutput, name);
   const files = repository
     ? (await gitFields(root, args, { seconds: GIT_SECONDS })).map((name) => posix.join(root, name))
-    : filesBelow(localDisk, root, isBuilt).paths.filter((path) => !posix.relative(root, path).split("/").some(isBuilt));
+    : filesBelow(localDisk, root, isBuilt).paths.filter((path) =>
+      !listedPart(lists.buildOutput, posix.relative(root, path))
+    );
   const known = new Set(files);
   const isPlain = (path: string): boolean => known.has(path) && !isSecret(path);
   return { root, files, isSecret, mayShow: (path) => isPlain(path) && isPlain(localDisk.realPath(path)) };

@@ -1,7 +1,6 @@
-import { LIMITS } from "../../base/limits.ts";
 import { error } from "../../base/problems.ts";
 import { isObject, type JsonObject, omit } from "../../base/values.ts";
-import { type Field, object, WORDS } from "../../language/fields.ts";
+import { BOUNDED, type Field, object, WORDS } from "../../language/fields.ts";
 import type { RawRule } from "../../language/raw.ts";
 import { checkRule } from "../check/rule.ts";
 import { shapeChecker } from "../check/shape.ts";
@@ -15,7 +14,7 @@ const checkFile = shapeChecker(
 const checkShape = shapeChecker(object(
   {
     name: WORDS,
-    pattern: { ...WORDS, maxLength: LIMITS.patternLength },
+    pattern: BOUNDED,
     flags: TEXT,
     correctionPrompt: WORDS,
     enabled: SWITCH,

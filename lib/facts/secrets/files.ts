@@ -1,12 +1,11 @@
 /** Finds files below some folders, again and again. It lists a folder again only when that has changed. */
 import { statSync } from "node:fs";
 import { attempt, Failure } from "../../base/failure.ts";
-import { localDisk } from "../../matcher/files/disk.ts";
+import { CLOCK_STEP_MS, localDisk } from "../../matcher/files/disk.ts";
 
 /** Of all the starts together, nearest first. */
 const MOST_FOLDERS = 4_000;
 const MOST_ENTRIES = 2_000;
-const CLOCK_STEP_MS = 2_000;
 
 export interface Start {
   readonly folder: string;

@@ -78,6 +78,8 @@ export function bytesAfter({ path, after }: Difference): Buffer | undefined {
 
 const LFS_POINTER = /^version \S+git-lfs\S+\noid \S+\nsize \d+\n$/;
 
+const hasDiskSide = ({ before, after }: Difference): boolean => Boolean(before?.stamp || after?.stamp);
+
 /** @throws {Failure} when git fails. */
 export async function withTexts(all: readonly Difference[], copies?: Copies, seconds?: number): Promise<ListedFile[]> {
   const listed: ListedFile[] = [];
@@ -86,20 +88,18 @@ export async function withTexts(all: readonly Difference[], copies?: Copies, sec
       each && !each.stamp ? each.id : []
     );
     const nameOf = ({ path }: Difference): string => posix.relative(root!, path);
+    const withDiskSide = differences.filter(hasDiskSide);
     const [blobs, filtered] = root === undefined
       ? []
-      : await Promise.all([blobsOf(root, inGit, seconds), filteredAmong(root, differences.map(nameOf), seconds)]);
+      : await Promise.all([blobsOf(root, inGit, seconds), filteredAmong(root, withDiskSide.map(nameOf), seconds)]);
     for (const each of differences) {
       const stateOf = (content: Content | undefined, onDisk: () => Buffer | undefined): FileState =>
         !content ? NO_FILE : { exists: true, text: textOf(content.stamp ? onDisk() : blobs?.get(content.id)) };
       const before = stateOf(each.before, () => each.before!.bytes ?? copies?.(each.before!.id));
       const after = stateOf(each.after, () => bytesAfter(each));
       // Two texts from git compare as they are, so a commit cannot hide its lines behind a new attribute.
-      const sides = [each.before, each.after];
-      const isFiltered = sides.some((side) => side?.stamp)
-        ? filtered?.has(nameOf(each))
-        : LFS_POINTER.test(after.text!);
-      const isOpaque = isFiltered || sides.some((side) => side && isLink(side));
+      const isFiltered = hasDiskSide(each) ? filtered?.has(nameOf(each)) : LFS_POINTER.test(after.text!);
+      const isOpaque = isFiltered || [each.before, each.after].some((side) => side && isLink(side));
       listed.push({ path: each.path, before, after, isOpaque });
     }
   }

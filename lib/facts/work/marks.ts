@@ -2,11 +2,10 @@
 import { Buffer } from "node:buffer";
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { attempt, Failure } from "../../base/failure.ts";
+import { CLOCK_STEP_MS } from "../../matcher/files/disk.ts";
 import { idOf, isLink, type Version } from "../git/objects.ts";
 
 export const LARGEST_COPY = 5 * 2 ** 20;
-/** A coarse clock can hide a second write within this time from `lstat`. */
-const CLOCK_STEP_MS = 2000;
 
 export interface Mark extends Version {
   /** Changes when the file does. */

@@ -6,6 +6,8 @@ import type { Disk } from "./paths.ts";
 /** Linux gives up on a chain of links, and on a path, at about these lengths. */
 const MOST_LINKS = 40;
 const LONGEST_PATH = 4096;
+/** On a disk with a coarse clock, a second write within this time can leave a file's times as they are. */
+export const CLOCK_STEP_MS = 2000;
 
 function attempt<Result>(action: () => Result): Result | undefined {
   try {

@@ -18,7 +18,7 @@ import { isListed } from "../../language/lists.ts";
 import type { Config } from "../../language/rule.ts";
 import type { Engine } from "../../lifecycle/engine.ts";
 import { secretsIn } from "../../lifecycle/redaction.ts";
-import { localDisk } from "../../matcher/files/disk.ts";
+import { CLOCK_STEP_MS, localDisk } from "../../matcher/files/disk.ts";
 import { nearestAmong, Paths } from "../../matcher/files/paths.ts";
 import type { Lender } from "../host.ts";
 import { tell } from "../ui/output.ts";
@@ -91,7 +91,7 @@ export class LearnedSecrets implements Learned {
       const stamp = `${stats.size} ${stats.ctimeMs} ${stats.ino}`;
       if (this.#stamps.get(file) === stamp) continue;
       // A second write within one step of the clock would leave the stamp as it is.
-      if (Date.now() - stats.ctimeMs > 2000) this.#stamps.set(file, stamp);
+      if (Date.now() - stats.ctimeMs > CLOCK_STEP_MS) this.#stamps.set(file, stamp);
       const text = stats.size > LARGEST_FILE ? undefined : localDisk.read!(file);
       if (text === undefined) {
         this.#tellOnce(file, stats.size > LARGEST_FILE ? "it is over 1 MB" : "it cannot be read", ctx);
@@ -107,10 +107,11 @@ export class LearnedSecrets implements Learned {
   async vet(text: string, file?: unknown): Promise<void> {
     const { engine, live } = this.#setting;
     const { project: root } = this.#paths.place;
+    if (!root) return;
     const found = attempt(() =>
       engine.rules.redactions.flatMap((rule) => secretsIn(text, rule, { lists: live.config.lists, learned: this }))
     );
-    if (!root || found instanceof Failure) return;
+    if (found instanceof Failure) return;
     const suspects = [...new Set(found.flatMap(({ value }) => value ?? []))];
     const name = typeof file === "string" ? this.#paths.within(root, this.#paths.fromTool(file)) : undefined;
     for (const names of name ? [[name], []] : [[]]) {
@@ -143,9 +144,7 @@ export class LearnedSecrets implements Learned {
     const skipped = [".git", "collie-copies", ...config.lists.buildOutput, ...config.lists.notCopied];
     const depthIn = (folder: string): number => nearestAmong(new Set([folder]), home) ? 0 : Infinity;
     const starts = [
-      ...[cwd, project].map((folder) => ({ folder, depth: depthIn(folder) })).filter(({ folder }, index) =>
-        index === 0 || folder !== cwd
-      ),
+      ...[...new Set([cwd, project])].map((folder) => ({ folder, depth: depthIn(folder) })),
       { folder: this.#setting.host.getAgentDir(), depth: 0 },
       ...homeFolders(config, home).filter(({ folder }) => !skipped.includes(posix.basename(folder))),
     ];

@@ -1,11 +1,10 @@
 /** `needs` and `after`: steps that must come first, as in "after a change to Go code, `make lint` has to pass". */
-import { LIMITS } from "../../../base/limits.ts";
 import { entriesOf } from "../../../base/problems.ts";
 import { distinctBy, groupBy, listed } from "../../../base/values.ts";
 import { merged } from "../../../matcher/files/glob_names.ts";
 import { filesTakenBy, isCommit } from "../../commits.ts";
 import { type Context, RANKS, Unknown } from "../../condition.ts";
-import { CONDITION, oneOrMore, WORDS } from "../../fields.ts";
+import { BOUNDED, CONDITION, oneOrMore } from "../../fields.ts";
 import type { Key, Scope } from "../../key.ts";
 import { Binder, distinctValues } from "../../names.ts";
 import { callsNaming } from "../../past.ts";
@@ -15,7 +14,6 @@ import { evidenceOf, LOOKS_BACK, mayBeOneTree, recallOf } from "../earlier.ts";
 import { checkCommandName } from "../runs.ts";
 import { BEFORE_THE_SESSION, type Cause, type Entry, type Occasion, Step } from "./step.ts";
 
-const SHORT_TEXT = { ...WORDS, maxLength: LIMITS.patternLength };
 const MOST_TOLD = 10;
 
 /** Unknown only while git is still to be asked, or has failed. In a scenario or a replay, history is all there is. */
@@ -70,7 +68,7 @@ export const needs: Key<{ needs: Entry | readonly Entry[]; after?: Entry | reado
     needs: {
       ...oneOrMore(
         "A step, or a list of steps that are all needed. It holds while one is missing. A string is a command that must have passed, and an object is a condition on an earlier call.",
-        SHORT_TEXT,
+        BOUNDED,
         CONDITION,
       ),
       holds: "conditions",
@@ -78,7 +76,7 @@ export const needs: Key<{ needs: Entry | readonly Entry[]; after?: Entry | reado
     after: {
       ...oneOrMore(
         "Narrows needs: the steps are due only once a file that matches this glob has changed, or a call has met this condition. Commands must then run anew.",
-        SHORT_TEXT,
+        BOUNDED,
         CONDITION,
       ),
       holds: "conditions",
