@@ -4,7 +4,7 @@ import { distinctBy } from "../base/values.ts";
 import { plays } from "../language/key.ts";
 import type { Rule } from "../language/rule.ts";
 import { allTestsIn } from "../language/tree.ts";
-import { type Glob, globMatcher } from "../matcher/files/glob.ts";
+import { type Glob, matchesGlob } from "../matcher/files/glob.ts";
 import type { Paths } from "../matcher/files/paths.ts";
 import { expandBraces } from "../matcher/files/wildcards.ts";
 
@@ -26,9 +26,9 @@ function globsOnProject({ condition }: Rule): PlacedGlob[] {
 /** @param files The project's files. One that git ignores, such as `.env`, is not among them and may be on the disk. */
 export function globsMatchingNothing(rule: Rule, files: readonly string[], paths: Paths): string[] {
   const isMet = ({ glob }: PlacedGlob): boolean => {
-    const matches = globMatcher(glob, paths);
+    const matches = (path: string): boolean => matchesGlob(glob, { path, real: path }, paths, true);
     const named = paths.fromShell(glob.source.replace(/^\*\*\/|\/\*\*$/g, ""), paths.root(glob.root));
-    return paths.disk!.kind(named) !== undefined || files.some((path) => matches({ path, real: path }, true));
+    return paths.disk!.kind(named) !== undefined || files.some(matches);
   };
   const all = globsOnProject(rule);
   const met = new Set(all.filter(isMet).map(({ glob }) => glob.written ?? glob.source));

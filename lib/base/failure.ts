@@ -19,11 +19,20 @@ export class UserError extends Error {
 
 export const TOO_SLOW: Failure = new Failure("its pattern ran too long");
 
+export const asFailure = (thrown: unknown): Failure =>
+  thrown instanceof Failure ? thrown : new Failure(`it failed with ${String(thrown).slice(0, 200)}`);
+
 /** Runs one rule's work, so that its failure does not disturb the others. */
 export function attempt<Result>(work: () => Result): Result | Failure {
   try {
     return work();
-  } catch (error) {
-    return error instanceof Failure ? error : new Failure(`it failed with ${String(error).slice(0, 200)}`);
+  } catch (thrown) {
+    return asFailure(thrown);
   }
+}
+
+/** For work whose failure needs no explaining, such as reading a file that may be gone. */
+export function unlessFails<Result>(work: () => Result): Result | undefined {
+  const result = attempt(work);
+  return result instanceof Failure ? undefined : result;
 }

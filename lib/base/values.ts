@@ -1,4 +1,5 @@
 /** Helpers for JSON-like values, lists and maps. */
+import { unlessFails } from "./failure.ts";
 
 /** A deep copy in which each string, keys included, has been through `change`. */
 export function mapStrings<Value>(value: Value, change: (text: string, key?: string) => string, key?: string): Value {
@@ -17,6 +18,9 @@ export function mapStrings<Value>(value: Value, change: (text: string, key?: str
 export function copyOf<Value>(value: Value): Value {
   return mapStrings(value, (text) => text);
 }
+
+/** One empty list, for code that runs for each token or each rule. */
+export const NONE: readonly never[] = Object.freeze([]);
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -55,6 +59,29 @@ export function groupBy<Key, Each>(items: Iterable<Each>, keyOf: (item: Each) =>
   const groups = new Map<Key, Each[]>();
   for (const item of items) remembered(groups, keyOf(item), () => []).push(item);
   return groups;
+}
+
+/** How many of the sorted numbers are at most `limit`. */
+export function countUpTo(sorted: readonly number[], limit: number): number {
+  let low = 0;
+  for (let high = sorted.length; low < high;) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle] <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Undefined for a text that is no JSON object. */
+export function parsedObject(text = ""): JsonObject | undefined {
+  const value: unknown = text === "" ? undefined : unlessFails(() => JSON.parse(text));
+  return isObject(value) ? value : undefined;
+}
+
+/** Gives a function that runs each piece of work once the one before it has ended, however that went. */
+export function oneAtATime(): <Result>(work: () => Promise<Result>) => Promise<Result> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => last = last.then(work, work);
 }
 
 /** Of items with the same key, the last stands in the place of the first. */

@@ -41,10 +41,10 @@ export async function replay(invocation: Invocation): Promise<ExitCode> {
     const onDamage = (line: number): void => {
       if (++damaged <= MOST_DAMAGE_WARNINGS) warn(`:${line}`, "skipped a damaged line");
     };
-    for await (const played of player.play(eventsIn(file, recording, { onDamage, onProgress }), cwd, io.home)) {
+    await player.play(eventsIn(file, recording, { onDamage, onProgress }), cwd, io.home, (played) => {
       tally.add(played, file);
       for (const { warnings } of played.verdicts) for (const warning of warnings) warn(`:${played.line}`, warning);
-    }
+    });
     if (damaged > MOST_DAMAGE_WARNINGS) warn("", `skipped ${counted(damaged, "damaged line")} in all`);
   }
 

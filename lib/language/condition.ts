@@ -9,9 +9,9 @@ import type { Values } from "../matcher/files/glob_names.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
 import type { Command } from "../matcher/shell/command.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
-import type { FinishedText } from "../matcher/stream/finished_text.ts";
+import type { ReplyField } from "../matcher/stream/reply_scanner.ts";
+import type { FinishedText, Sought } from "../matcher/stream/text_scanner.ts";
 import type { Span } from "../matcher/stream/view.ts";
-import type { ReplyField, Sought } from "../matcher/stream/watched.ts";
 import type { Input } from "../matcher/tools.ts";
 import type { TrustLevel } from "./actions.ts";
 import type { Lists } from "./lists.ts";
@@ -175,7 +175,13 @@ export type Truth =
   | { readonly holds: true; readonly matches: readonly Match[] }
   /** `isNear` says that something of the event did match. */
   | { readonly holds: false; readonly by: Condition; readonly isNear: boolean }
-  | { readonly holds: undefined; readonly by: Condition; readonly unknowns: readonly Unknown[] };
+  /** `crash` is set when the judging itself broke off, as when a pattern ran too long. */
+  | {
+    readonly holds: undefined;
+    readonly by: Condition;
+    readonly unknowns: readonly Unknown[];
+    readonly crash?: Failure;
+  };
 
 /** Everything that a condition can look at. */
 export interface Context {

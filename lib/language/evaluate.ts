@@ -1,8 +1,9 @@
 /** The one place where conditions are joined, whatever the hook. Its logic has a third value, unknown. */
-import { Failure } from "../base/failure.ts";
+import { asFailure, Failure } from "../base/failure.ts";
 import {
   type Condition,
   type Context,
+  type Item,
   type Match,
   RANKS,
   type Some,
@@ -34,12 +35,19 @@ function ofAll(parts: readonly Condition[], at: Context): Truth {
   return open ?? { holds: true, matches };
 }
 
-function ofAny<Each>(whole: Condition, items: readonly Each[], judge: (item: Each) => Truth, collects = false): Truth {
+/** `judge` is handed all that it needs, as a closure for each condition of each rule would double the garbage. */
+function ofAny<Whole extends Condition, Each>(
+  whole: Whole,
+  items: readonly Each[],
+  judge: (item: Each, at: Context, whole: Whole) => Truth,
+  at: Context,
+): Truth {
+  const collects = at.collects || (whole.op === "some" && whole.collects);
   let matches: Match[] | undefined;
   let open: { holds: undefined; by: Condition; unknowns: Unknown[] } | undefined;
   let near: Truth | undefined;
   for (const item of items) {
-    const truth = judge(item);
+    const truth = judge(item, at, whole);
     if (truth.holds && !collects) return truth;
     if (truth.holds) (matches ??= []).push(...truth.matches);
     else if (truth.holds === undefined) (open ??= { ...truth, unknowns: [] }).unknowns.push(...truth.unknowns);
@@ -48,12 +56,10 @@ function ofAny<Each>(whole: Condition, items: readonly Each[], judge: (item: Eac
   return matches ? { holds: true, matches } : open ?? near ?? { holds: false, by: whole, isNear: false };
 }
 
-function ofSome(condition: Some, at: Context): Truth {
-  return ofAny(condition, condition.items(at), ({ command, file }) => {
-    const truth = evaluate(condition.of, { ...at, command, file });
-    if (!truth.holds || truth.matches.length > 0) return truth;
-    return { holds: true, matches: [{ text: command?.text ?? "", rank: RANKS.anything, command, file }] };
-  }, at.collects || condition.collects);
+function ofItem({ command, file }: Item, at: Context, { of }: Some): Truth {
+  const truth = evaluate(of, { ...at, command, file });
+  if (!truth.holds || truth.matches.length > 0) return truth;
+  return { holds: true, matches: [{ text: command?.text ?? "", rank: RANKS.anything, command, file }] };
 }
 
 /** @throws {Failure} when a pattern runs too long. */
@@ -64,15 +70,33 @@ export function evaluate(condition: Condition, at: Context): Truth {
     case "all":
       return ofAll(condition.of, at);
     case "any":
-      return ofAny(condition, condition.of, (each) => evaluate(each, at), at.collects);
+      return ofAny(condition, condition.of, evaluate, at);
     case "some":
-      return ofSome(condition, at);
+      return ofAny(condition, condition.items(at), ofItem, at);
     case "not": {
       const truth = evaluate(condition.of, at);
       return truth.holds === undefined ? truth : truth.holds ? { holds: false, by: condition, isNear: false } : HOLDS;
     }
   }
 }
+
+/** Like `evaluate`, but it never throws, so that one rule's failure does not disturb the others. */
+export function truthOf(condition: Condition, at: Context): Truth {
+  try {
+    return evaluate(condition, at);
+  } catch (thrown) {
+    const crash = asFailure(thrown);
+    return { holds: undefined, by: condition, unknowns: [new Unknown(undefined, crash)], crash };
+  }
+}
+
+export const crashOf = (truth: Truth): Failure | undefined => truth.holds === undefined ? truth.crash : undefined;
+
+export const matchesOf = (truth: Truth): readonly Match[] => truth.holds ? truth.matches : [];
+
+/** What went wrong, if that is why nobody can tell. */
+export const failureIn = (truth: Truth): Failure | undefined =>
+  truth.holds === undefined ? truth.unknowns.find(({ failure }) => failure)?.failure : undefined;
 
 /** A condition that holds, as a phrase that leaves out the alternatives which did not decide. */
 export function metBy(condition: Condition, at: Context): string {

@@ -1,10 +1,9 @@
 /** The commands and files of a call that a `some` goes through. */
+import { NONE } from "../base/values.ts";
 import type { ChangedFile, Changes } from "../matcher/files/changes.ts";
 import type { Command } from "../matcher/shell/command.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
 import type { Context, Item, Role, Some } from "./condition.ts";
-
-const NONE: readonly never[] = [];
 
 export const changesOf = ({ changes, call }: Context): Changes => changes ?? call!.changes;
 
@@ -27,18 +26,19 @@ export function commandItems(names: readonly CommandName[], seesRunners: boolean
     (!handsOn || programs.includes(program) || (handsOn === "as a runner" && !seesRunners));
   return (at) => {
     const line = at.call?.shell;
-    if (!line || (isPlain && !line.hasAny(programs))) return NONE;
-    let commands = !isPlain
-      ? line.possible
-      : programs.length === 1
-      ? line.named(programs[0])
-      : programs.flatMap((name) => line.named(name));
-    if (programs.length > 1) commands = commands.toSorted((a, b) => a.around.order - b.around.order);
-    return commands.filter((each) => isSeen(each) && comesFirst(each.around.order, each, at)).map((command) => ({
-      command,
-    }));
+    if (!line) return NONE;
+    const items: Item[] = [];
+    for (const commands of isPlain ? programs.map(line.named, line) : [line.possible]) {
+      for (const command of commands) {
+        if (isSeen(command) && comesFirst(command.around.order, command, at)) items.push({ command });
+      }
+    }
+    return programs.length > 1 && items.length > 1 ? items.sort((a, b) => orderOf(a)! - orderOf(b)!) : items;
   };
 }
+
+const insidesOf = ({ file, command }: Item, changes: Changes): Item[] =>
+  changes.removedWith(file!).files.map((file) => ({ file, command }));
 
 /**
  * @param ofCommand Only the files of the command at hand.
@@ -56,12 +56,13 @@ export function fileItems(
     (!ofCommand || (at.command !== undefined && file.command?.isWithin(at.command) === true));
   return (at) => {
     const changes = at.changes ?? at.call?.changes;
-    if (!changes?.files.some((file) => isSeen(file, at))) return NONE;
-    const named = changes.files.filter((file) => isSeen(file, at)).map((file) => {
+    const items: Item[] = [];
+    for (const file of changes?.files ?? NONE) {
+      if (!isSeen(file, at)) continue;
       const old = file.moved && { ...file, path: file.moved.from, real: file.moved.from };
-      return old && covers?.({ ...at, file: old }) ? file.moved!.as : file;
-    });
-    const inFolders = takesInsides ? named.flatMap((file) => changes.removedWith(file).files) : NONE;
-    return named.concat(inFolders).map((file) => ({ file, command: ofCommand ? at.command : file.command }));
+      const isOnlyMoved = old && covers?.({ ...at, file: old });
+      items.push({ file: isOnlyMoved ? file.moved!.as : file, command: ofCommand ? at.command : file.command });
+    }
+    return takesInsides ? items.concat(items.flatMap((item) => insidesOf(item, changes!))) : items;
   };
 }

@@ -1,5 +1,6 @@
 /** Builds and walks trees of conditions. */
-import type { Condition, Role, Some, Test } from "./condition.ts";
+import { listed } from "../base/values.ts";
+import type { Condition, Role, Some, Test, Traits } from "./condition.ts";
 import { plays } from "./key.ts";
 
 const phrase = (of: readonly Condition[], joiner: string): string =>
@@ -30,13 +31,18 @@ export function some(items: Some["items"], parts: readonly Condition[]): Some {
 }
 
 export function childrenOf(condition: Condition): readonly Condition[] {
-  return condition.op === "key" ? [] : [condition.of].flat();
+  return condition.op === "key" ? [] : listed(condition.of);
 }
 
-export function hasRole(condition: Condition, role: Role): boolean {
-  if (condition.op === "key") return plays(condition.traits, role);
-  return childrenOf(condition).some((each) => hasRole(each, role));
+export function hasTest(condition: Condition, isSuch: (test: Test) => boolean): boolean {
+  return condition.op === "key" ? isSuch(condition) : childrenOf(condition).some((each) => hasTest(each, isSuch));
 }
+
+export const hasRole = (condition: Condition, role: Role): boolean =>
+  hasTest(condition, ({ traits }) => plays(traits, role));
+
+export const isAbout = (condition: Condition, subject: Traits["about"]): boolean =>
+  hasTest(condition, ({ traits }) => traits.about === subject);
 
 function isPositional(condition: Condition): boolean {
   if (condition.op === "key") return plays(condition.traits, "positional");

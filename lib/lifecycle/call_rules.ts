@@ -2,7 +2,7 @@
 import { attempt, Failure } from "../base/failure.ts";
 import { isGuard } from "../language/actions.ts";
 import type { Context } from "../language/condition.ts";
-import { evaluate } from "../language/evaluate.ts";
+import { evaluate, matchesOf } from "../language/evaluate.ts";
 import { rewriteTargets, type Rule } from "../language/rule.ts";
 import type { Call } from "../matcher/call.ts";
 import type { Input } from "../matcher/tools.ts";
@@ -26,8 +26,7 @@ function rewritten(rule: Rule, from: CallContext, { contextFor }: CallCase): Cal
   let at = from;
   // Under `any`, each of the alternatives may have matched.
   for (const target of rewriteTargets(rule.condition)) {
-    const truth = evaluate(rule.condition, { ...at, collects: true });
-    const matches = truth.holds ? truth.matches.filter(({ by }) => by === target) : [];
+    const matches = matchesOf(evaluate(rule.condition, { ...at, collects: true })).filter(({ by }) => by === target);
     if (matches.length === 0) continue;
     const input = target.rewrite!(at.call, matches, rule.replacement!);
     if (input === undefined) return undefined;

@@ -1,15 +1,13 @@
 /** Rules on a change in git, outside any session: on its lines and files, and on the messages of its commits. */
-import { Failure } from "../base/failure.ts";
 import { distinctBy } from "../base/values.ts";
 import { type Condition, type Context, type Match, type Test, Unknown } from "../language/condition.ts";
-import { evaluate, quotedOf } from "../language/evaluate.ts";
+import { evaluate, failureIn, quotedOf } from "../language/evaluate.ts";
 import { HOOKS } from "../language/hooks.ts";
 import { plays } from "../language/key.ts";
 import type { Config, Rule } from "../language/rule.ts";
 import { any, requires, testsIn } from "../language/tree.ts";
 import { Call } from "../matcher/call.ts";
-import type { ChangedFile } from "../matcher/files/changes.ts";
-import { ListedChanges } from "../matcher/files/listed.ts";
+import { type ChangedFile, Changes } from "../matcher/files/changes.ts";
 import { Paths, type Place } from "../matcher/files/paths.ts";
 import { isAmong } from "../matcher/tools.ts";
 import { type Asking, inquire } from "./driver.ts";
@@ -83,12 +81,12 @@ export function* judgeDiff(
   const report: DiffReport = { findings: [], skipped: [], warnings: [] };
   function* matchesOf(rule: Rule, at: Context): Asking<readonly Match[] | undefined> {
     const [{ truth }] = yield* inquire([rule], [at]);
-    const failure = truth instanceof Failure ? truth : truth.holds === undefined && truth.unknowns[0].failure;
+    const failure = failureIn(truth);
     if (failure) report.warnings.push(`Rule "${rule.name}" could not check all of the change: ${failure.cause}.`);
-    return !(truth instanceof Failure) && truth.holds ? truth.matches : undefined;
+    return truth.holds ? truth.matches : undefined;
   }
   // A rename adds no lines, wherever it leads.
-  const changes = new ListedChanges(new Paths(place), files.map((file) => file.moved?.as ?? file));
+  const changes = new Changes(new Paths(place), files.map((file) => file.moved?.as ?? file));
   const onFiles: Context = { ...contextOf(config), changes, collects: true, collectsLines: true };
   for (const rule of rules) {
     const isOnCall = (HOOKS[rule.hook].subject === "call" || isOnArguments(rule)) && !rule.counter &&

@@ -1,9 +1,9 @@
 /** The one driver. Judging stops at each fact that can still change a result, and goes on with the host's answer. */
-import { attempt, Failure } from "../base/failure.ts";
+import { Failure } from "../base/failure.ts";
 import { clip } from "../base/phrases.ts";
 import { isGuard, isStricter } from "../language/actions.ts";
 import { type Context, type Truth, Unknown } from "../language/condition.ts";
-import { evaluate } from "../language/evaluate.ts";
+import { crashOf, truthOf } from "../language/evaluate.ts";
 import type { Action } from "../language/events.ts";
 import { type Answerers, COSTLY, type Need, NEED_KINDS } from "../language/needs.ts";
 import type { Rule } from "../language/rule.ts";
@@ -16,7 +16,7 @@ export type Answers = Map<string, unknown>;
 
 export interface Judgement {
   readonly rule: Rule;
-  truth: Truth | Failure;
+  truth: Truth;
   /** The context of the call that decided: the original, or the rewritten one. */
   at: Context;
 }
@@ -59,9 +59,9 @@ export function* answered<Answer>(question: () => Answer | Unknown, { answers }:
 export function judgeRule(rule: Rule, versions: readonly Context[]): Judgement {
   let best: Judgement | undefined;
   for (const at of versions) {
-    const truth = attempt(() => evaluate(rule.condition, at));
-    if (truth instanceof Failure || truth.holds) return { rule, truth, at };
-    const before = best?.truth as Truth | undefined;
+    const truth = truthOf(rule.condition, at);
+    if (truth.holds || crashOf(truth)) return { rule, truth, at };
+    const before = best?.truth;
     if (!before || (before.holds === false && truth.holds === undefined)) best = { rule, truth, at };
     else if (before.holds === undefined && truth.holds === undefined) {
       best!.truth = { ...before, unknowns: [...before.unknowns, ...truth.unknowns] };
@@ -70,13 +70,14 @@ export function judgeRule(rule: Rule, versions: readonly Context[]): Judgement {
   return best!;
 }
 
-function needsOf({ truth }: Judgement): Need[] {
-  return truth instanceof Failure || truth.holds !== undefined ? [] : truth.unknowns.flatMap(({ need }) => need ?? []);
-}
+const isOpen = ({ truth }: Judgement): boolean => truth.holds === undefined;
+
+const needsOf = ({ truth }: Judgement): Need[] =>
+  truth.holds === undefined ? truth.unknowns.flatMap(({ need }) => need ?? []) : [];
 
 /** The strictest action that keeps the call from running, whatever the open rules come to. */
 function refusalAmong(judgements: readonly Judgement[]): Action | undefined {
-  const due = judgements.filter(({ rule, truth }) => isGuard(rule.action) && (truth instanceof Failure || truth.holds));
+  const due = judgements.filter(({ rule, truth }) => isGuard(rule.action) && (truth.holds || crashOf(truth)));
   return (["stop", "block"] as const).find((action) => due.some(({ rule }) => rule.action === action));
 }
 
@@ -85,7 +86,7 @@ export function* inquire(rules: readonly Rule[], versions: readonly Context[]): 
   const { answers } = versions[0];
   const judgements = rules.map((rule) => judgeRule(rule, versions));
   const costOf = ({ kind }: Need): number => NEED_KINDS[kind].cost;
-  for (let open = judgements; (open = open.filter((each) => needsOf(each).length > 0)).length > 0;) {
+  for (let open = judgements; (open = open.filter(isOpen)).length > 0;) {
     const refusal = refusalAmong(judgements);
     const isWorthAsking = (need: Need, { action }: Rule): boolean =>
       !answers.has(need.key) && (costOf(need) < COSTLY || !refusal || isStricter(action, refusal));

@@ -4,9 +4,10 @@
  */
 import { isDeepStrictEqual } from "node:util";
 import { attempt, Failure } from "../base/failure.ts";
+import { NONE } from "../base/values.ts";
 import { isGuard } from "../language/actions.ts";
 import type { Context, Learned } from "../language/condition.ts";
-import { evaluate } from "../language/evaluate.ts";
+import { matchesOf, truthOf } from "../language/evaluate.ts";
 import type { Event, Facts, Verdict } from "../language/events.ts";
 import { wasCutOff } from "../language/hooks.ts";
 import { plays } from "../language/key.ts";
@@ -20,7 +21,7 @@ import type { FileState } from "../matcher/files/change.ts";
 import type { ChangedFile, RecordedChange } from "../matcher/files/changes.ts";
 import type { Place } from "../matcher/files/paths.ts";
 import type { Command } from "../matcher/shell/command.ts";
-import { FinishedText } from "../matcher/stream/finished_text.ts";
+import { FinishedText } from "../matcher/stream/text_scanner.ts";
 import { asPiRuns, type CallData, type Input, WRITING_TOOLS } from "../matcher/tools.ts";
 import { type CallContext, judgeCall, judgeUnstreamed } from "./call_rules.ts";
 import { type Answers, type Asking, drive, inquire } from "./driver.ts";
@@ -51,7 +52,6 @@ export interface Observation {
 type EventOf<Type> = Extract<RecordedEvent, { type: Type }>;
 
 const MOST_RECORDED = 500;
-const NONE: readonly never[] = Object.freeze([]);
 const NO_VERDICT: Verdict = Object.freeze({ action: "allow", firings: NONE, outcomes: NONE, warnings: NONE });
 
 export const replyOf = (text = "", thinking = ""): Context["reply"] => ({
@@ -182,10 +182,8 @@ export class Engine {
     const assume: Context["assume"] = ({ traits }) => plays(traits, "status") || undefined;
     const at = { ...this.#context(call), earlier: { entry }, collects: true, assume };
     const checks = this.#rules.pastConditions.filter(({ condition }) => call?.shell && hasRole(condition, "status"));
-    const commands = checks.flatMap(({ condition }) => {
-      const truth = attempt(() => evaluate(condition, at));
-      return truth instanceof Failure || !truth.holds ? [] : truth.matches.flatMap(({ command }) => command ?? []);
-    });
+    const matches = checks.flatMap(({ condition }) => matchesOf(truthOf(condition, at)));
+    const commands = matches.flatMap(({ command }) => command ?? []);
     return [...new Set(commands)].filter((command) => !call!.shell!.passesOnlyWith(command));
   }
 

@@ -1,10 +1,9 @@
 /** Rules after the fact: they judge what a look saw the agent's hand change, where the call's words did not show it. */
-import { Failure } from "../base/failure.ts";
 import { distinctBy } from "../base/values.ts";
 import type { Context } from "../language/condition.ts";
+import { failureIn } from "../language/evaluate.ts";
 import type { Rule } from "../language/rule.ts";
-import type { ChangedFile } from "../matcher/files/changes.ts";
-import { ListedChanges } from "../matcher/files/listed.ts";
+import { type ChangedFile, Changes } from "../matcher/files/changes.ts";
 import { type Asking, inquire } from "./driver.ts";
 import { IN_DOUBT, STANDS } from "./messages.ts";
 import type { Hit, RuleState } from "./rule_state.ts";
@@ -27,15 +26,13 @@ function* hitOn(
   if (files.length === 0) return undefined;
   const { changes, paths } = at.call!;
   const reads = changes.files.filter((file) => file.reads).map((file) => ({ ...file, writes: false, removes: false }));
-  const seen = { ...at, changes: new ListedChanges(paths, [...files, ...reads], changes), collects: true };
+  const seen = { ...at, changes: new Changes(paths, [...files, ...reads], changes), collects: true };
   const [{ truth }] = yield* inquire([rule], [seen]);
-  const failure = truth instanceof Failure
-    ? truth
-    : truth.holds === undefined && truth.unknowns.find((each) => each.failure)?.failure;
+  const failure = failureIn(truth);
   if (failure) {
     verdict.warnings.push(`Rule "${rule.name}" could not check what a call changed: ${state.hide(failure.cause)}.`);
   }
-  if (truth instanceof Failure || !truth.holds) return undefined;
+  if (!truth.holds) return undefined;
   // In `… | xargs sed -i … && git commit`, the change has made a step due that the commit did not wait for.
   const skippedStep = at.past.entries[at.index].status === "passed" &&
     truth.matches.some(({ values, file }) => values && !file);

@@ -1,14 +1,13 @@
 /** The `message_update` rules on one reply, from its start to its end: on its text, and on the files that it writes. */
-import { Failure } from "../base/failure.ts";
-import { type Context, RANKS, type Test, type Truth, Unknown } from "../language/condition.ts";
-import { quotedOf } from "../language/evaluate.ts";
+import { type Context, RANKS, type Test, Unknown } from "../language/condition.ts";
+import { crashOf, matchesOf, quotedOf, truthOf } from "../language/evaluate.ts";
 import type { Verdict } from "../language/events.ts";
 import { plays } from "../language/key.ts";
 import type { Rule } from "../language/rule.ts";
-import { testsIn, wantedTestsIn } from "../language/tree.ts";
+import { hasTest, testsIn, wantedTestsIn } from "../language/tree.ts";
 import type { Call } from "../matcher/call.ts";
-import { ReplyScanner, type Report, type Scanned } from "../matcher/stream/reply_scanner.ts";
-import type { ReplyField } from "../matcher/stream/watched.ts";
+import { lineKey, linesOf } from "../matcher/files/change.ts";
+import { type ReplyField, ReplyScanner, type Report, type Scanned } from "../matcher/stream/reply_scanner.ts";
 import { type Input, isAmong } from "../matcher/tools.ts";
 import { type Asking, inquire, type Judgement, judgeRule } from "./driver.ts";
 import type { RuleSet } from "./rule_set.ts";
@@ -18,9 +17,9 @@ import { VerdictBuilder } from "./verdict_builder.ts";
 
 export type Reports = readonly Report<Rule>[];
 
-/** Follows the arguments of one call. `end` takes them whole, whether or not they came in deltas. */
+/** Follows the arguments of one call. `push` takes them as far as they have come, and `end` takes them whole. */
 export interface ArgumentWatch {
-  push(delta: string): Verdict | undefined;
+  push(input: Input): Verdict | undefined;
   end(input: Input, id: string): Verdict | undefined;
 }
 
@@ -36,11 +35,10 @@ function patternsToWatch({ condition }: Rule): Test[] {
   return wanted.length === testsIn(condition).filter(isOnLines).length ? wanted : [];
 }
 
-/** Most rules are one search of the text, and so are open whenever a reply starts. */
+/** Most rules only search the text, and so are open whenever a reply starts. */
 function mayBeClosed({ condition, requiresTools }: Rule): boolean {
-  return requiresTools.length > 0 || condition.op !== "key" || !condition.seeks;
+  return requiresTools.length > 0 || hasTest(condition, ({ seeks }) => !seeks);
 }
-
 /**
  * A rule for the scanner, which finds its patterns and leaves the decision to its tree.
  *
@@ -56,8 +54,7 @@ export function scanned(rule: Rule, at: Context): Scanned<Rule> {
         const isFound = found[tests.indexOf(test)];
         return !test.seeks ? undefined : isFound === undefined ? NOT_YET : isFound && FOUND;
       };
-      const truth = judgeRule(rule, [{ ...at, assume }]).truth as Truth;
-      const quoted = truth.holds ? quotedOf(truth.matches.filter(({ by }) => by?.seeks)) : undefined;
+      const quoted = quotedOf(matchesOf(truthOf(rule.condition, { ...at, assume })).filter(({ by }) => by?.seeks));
       return quoted && tests.indexOf(quoted.by!);
     },
   };
@@ -98,7 +95,7 @@ export class OpenReply {
     for (const judgement of yield* inquire(rules.filter(mayBeClosed), [beforeTheText])) {
       const { rule, truth } = judgement;
       const lacksTools = rule.requiresTools.length > 0 && !facts.tools;
-      if (truth instanceof Failure || truth.holds === false || lacksTools) {
+      if (crashOf(truth) || truth.holds === false || lacksTools) {
         state.hits([lacksTools ? { ...judgement, truth: { holds: true, matches: [] } } : judgement], facts, verdict);
         closed.add(rule);
         continue;
@@ -137,8 +134,8 @@ export class OpenReply {
     // One search of the whole is far cheaper than a scan, which is only needed to rank the rules that match.
     const at = { ...this.#setting.at, reply };
     const judgements = (streamed?.remaining ?? this.#onText).map((rule) => judgeRule(rule, [at]));
-    const failures = judgements.flatMap(({ rule, truth }) => truth instanceof Failure ? { rule, failure: truth } : []);
-    const matching = judgements.filter(({ truth }) => (truth as Truth).holds).map(({ rule }) => rule);
+    const failures = judgements.flatMap(({ rule, truth }) => crashOf(truth) ? { rule, failure: crashOf(truth)! } : []);
+    const matching = judgements.filter(({ truth }) => truth.holds).map(({ rule }) => rule);
     if (matching.length === 0) return failures;
     const scanner = this.#scannerOf(matching);
     return [...failures, ...scanner.push(thinking, "thinking"), ...scanner.push(text, "text"), ...scanner.end()];
@@ -171,11 +168,12 @@ export class OpenReply {
       const call = callOf({ path, content: "", edits: [] });
       const beforeTheLines: Context = { ...at, call, assume: (test) => isOnLines(test) ? NOT_YET : undefined };
       early = rules.filter((rule) =>
-        patternsToWatch(rule).length > 0 && (judgeRule(rule, [beforeTheLines]).truth as Truth).holds !== false
+        patternsToWatch(rule).length > 0 && truthOf(rule.condition, beforeTheLines).holds !== false
       );
       const [file] = early.length > 0 ? call.changes.files : [];
       const text = file && call.changes.contentOf(file).before.text;
-      return { patterns: early.flatMap(patternsToWatch).map(({ pattern }) => pattern!), text: text ?? "" };
+      const patterns = early.flatMap(patternsToWatch).map(({ pattern }) => pattern!);
+      return { patterns, knownLines: new Set(linesOf(text ?? "").map(lineKey)) };
     });
     const verdictOn = (judgements: readonly Judgement[]): Verdict => {
       const verdict = new VerdictBuilder();
@@ -183,9 +181,9 @@ export class OpenReply {
       return verdict;
     };
     return {
-      push: (delta) => {
-        const input = this.isCut ? undefined : streamed.push(delta);
-        return input && verdictOn(judged(callOf(input), early).filter(({ truth }) => (truth as Truth).holds));
+      push: (soFar) => {
+        const input = this.isCut ? undefined : streamed.push(soFar);
+        return input && verdictOn(judged(callOf(input), early).filter(({ truth }) => truth.holds));
       },
       end: (input, id) => {
         if (this.isCut) return undefined;

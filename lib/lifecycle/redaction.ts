@@ -1,13 +1,13 @@
 /** Hides what `redact` rules match. */
 import { attempt, Failure } from "../base/failure.ts";
 import { remembered } from "../base/values.ts";
-import { type Context, RANKS, type SecretKnowledge, type Sensitive, type Test } from "../language/condition.ts";
-import { evaluate } from "../language/evaluate.ts";
+import type { Context, SecretKnowledge, Sensitive, Test } from "../language/condition.ts";
+import { truthOf } from "../language/evaluate.ts";
 import { groupNames } from "../language/keys/pattern.ts";
 import { isDummy } from "../language/keys/secrets/values.ts";
 import type { Lists } from "../language/lists.ts";
 import type { Rule } from "../language/rule.ts";
-import { testsIn, wantedTestsIn } from "../language/tree.ts";
+import { wantedTestsIn } from "../language/tree.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
 import type { Span } from "../matcher/stream/view.ts";
 import { WITHHELD } from "./messages.ts";
@@ -22,7 +22,6 @@ export type Hide = (text: string) => string;
 export const placeholderOf = (rule: string): string => `[REDACTED:${rule}]`;
 
 const SOUGHT = new WeakMap<Rule, Test[]>();
-const COVERS_ALL = new WeakMap<Rule, boolean>();
 
 function soughtBy(rule: Rule): Test[] {
   return remembered(SOUGHT, rule, () => wantedTestsIn(rule.condition).filter(({ field }) => field === "result"));
@@ -30,15 +29,12 @@ function soughtBy(rule: Rule): Test[] {
 
 /** Whether the rest of the rule lets it redact this call's result. In doubt it does. */
 export function redacts(rule: Rule, at: Context): boolean {
-  if (remembered(COVERS_ALL, rule, () => testsIn(rule.condition).length === soughtBy(rule).length)) return true;
-  const assume: Context["assume"] = (test) =>
-    soughtBy(rule).includes(test) ? { text: "", rank: RANKS.evidence } : undefined;
-  const truth = attempt(() => evaluate(rule.condition, { ...at, assume }));
-  return truth instanceof Failure || truth.holds !== false;
+  const assume: Context["assume"] = (test) => soughtBy(rule).includes(test) || undefined;
+  return truthOf(rule.condition, { ...at, assume }).holds !== false;
 }
 
 /** A group `secret` is hidden alone. So is a group `suspect`, unless it is a dummy, repeats the group `user`, or turns out harmless. */
-function matchesOf(pattern: Pattern, text: string, lists: Lists): Sensitive[] {
+function placesOf(pattern: Pattern, text: string, lists: Lists): Sensitive[] {
   // Finding each group's place is several times slower, and most texts hold no secret.
   return (pattern.find(text) ? pattern.findAll(text) : []).flatMap(({ indices, groups }): Sensitive[] => {
     const spansOf = (group: string): Span[] =>
@@ -53,7 +49,7 @@ function matchesOf(pattern: Pattern, text: string, lists: Lists): Sensitive[] {
 /** @throws {Failure} when a pattern runs too long. */
 export function secretsIn(text: string, rule: Rule, knowledge: SecretKnowledge): Secret[] {
   return soughtBy(rule).flatMap(({ pattern, finds }) =>
-    finds?.(text, knowledge) ?? matchesOf(pattern!, text, knowledge.lists)
+    finds?.(text, knowledge) ?? placesOf(pattern!, text, knowledge.lists)
   )
     .filter(({ start, end }) => start < end).map((found) => ({ ...found, rule }));
 }

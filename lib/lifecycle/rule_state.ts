@@ -1,10 +1,10 @@
 /** The steps that every hook shares: which rules apply, which of them hold, and what firing costs. */
-import { attempt, Failure } from "../base/failure.ts";
+import { Failure } from "../base/failure.ts";
 import { clip, figure } from "../base/phrases.ts";
 import { listed, mapStrings, stringsIn } from "../base/values.ts";
 import { isGuard } from "../language/actions.ts";
 import type { Context, Match, SecretKnowledge, Truth } from "../language/condition.ts";
-import { evaluate, metBy, quotedOf } from "../language/evaluate.ts";
+import { metBy, quotedOf, truthOf } from "../language/evaluate.ts";
 import type { Facts, Firing } from "../language/events.ts";
 import { plays } from "../language/key.ts";
 import { shownPath } from "../language/keys/paths.ts";
@@ -58,7 +58,7 @@ const identityOf = ({ name, condition }: Rule): string => JSON.stringify([name, 
 
 function firedOnHiddenStatus({ rule: { condition }, at }: Hit): boolean {
   if (!allTestsIn(condition).some(({ traits }) => plays(traits, "status"))) return false;
-  return (attempt(() => evaluate(condition, { ...at, trustsHiddenStatus: true })) as Truth).holds === false;
+  return truthOf(condition, { ...at, trustsHiddenStatus: true }).holds === false;
 }
 
 export class RuleState {
@@ -89,8 +89,7 @@ export class RuleState {
   hits(judgements: readonly Judgement[], facts: EventFacts, verdict: VerdictBuilder): Hit[] {
     const hits: Hit[] = [];
     for (const { rule, truth, at } of judgements) {
-      if (truth instanceof Failure) this.fail(rule, truth, verdict);
-      else if (truth.holds === false) verdict.note(rule, "quiet", "not met: " + truth.by.text, truth.isNear);
+      if (truth.holds === false) verdict.note(rule, "quiet", "not met: " + truth.by.text, truth.isNear);
       else if (truth.holds === undefined) this.#noteUnknown(rule, truth, at, facts, verdict);
       else if (rule.requiresTools.length > 0 && !facts.tools) {
         verdict.note(rule, "undetermined", `cannot tell: whether ${rule.requiresTools.join(" and ")} can be called`);
@@ -106,11 +105,12 @@ export class RuleState {
 
   #noteUnknown(
     rule: Rule,
-    { by, unknowns }: Extract<Truth, { holds: undefined }>,
+    { by, unknowns, crash }: Extract<Truth, { holds: undefined }>,
     { answers }: Context,
     { isLive }: EventFacts,
     verdict: VerdictBuilder,
   ): void {
+    if (crash) return this.fail(rule, crash, verdict);
     if (unknowns.some(({ need }) => need && !answers.has(need.key))) {
       return verdict.note(rule, "quiet", "the call is blocked");
     }

@@ -2,13 +2,14 @@
 import { Failure } from "../base/failure.ts";
 import { groupBy } from "../base/values.ts";
 import { filesTakenBy, isCommit } from "../language/commits.ts";
-import { type Context, type Match, Unknown } from "../language/condition.ts";
+import { type Context, Unknown } from "../language/condition.ts";
+import { matchesOf } from "../language/evaluate.ts";
 import type { Rule } from "../language/rule.ts";
 import { hasRole } from "../language/tree.ts";
 import type { Call } from "../matcher/call.ts";
 import { addedRuns, type FileState, NO_FILE, stateOnDisk } from "../matcher/files/change.ts";
-import type { ChangedFile } from "../matcher/files/changes.ts";
-import { changedFiles, isUnchanged, ListedChanges, type ListedFile } from "../matcher/files/listed.ts";
+import { type ChangedFile, Changes } from "../matcher/files/changes.ts";
+import { changedFiles, isUnchanged, type ListedFile } from "../matcher/files/listed.ts";
 import { isMove } from "../matcher/files/predicted.ts";
 import { makerOf } from "../matcher/shell/makers.ts";
 import { answered, type Asking, inquire } from "./driver.ts";
@@ -43,9 +44,9 @@ function* hitWith(breach: Breach, after: FileState): Asking<Hit | undefined> {
     ...source ? [{ path: moved.from, before: source, after: NO_FILE }] : [],
   ];
   const files = changedFiles(listed).filter((file) => file.path === path);
-  const at = { ...breach.at, changes: new ListedChanges(breach.at.call!.paths, files), collects: true };
+  const at = { ...breach.at, changes: new Changes(breach.at.call!.paths, files), collects: true };
   const [{ truth }] = yield* inquire([rule], [at]);
-  const matches: readonly Match[] = !(truth instanceof Failure) && truth.holds ? truth.matches : [];
+  const matches = matchesOf(truth);
   return matches.some(({ file }) => file) ? { rule, matches, at } : undefined;
 }
 
@@ -129,8 +130,8 @@ export class Standing {
       });
     const others = changes.files.filter((file) => !file.writes || !putsBack(file));
     if (others.length === changes.files.length) return false;
-    const [{ truth }] = yield* inquire([rule], [{ ...at, changes: new ListedChanges(paths, others, changes) }]);
-    return !(truth instanceof Failure) && truth.holds === false;
+    const [{ truth }] = yield* inquire([rule], [{ ...at, changes: new Changes(paths, others, changes) }]);
+    return truth.holds === false;
   }
 
   /** The rules that stand against a file which a commit of this call would take. */

@@ -5,92 +5,58 @@
 import { attempt } from "../base/failure.ts";
 import { lineKey, linesOf } from "../matcher/files/change.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
-import { type JsonKeys, JsonStrings } from "../matcher/stream/json_strings.ts";
 import { Watcher } from "../matcher/stream/watcher.ts";
-import type { Input } from "../matcher/tools.ts";
+import { type Input, type TextEdit, textsSoFar } from "../matcher/tools.ts";
 
 /** What matters about the file, once its path is known. */
 export interface Target {
   readonly patterns: readonly Pattern[];
-  readonly text: string;
+  readonly knownLines: ReadonlySet<string>;
 }
 
-interface NewText {
-  oldText?: string;
-  /** The lines that are whole. */
-  lines: string;
-  rest: string;
-}
-
-/** Judging reads the whole file, so after a few false alarms it waits for the text to grow by half. */
+/** Reading a growing text copies it, so the next reading waits until it has grown by this factor. */
+const GROWTH = { usual: 1.004, afterAlarms: 1.5 };
+/** Judging reads the whole file, so after a few false alarms it comes less often. */
 const FREE_ALARMS = 8;
 
 export class StreamedArguments {
-  readonly #json = new JsonStrings((...parts) => this.#onText(...parts));
   readonly #targetAt: (path: string) => Target;
-  /** By the edit's index. A write has one. */
-  readonly #texts = new Map<string, NewText>();
-  readonly #open = { path: "", oldText: "" };
-  #path: string | undefined;
-  #watch: { patterns: readonly Pattern[]; known: Set<string>; watchers?: Watcher[] } | undefined;
-  #unread: string[] = [];
-  #isSuspect = false;
-  #length = 0;
+  #target: Target | undefined;
+  #watchers: Watcher[] | undefined;
+  /** How much of each new text has been read. A write has one, and an edit may have several. */
+  readonly #read: number[] = [];
+  #nextReadAt = 0;
   #alarms = 0;
-  #quietUntil = 0;
 
   constructor(targetAt: (path: string) => Target) {
     this.#targetAt = targetAt;
   }
 
-  /** Returns the input so far, cut to whole lines, when a line that the file lacks has matched. */
-  push(delta: string): Input | undefined {
-    this.#length += delta.length;
-    this.#json.push(delta);
-    if (this.#path === undefined) return undefined;
-    for (const line of this.#unread.splice(0)) this.#read(line);
-    const texts = this.#isSuspect && this.#length >= this.#quietUntil ? [...this.#texts] : [];
-    if (texts.length === 0 || texts.some(([key, { oldText }]) => key !== "content" && oldText === undefined)) return;
-    this.#isSuspect = false;
-    if (++this.#alarms > FREE_ALARMS) this.#quietUntil = this.#length * 1.5;
-    const edits = texts.map(([, { oldText, lines }]) => ({ oldText, newText: lines }));
-    return this.#texts.has("content") ? { path: this.#path, content: edits[0].newText } : { path: this.#path, edits };
+  /** Takes the input so far. Returns it cut to whole lines when a line that the file lacks has matched. */
+  push(input: Input): Input | undefined {
+    const edits = textsSoFar(input);
+    const length = edits.reduce((sum, { newText }) => sum + newText.length, 0);
+    if (length <= this.#nextReadAt) return undefined;
+    this.#nextReadAt = length * (this.#alarms > FREE_ALARMS ? GROWTH.afterAlarms : GROWTH.usual);
+    this.#target ??= this.#targetAt(input.path as string);
+
+    const whole = edits.map(({ oldText, newText }, index): TextEdit => {
+      return { oldText, newText: index < edits.length - 1 ? newText : newText.slice(0, newText.lastIndexOf("\n") + 1) };
+    });
+    const lines = whole.flatMap(({ newText }, index) => linesOf(newText.slice(this.#read[index])));
+    whole.forEach(({ newText }, index) => this.#read[index] = newText.length);
+    if (!lines.map((line) => this.#matches(line, this.#target!)).includes(true)) return undefined;
+    this.#alarms++;
+    return "content" in input ? { path: input.path, content: whole[0].newText } : { path: input.path, edits: whole };
   }
 
-  #onText(keys: JsonKeys, piece: string, isEnd: boolean): void {
-    const key = keys.at(-1);
-    const textOf = (): NewText => {
-      const name = key === "content" ? key : String(keys.slice(0, -1));
-      return this.#texts.get(name) ?? this.#texts.set(name, { lines: "", rest: "" }).get(name)!;
-    };
-    if (key === "path" || key === "oldText") {
-      this.#open[key] += piece;
-      if (!isEnd) return;
-      if (key === "path") this.#path ??= this.#open.path;
-      else textOf().oldText = this.#open.oldText;
-      this.#open[key] = "";
-    } else if (key === "content" || key === "newText") {
-      const text = textOf();
-      const cut = isEnd ? piece.length : piece.lastIndexOf("\n") + 1;
-      if (cut === 0 && !isEnd) return void (text.rest += piece);
-      const whole = text.rest + piece.slice(0, cut);
-      text.lines += whole;
-      text.rest = piece.slice(cut);
-      for (const line of linesOf(whole)) this.#unread.push(line);
-    }
-  }
-
-  #read(line: string): void {
-    if (!this.#watch) {
-      const { patterns, text } = this.#targetAt(this.#path!);
-      this.#watch = { patterns, known: new Set(patterns.length > 0 ? linesOf(text).map(lineKey) : []) };
-    }
-    const watch = this.#watch;
+  #matches(line: string, { patterns, knownLines }: Target): boolean {
     // A line that the file has may only be moving, which nothing short of the whole call tells.
-    if (watch.known.has(lineKey(line))) return void (watch.watchers = undefined);
-    watch.watchers ??= watch.patterns.map((pattern) => new Watcher(pattern));
-    if (!watch.watchers.some((watcher) => watcher.append(`${line}\n`) && attempt(() => watcher.scan(false)))) return;
-    this.#isSuspect = true;
-    watch.watchers = undefined;
+    const watchers = knownLines.has(lineKey(line))
+      ? undefined
+      : this.#watchers ?? patterns.map((each) => new Watcher(each));
+    const isMatch = watchers?.some((each) => each.append(`${line}\n`) && attempt(() => each.scan(false))) ?? false;
+    this.#watchers = isMatch ? undefined : watchers;
+    return isMatch;
   }
 }

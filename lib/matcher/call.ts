@@ -1,9 +1,8 @@
 /** One tool call as conditions see it: its fields, its shell line, and the changes that it is predicted to make. */
-import { remembered } from "../base/values.ts";
-import { type CallField, type FieldSource, textsOf } from "./fields.ts";
+import { listed, remembered } from "../base/values.ts";
 import { NO_FILE, UNKNOWN_FILE } from "./files/change.ts";
-import type { ChangedFile, Changes, RecordedChange } from "./files/changes.ts";
-import { changedFiles, ListedChanges, type ListedFile } from "./files/listed.ts";
+import { type ChangedFile, Changes, type RecordedChange } from "./files/changes.ts";
+import { changedFiles, type ListedFile } from "./files/listed.ts";
 import { Paths, type Place } from "./files/paths.ts";
 import { PredictedChanges, type StateBefore } from "./files/predicted.ts";
 import type { Command, Word } from "./shell/command.ts";
@@ -11,7 +10,15 @@ import { takesFiles } from "./shell/files.ts";
 import { ShellLine } from "./shell/line.ts";
 import { makerOf } from "./shell/makers.ts";
 import { maskCommitMessages, messageOf } from "./shell/message.ts";
-import { type CallData, type Input, isShellTool, LOOKING_TOOLS } from "./tools.ts";
+import {
+  type CallData,
+  type CallField,
+  type Input,
+  isShellTool,
+  LOOKING_TOOLS,
+  textsOf,
+  writtenPath,
+} from "./tools.ts";
 
 export interface CallSetting extends Place {
   readonly wrappers: readonly string[];
@@ -20,7 +27,7 @@ export interface CallSetting extends Place {
 }
 
 /** Each view of the call is worked out at most once, and only if a rule asks. */
-export class Call implements FieldSource {
+export class Call implements CallData {
   readonly tool: string;
   readonly input: Input;
   result: string | undefined;
@@ -56,11 +63,14 @@ export class Call implements FieldSource {
     return this.#changes ??= new PredictedChanges(this, this.shell, this.paths, stateBefore);
   }
 
-  /** The texts that a pattern is tried on: none when the call lacks the field, and several for a path. */
+  /** The texts of its input that a pattern is tried on: none when the call lacks the field, and several for a path. */
   texts(field: CallField, root?: string, skipsCommitMessage = false): string[] {
-    if (field === "result") return textsOf(this, field, root);
     return remembered(this.#texts, `${field} ${skipsCommitMessage} ${root}`, () => {
-      const texts = textsOf(this, field, root);
+      const { paths } = this;
+      if (field === "path") {
+        return listed(writtenPath(this)).flatMap((path) => paths.toolSpellings(path, paths.root(root)));
+      }
+      const texts = textsOf(this, field);
       const line = skipsCommitMessage && field === "command" && texts[0]?.includes("commit") ? this.shell : undefined;
       return line ? [maskCommitMessages(line)] : texts;
     });
@@ -103,7 +113,7 @@ export class Call implements FieldSource {
       if (!file.writes || isByGit || !covers(file.real)) return file;
       return file.reads ? { ...file, writes: false, removes: false } : [];
     });
-    return new ListedChanges(this.paths, [...files, ...kept], this.changes);
+    return new Changes(this.paths, [...files, ...kept], this.changes);
   }
 
   /** Works something out once for this call. A `WeakMap` would keep each call in memory until a full collection. */
@@ -119,12 +129,12 @@ export class Call implements FieldSource {
       after: kind === "removed" ? NO_FILE : { exists: true, text: undefined },
       isOpaque: true,
     })));
-    return new ListedChanges(this.paths, [...this.changes.files, ...files], this.changes);
+    return new Changes(this.paths, [...this.changes.files, ...files], this.changes);
   }
 
   /** Other changes than its own, such as those that its commit would take. */
   withListed(files: readonly ListedFile[]): Changes {
-    return new ListedChanges(this.paths, changedFiles(files));
+    return new Changes(this.paths, changedFiles(files));
   }
 
   /** A shell script as a call of its own, which starts in this folder. */

@@ -1,12 +1,11 @@
 /** Changes only the bytes that a condition matches. Each gives undefined when their place in the input cannot be told. */
 import type { Call } from "./call.ts";
-import type { CallField } from "./fields.ts";
 import type { Pattern } from "./regex/pattern.ts";
 import type { Command, Word } from "./shell/command.ts";
 import { isOption } from "./shell/options.ts";
 import { type CommandName, isRequiredFlag } from "./shell/runs.ts";
 import type { Span } from "./stream/view.ts";
-import { globInputOf, type Input } from "./tools.ts";
+import { type CallField, type Input, inputKeysOf, valueAt } from "./tools.ts";
 
 interface Edit extends Span {
   readonly text: string;
@@ -61,27 +60,23 @@ export function rewriteField(
   const replace = (text: string, searched?: string): string => replaceMatches(pattern, replacement, text, searched);
   const at = (value: unknown, [key, ...rest]: readonly string[], searched?: string): unknown => {
     if (key === undefined) return typeof value === "string" ? replace(value, searched) : undefined;
-    if (!value || typeof value !== "object" || !Object.hasOwn(value, key)) return undefined;
-    const changed = at((value as Input)[key], rest, searched);
+    const changed = at(valueAt(value, key), rest, searched);
     if (changed === undefined) return undefined;
-    return Array.isArray(value) ? value.with(Number(key), changed) : { ...value, [key]: changed };
+    return Array.isArray(value) ? value.with(Number(key), changed) : { ...value as Input, [key]: changed };
   };
 
   const { tool, input } = call;
-  if (field === "command") return at(input, ["command"], texts[0]) as Input | undefined;
   if (field === "path") {
     const spelling = texts.find((path) => pattern.find(path));
     if (spelling === undefined) return undefined;
     const isAsWritten = typeof input.path === "string" && input.path.replaceAll("\\", "/") === spelling;
     return { ...input, path: replace(isAsWritten ? input.path as string : spelling, spelling) };
   }
-  if (field === "glob") return at(input, [globInputOf(tool)]) as Input | undefined;
   if (field === "text" && tool === "edit" && Array.isArray(input.edits)) {
     return { ...input, edits: input.edits.map((edit) => at(edit, ["newText"]) ?? edit) };
   }
-  const isSearchTerm = field === "text" && tool === "grep";
-  const keys = isSearchTerm ? ["pattern"] : field === "text" && tool === "write" ? ["content"] : field.split(".");
-  return at(input, keys[0] === "input" ? keys.slice(1) : keys) as Input | undefined;
+  const keys = inputKeysOf(tool, field);
+  return at(input, keys.length > 0 ? keys : [field], field === "command" ? texts[0] : undefined) as Input | undefined;
 }
 
 /** The command's word for each word of `runs`. A flag has one only if it stands alone and once, as written. */

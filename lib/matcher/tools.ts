@@ -1,5 +1,7 @@
 /** The one seam between rules and Pi's tools: their names, their inputs, and how Pi mends and matches those. */
 import { isDeepStrictEqual } from "node:util";
+import { unlessFails } from "../base/failure.ts";
+import { stringsIn } from "../base/values.ts";
 
 export interface CallData {
   readonly tool: string;
@@ -48,9 +50,36 @@ export function isShellTool(tool: string): boolean {
   return tool === "bash" || tool === "powershell";
 }
 
-/** The input that the field `glob` stands for. */
-export function globInputOf(tool: string): string {
-  return tool === "find" ? "pattern" : "glob";
+/** The fields of a call that a pattern can test. */
+export type CallField = "command" | "path" | "text" | "glob" | "result" | `input.${string}`;
+
+/** What a pattern with no `field` tests. */
+export const mainField = (tool: string): CallField => isShellTool(tool) ? "command" : "path";
+
+/** The keys that lead to a field in a tool's input. For most tools, `text` is the whole input. */
+export function inputKeysOf(tool: string, field: string): string[] {
+  if (field === "text") return tool === "write" ? ["content"] : tool === "grep" ? ["pattern"] : [];
+  return field === "glob" && tool === "find" ? ["pattern"] : field.replace(/^input\./, "").split(".");
+}
+
+export const valueAt = (value: unknown, key: string): unknown =>
+  value && typeof value === "object" && Object.hasOwn(value, key) ? (value as Input)[key] : undefined;
+
+/** Anything but a string is tried as JSON, and then each string in it without JSON's escapes. */
+function asTexts(value: unknown): string[] {
+  if (value === undefined || value === null) return [];
+  return typeof value === "string" ? [value] : [JSON.stringify(value), ...stringsIn(value)];
+}
+
+export function textsOf({ tool, input }: CallData, field: CallField): string[] {
+  if (field !== "text" || tool !== "edit") return asTexts(inputKeysOf(tool, field).reduce(valueAt, input));
+  const edits: (Input | null)[] = [...(Array.isArray(input.edits) ? input.edits : []), input];
+  return [edits.flatMap((edit) => asTexts(edit?.newText).slice(0, 1)).join("\n")];
+}
+
+export function writtenPath({ tool, input: { path } }: CallData): string | undefined {
+  if (typeof path === "string" && path !== "") return path;
+  return ["grep", "find", "ls"].includes(tool) ? "." : undefined;
 }
 
 export type Input = Readonly<Record<string, unknown>>;
@@ -63,25 +92,18 @@ export function asPiRuns(tool: string, input: Input): Input {
   if (tool !== "edit") return input;
   const { oldText, newText, ...rest } = input;
   let { edits } = input;
-  try {
-    if (typeof edits === "string") edits = JSON.parse(edits);
-  } catch {
-    // Pi refuses such a call.
-  }
+  if (typeof edits === "string") edits = unlessFails(() => JSON.parse(input.edits as string));
   if (isEdit(edits)) edits = [edits];
   if (isEdit(input)) return { ...rest, edits: [...Array.isArray(edits) ? edits : [], { oldText, newText }] };
   return Array.isArray(edits) && edits !== input.edits ? { ...input, edits } : input;
 }
 
 export function mayCarry(tool: string, field: "command" | "path" | "glob"): boolean {
-  const key = field === "glob" ? globInputOf(tool) : field;
-  return !BUILT_IN_TOOLS.includes(tool) || BUILT_IN_INPUTS[tool].includes(key);
+  return !BUILT_IN_TOOLS.includes(tool) || BUILT_IN_INPUTS[tool].includes(inputKeysOf(tool, field)[0]);
 }
 
 /** Greedy search for each piece in turn, which cannot backtrack as a regex could. */
 export function matchesWildcard(pattern: string, name: string): boolean {
-  if (pattern === "*") return true;
-  if (pattern[0] !== name[0] && pattern[0] !== "*") return false;
   if (!pattern.includes("*")) return pattern === name;
   const [first, ...pieces] = pattern.split("*");
   const last = pieces.pop()!;
@@ -96,7 +118,7 @@ export function matchesWildcard(pattern: string, name: string): boolean {
 }
 
 export function isAmong(patterns: readonly string[], tool: string): boolean {
-  return patterns[0] === "*" || patterns.some((pattern) => matchesWildcard(pattern, tool));
+  return patterns.includes("*") || patterns.some((pattern) => matchesWildcard(pattern, tool));
 }
 
 export interface TextEdit {
@@ -111,6 +133,15 @@ export function editsOf({ edits }: Input): TextEdit[] {
     oldText: withNewlines(edit?.oldText),
     newText: withNewlines(edit?.newText),
   }));
+}
+
+/** Of a `write` or an `edit` that still streams. Only its last value may be unfinished, and that must be a new text. */
+export function textsSoFar(input: Input): TextEdit[] {
+  const lastKeyOf = (value: object): string | undefined => Object.keys(value).at(-1);
+  if (typeof input.path !== "string" || lastKeyOf(input) === "path") return [];
+  if (typeof input.content === "string") return [{ oldText: "", newText: input.content }];
+  const edits = Array.isArray(input.edits) ? input.edits : [input];
+  return edits.filter((edit, index) => isEdit(edit) && (index < edits.length - 1 || lastKeyOf(edit) !== "oldText"));
 }
 
 /** Pi's edit tool forgives these differences when the old text is not found as written. */

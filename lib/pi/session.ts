@@ -1,6 +1,5 @@
 /** One Pi session: its engine, the facts that the engine needs, and the record of what it did. */
 import { homedir } from "node:os";
-import process from "node:process";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { attempt } from "../base/failure.ts";
 import { mapStrings } from "../base/values.ts";
@@ -23,6 +22,7 @@ import type { LearnedSecrets } from "./secrets/learned.ts";
 import { summaryOf } from "./ui/cards.ts";
 import { Footer } from "./ui/footer.ts";
 import { tell } from "./ui/output.ts";
+import process from "node:process";
 
 const SUBAGENT_VARIABLES = ["PI_SUBAGENT_AGENT", "PI_SUBAGENT_SESSION", "PI_SUBAGENT_CHILD"];
 

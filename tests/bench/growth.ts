@@ -99,12 +99,13 @@ export function redaction() {
 export function streamedArguments() {
   const streaming = (length) => {
     const input = { path: "src/a.ts", content: code(length) };
-    const deltas = JSON.stringify(input).match(/[^]{1,16}/g);
+    const deltas = input.content.match(/[^]{1,16}/g);
     const engine = engineOf({ action: "retry", writes: "src/**", added: ": any\\b" });
     return () => {
       engine.handle({ type: "message_start" }, FACTS);
       const watch = engine.watchArguments("write", FACTS);
-      for (const delta of deltas) assert.equal(watch.push(delta)?.action ?? "allow", "allow");
+      let content = "";
+      for (const delta of deltas) assert.ok(!watch.push({ ...input, content: content += delta })?.firings.length);
       assert.equal(watch.end(input, "1").action, "allow");
     };
   };

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { stringsIn } from "../../lib/base/values.ts";
 import { Engine } from "../../lib/lifecycle/engine.ts";
 import { readCall } from "../../lib/matcher/call.ts";
 import { MemoryDisk } from "../../lib/matcher/files/memory_disk.ts";
@@ -10,6 +11,13 @@ const CONFIG = configOf([RULE]);
 const OLD = "let old: any;\nlet b = 1;\n";
 const FILLER = Array.from({ length: 200 }, (_, index) => `let n${index} = "é\\";\n`).join("");
 
+/** The value as Pi shows it while it streams, with only so many characters of its strings. */
+function startOf(value, room) {
+  if (typeof value === "string") return value.slice(0, Math.max(0, (room.left -= value.length) + value.length));
+  const begun = Object.entries(value).flatMap(([key, each]) => room.left < 0 ? [] : [[key, startOf(each, room)]]);
+  return Array.isArray(value) ? begun.map(([, each]) => each) : Object.fromEntries(begun);
+}
+
 /** The firing, and the share of the arguments that had arrived by then. */
 function stream(tool, input, size) {
   const disk = new MemoryDisk();
@@ -18,10 +26,10 @@ function stream(tool, input, size) {
   const engine = new Engine(CONFIG, readCall);
   engine.handle({ type: "message_start" }, facts);
   const watch = engine.watchArguments(tool, facts);
-  const json = JSON.stringify(input).replaceAll("é", "\\u00e9");
-  for (let at = 0; size && at < json.length; at += size) {
-    const [firing] = watch.push(json.slice(at, at + size))?.firings ?? [];
-    if (firing) return { firing, share: at / json.length };
+  const length = stringsIn(input).join("").length;
+  for (let at = 0; size && at < length; at += size) {
+    const [firing] = watch.push(startOf(input, { left: at }))?.firings ?? [];
+    if (firing) return { firing, share: at / length };
   }
   return { firing: watch.end(input, "1").firings[0], share: 1 };
 }

@@ -5,8 +5,8 @@ import { marksFor } from "../../lib/matcher/code/languages.ts";
 import { regionsOf } from "../../lib/matcher/code/regions.ts";
 import { literally } from "../../lib/matcher/files/glob_names.ts";
 import { Pattern } from "../../lib/matcher/regex/pattern.ts";
-import { FinishedText } from "../../lib/matcher/stream/finished_text.ts";
-import * as any from "./arbitraries.ts";
+import { FinishedText } from "../../lib/matcher/stream/text_scanner.ts";
+import { TextView } from "../../lib/matcher/stream/view.ts";
 import {
   cut,
   holds,
@@ -20,6 +20,7 @@ import {
   toolCall,
   touches,
 } from "./helpers.ts";
+import * as any from "./arbitraries.ts";
 
 const SHELL_PIECES = [
   ..."     \n\n;&|()<>{}[]$`'\"\\#=*?!~,-/.\0😀",
@@ -116,6 +117,6 @@ export const JUNK_PROPERTIES = {
   }),
 
   "junk Markdown": fc.property(fc.string({ unit: "binary" }), any.markdown, (noise, text) => {
-    assert.equal(new FinishedText(text + noise + text).through("markup").shown.length, 2 * text.length + noise.length);
+    assert.equal(new TextView("markup").push(text + noise + text, true).length, 2 * text.length + noise.length);
   }),
 };

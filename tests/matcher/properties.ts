@@ -2,15 +2,15 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { attempt, Failure } from "../../lib/base/failure.ts";
+import { OPENING_REACH } from "../../lib/matcher/regex/opening.ts";
 import { SafeRegex } from "../../lib/matcher/regex/safe_regex.ts";
 import { finishesWithin } from "../../lib/matcher/shell/time_limit.ts";
-import { OPENING_REACH } from "../../lib/matcher/regex/opening.ts";
 import { EmphasisFilter } from "../../lib/matcher/stream/emphasis.ts";
-import { FinishedText } from "../../lib/matcher/stream/finished_text.ts";
 import { MASK, ProseFilter } from "../../lib/matcher/stream/prose.ts";
+import { FinishedText } from "../../lib/matcher/stream/text_scanner.ts";
 import { Watcher } from "../../lib/matcher/stream/watcher.ts";
-import * as any from "./arbitraries.ts";
 import { cut, holds, matches, patternOf, replyRule, rewritten, runs, shellCall, stream, toolCall } from "./helpers.ts";
+import * as any from "./arbitraries.ts";
 
 /** The matches by plain RegExp. A case in which it runs away, or splits a surrogate pair, is discarded. */
 function expectedMatches({ source, flags }, text) {

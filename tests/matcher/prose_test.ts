@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { FinishedText } from "../../lib/matcher/stream/finished_text.ts";
+import { FinishedText } from "../../lib/matcher/stream/text_scanner.ts";
 import { cut, replyRule, stream } from "./helpers.ts";
 
 function fires(regex, text, scope = "prose") {

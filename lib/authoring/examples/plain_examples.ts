@@ -9,7 +9,7 @@ import type { Example } from "../../language/raw.ts";
 import { inIsolation, type Rule } from "../../language/rule.ts";
 import { requires, testsIn, without } from "../../language/tree.ts";
 import { isOnArguments } from "../../lifecycle/rule_set.ts";
-import { BUILT_IN_TOOLS, globInputOf, type Input, isAmong, isShellTool } from "../../matcher/tools.ts";
+import { BUILT_IN_TOOLS, type CallData, type Input, inputKeysOf, isAmong, isShellTool } from "../../matcher/tools.ts";
 
 /** A stream rule must give one verdict however the reply is cut. */
 const CHUNK_SIZES = [Infinity, 1, 2, 3, 4, 5, 7, 11, 16, 33, 64];
@@ -52,18 +52,14 @@ function toolsTaking(input: Input): string[] {
 }
 
 /** A piece of code goes into a file of the kind that the rule is for. */
-function codeCall(rule: Rule, main: Test, code: string): { tool: string; input: Input } {
+function codeCall(rule: Rule, main: Test, code: string): CallData {
   const path = `example.${/\.(\w+)$/.exec(writtenGlobs(rule.raw)[0])?.[1] ?? "ts"}`;
   const tool = toolAmong(rule, main.field === "added" ? ["write", "edit"] : ["edit"]);
   const edit = main.field === "added" ? { oldText: "", newText: code } : { oldText: code, newText: "" };
   return { tool, input: tool === "write" ? { path, content: code } : { path, edits: [edit] } };
 }
 
-function callFor(
-  rule: Rule,
-  main: Test | undefined,
-  example: Example,
-): { tool: string; input: Input; result?: string } {
+function callFor(rule: Rule, main: Test | undefined, example: Example): CallData {
   const isOnFile = main?.traits.about === "file";
   const fileTools = !isOnFile ? [] : plays(main.traits, "reads") ? ["read", "grep"] : ["write", "edit"];
   if (typeof example !== "string") {
@@ -74,24 +70,21 @@ function callFor(
     const tool = toolAmong(rule, [...Object.keys(example).join() === "path" ? fileTools : [], ...toolsTaking(example)]);
     return { tool, input: example, result: typeof example.result === "string" ? example.result : "" };
   }
-  if (main && isOnCode(main)) return { ...codeCall(rule, main, example), result: "" };
+  if (main && isOnCode(main)) return codeCall(rule, main, example);
   const field = main?.field ?? "path";
   if (field === "result") return { tool: toolAmong(rule, BUILT_IN_TOOLS), input: {}, result: example };
   if (field === "text") {
     const tool = toolAmong(rule, ["write", "edit", "grep"]);
     const inputs: Record<string, Input> = { edit: { edits: [{ newText: example }] }, grep: { pattern: example } };
-    return { tool, input: inputs[tool] ?? { [isShellTool(tool) ? "command" : "content"]: example }, result: "" };
+    return { tool, input: inputs[tool] ?? { [isShellTool(tool) ? "command" : "content"]: example } };
   }
-  if (field === "glob") {
-    const tool = toolAmong(rule, ["grep", "find"]);
-    return { tool, input: { [globInputOf(tool)]: example }, result: "" };
-  }
-  if (field.startsWith("input.")) {
-    const input = field.split(".").slice(1).reduceRight<unknown>((value, key) => ({ [key]: value }), example) as Input;
-    return { tool: toolAmong(rule, []), input, result: "" };
+  if (field === "glob" || field.startsWith("input.")) {
+    const tool = toolAmong(rule, field === "glob" ? ["grep", "find"] : []);
+    const input = inputKeysOf(tool, field).reduceRight<unknown>((value, key) => ({ [key]: value }), example) as Input;
+    return { tool, input };
   }
   const tool = toolAmong(rule, field === "path" ? [...fileTools, ...toolsTaking({ path: example })] : BUILT_IN_TOOLS);
-  return { tool, input: { [field === "command" || isShellTool(tool) ? "command" : "path"]: example }, result: "" };
+  return { tool, input: { [field === "command" || isShellTool(tool) ? "command" : "path"]: example } };
 }
 
 /** Ways to play one example, each of which must give the expected verdict, and the rule to play them to. */
@@ -111,12 +104,12 @@ export function playsOf(original: Rule, example: Example, isMatch: boolean): { r
     // For a file rule, a string with a space in it may be a shell line as well as a path.
     else if (main.traits.about === "file" && /\s/.test(example) && isAmong(rule.tools, "bash")) {
       if (!isMatch && PLAINLY_SHELL.test(example)) calls.pop();
-      calls.push({ tool: "bash", input: { command: example }, result: "" });
+      calls.push({ tool: "bash", input: { command: example } });
     } else if (plays(main.traits, "removes")) {
-      calls[0] = { tool: "bash", input: { command: `rm -r ./${example}` }, result: "" };
+      calls[0] = { tool: "bash", input: { command: `rm -r ./${example}` } };
     }
   }
   const type = rule.hook === "tool_result" ? rule.hook : "tool_call";
-  const events = calls.map((call) => ({ type, ...call }) as Event);
+  const events = calls.map((call) => ({ type, result: "", ...call }) as Event);
   return { rule, plays: isMatch ? [events] : events.map((event) => [event]) };
 }

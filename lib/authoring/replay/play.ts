@@ -21,6 +21,8 @@ export interface Played extends RecordedLine {
   readonly verdicts: readonly Verdict[];
 }
 
+type OnPlayed = (played: Played) => void | Promise<void>;
+
 const MOST_PATHS = 10_000;
 
 /** A replay changes no file, and its sessions name the same few again and again. Their past content is unknown. */
@@ -72,7 +74,8 @@ export class Player {
   /** Applies the `redact` rules. */
   readonly hide = (text: string): string => this.#hider.hide(text);
 
-  async *play(lines: Iterable<RecordedLine>, cwd: string, home: string): AsyncGenerator<Played> {
+  /** @param onPlayed It can make the replay wait, by returning a promise. */
+  async play(lines: Iterable<RecordedLine>, cwd: string, home: string, onPlayed: OnPlayed): Promise<void> {
     const sessions = this.#configs.map(startSession);
     let facts: HostFacts = { ...localPlace(cwd, home), disk: this.#disk };
     for (const { event, line, tools } of lines) {
@@ -82,7 +85,8 @@ export class Player {
         const verdict = judge(event, facts);
         if (verdict) verdicts.push(verdict instanceof Promise ? await verdict : verdict);
       }
-      yield { event, line, verdicts };
+      const pause = onPlayed({ event, line, verdicts });
+      if (pause) await pause;
     }
   }
 }

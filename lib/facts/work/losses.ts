@@ -1,7 +1,6 @@
 /** Asks git and the record which of the user's files a command would take beyond recall. */
 import { existsSync, lstatSync } from "node:fs";
 import { posix } from "node:path";
-import picomatch from "picomatch";
 import { Failure } from "../../base/failure.ts";
 import { remembered } from "../../base/values.ts";
 import type { GitDiscard, Removal } from "../../language/keys/work/discards.ts";
@@ -18,6 +17,7 @@ import { Listing } from "./listing.ts";
 import { LARGEST_COPY, unreadMark } from "./marks.ts";
 import { MADE_FOLDER } from "./record.ts";
 import type { Vault } from "./vault.ts";
+import picomatch from "picomatch";
 
 const MOST_PATHSPECS = 100;
 

@@ -2,7 +2,6 @@
 import type { Buffer } from "node:buffer";
 import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
-import process from "node:process";
 import { attempt, Failure, UserError } from "../../base/failure.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
 import { nearestAmong } from "../../matcher/files/paths.ts";
@@ -15,6 +14,7 @@ import { markOf } from "./marks.ts";
 import { isLeftAs, type Kept, type RecordEntry } from "./record.ts";
 import { CAPS } from "./store.ts";
 import { Vault } from "./vault.ts";
+import process from "node:process";
 
 export type Restorable = RecordEntry & { readonly kept: Kept };
 

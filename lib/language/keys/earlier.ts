@@ -10,7 +10,7 @@ import type { Compiled, Key, Scope } from "../key.ts";
 import type { Binder } from "../names.ts";
 import type { RawCondition } from "../raw.ts";
 import { ENTRY_SPAN, Recall, type TimedSighting, treeOf } from "../recall.ts";
-import { any, hasRole, testsIn } from "../tree.ts";
+import { any, hasRole, isAbout } from "../tree.ts";
 import { ON_FILE } from "./paths.ts";
 
 type Since = RawCondition | "prompt";
@@ -74,10 +74,8 @@ export function lookBack(
   { since = [], inRequest, times = 1, takesThisCall }: LookBack,
 ): Omit<Compiled, "text"> {
   const isProof = hasRole(hits.condition, "status");
-  const isCheck = ({ condition }: Recall): boolean =>
-    testsIn(condition).some(({ traits }) => traits.about === "command");
   // A log in `/tmp` or an ignored build file makes no check stale.
-  const skipsAside = since.length > 0 && [hits, ...since].some(isCheck);
+  const skipsAside = since.length > 0 && [hits, ...since].some(({ condition }) => isAbout(condition, "command"));
   const latestOf = (recall: Recall, at: Context, end: number): TimedSighting[] =>
     recall.latest(at, end).filter(({ isAside }) => !(isAside && skipsAside));
   return {

@@ -1,17 +1,17 @@
 /** A regex on one field of a call or a reply. */
 import { closest, listOf, quoted } from "../../base/phrases.ts";
 import { error, type Problem } from "../../base/problems.ts";
-import { type CallField, mainField } from "../../matcher/fields.ts";
 import { rewriteField } from "../../matcher/rewrite.ts";
+import type { ReplyField } from "../../matcher/stream/reply_scanner.ts";
+import type { Sought } from "../../matcher/stream/text_scanner.ts";
 import { forScope } from "../../matcher/stream/view.ts";
-import type { ReplyField, Sought } from "../../matcher/stream/watched.ts";
-import { mayCarry } from "../../matcher/tools.ts";
+import { type CallField, mainField, mayCarry } from "../../matcher/tools.ts";
 import { type Context, RANKS, Unknown } from "../condition.ts";
 import { flag, regex } from "../fields.ts";
 import { HOOK_NAMES, HOOKS, type HookSpec } from "../hooks.ts";
 import { type Compiled, firstMatch, type Key, patternOf, type Scope, type Setting, shown } from "../key.ts";
 import type { RawCondition } from "../raw.ts";
-import { isAbout } from "./topic.ts";
+import { mentions } from "./topic.ts";
 
 const FIELDS = [...new Set(Object.values(HOOKS).flatMap(({ fields }) => fields))];
 
@@ -59,7 +59,7 @@ function inReply(raw: RawCondition, scope: Scope): Compiled {
     !unprompted || !prompts.some(Boolean) ? sought : {
       ...sought,
       counts: ({ groups }: RegExpExecArray) =>
-        !groupNames(groups, "about").some((name) => isAbout(prompts.join("\n"), groups![name], lists)),
+        !groupNames(groups, "about").some((name) => mentions(prompts.join("\n"), groups![name], lists)),
     };
   return { text: `${field} matches ${shown(sought.pattern)}`, pattern: sought.pattern, ...onReply(field, seeks) };
 }

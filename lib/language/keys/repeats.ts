@@ -108,7 +108,7 @@ export const repeats: Key<{ repeats: number; waits?: RawCondition | readonly Raw
   },
   compile({ repeats: times, field = "text", waits: given }, scope) {
     if (subjectOf(scope).subject === "reply") {
-      return { text: `${field} repeats ${times} times`, ...onReply(field, () => ({ repeats: times })) };
+      return { text: `${field} repeats ${times} times`, ...onReply(field, () => ({ view: "all", repeats: times })) };
     }
     const waits = listed(given).map((each) => scope.compile(each, { ...scope, inHistory: true }));
     return {

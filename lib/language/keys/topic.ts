@@ -14,7 +14,7 @@ function wordsOf(text: string): string[] {
 
 const stemOf = (word: string): string => word.replace(/(?<=...)(?:ing|ed|es|e|s)$/, "");
 
-export function isAbout(message: string, phrase: string, { smallWords, vagueWords }: Lists): boolean {
+export function mentions(message: string, phrase: string, { smallWords, vagueWords }: Lists): boolean {
   const words = wordsOf(phrase).filter((word) => !isListed(smallWords, word));
   const exact = words.filter((word) => !isListed(vagueWords, word) && !isListed(vagueWords, word.replace(/s$/, "")));
   const main = exact.length > 0 ? exact : words;

@@ -1,7 +1,7 @@
 /** Tells whether a place in source code is in a comment, in a string, or in the code itself. */
 import { escaped } from "../../base/phrases.ts";
 import type { Position } from "../../base/position.ts";
-import { remembered } from "../../base/values.ts";
+import { countUpTo, remembered } from "../../base/values.ts";
 import type { Mark } from "./languages.ts";
 
 export type Region = Mark["region"];
@@ -76,19 +76,14 @@ function boundariesOf(text: string, marks: readonly Mark[]): [offset: number, re
 
 /** The text is read only once a place is asked about. */
 export function regionsOf(text: string, marks: readonly Mark[]): (place: Position) => Region {
-  let known: { boundaries: ReturnType<typeof boundariesOf>; lineStarts: number[] } | undefined;
+  let known: { regions: Region[]; starts: number[]; lineStarts: number[] } | undefined;
   return ({ line, column }) => {
-    const { boundaries, lineStarts } = known ??= {
-      boundaries: boundariesOf(text, marks),
+    const boundaries = known ? [] : boundariesOf(text, marks);
+    const { regions, starts, lineStarts } = known ??= {
+      regions: boundaries.map(([, region]) => region),
+      starts: boundaries.map(([offset]) => offset),
       lineStarts: [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)],
     };
-    const offset = lineStarts[line - 1] + column - 1;
-    let [low, high] = [0, boundaries.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if (boundaries[middle][0] <= offset) low = middle;
-      else high = middle;
-    }
-    return boundaries[low][1];
+    return regions[countUpTo(starts, lineStarts[line - 1] + column - 1) - 1];
   };
 }

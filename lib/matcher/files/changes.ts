@@ -5,9 +5,8 @@ import { marksFor } from "../code/languages.ts";
 import { type Region, regionsOf } from "../code/regions.ts";
 import type { Command } from "../shell/command.ts";
 import type { FileChange } from "./change.ts";
-import { type Glob, globMatcher, type GlobSubject } from "./glob.ts";
+import { type Glob, type GlobSubject, matchesGlob, valuesIn } from "./glob.ts";
 import type { Values } from "./glob_names.ts";
-import { valuesIn } from "./glob_values.ts";
 import type { Paths } from "./paths.ts";
 import { filesBelow } from "./wildcards.ts";
 
@@ -40,23 +39,28 @@ export interface RecordedChange {
   readonly kind: "created" | "changed" | "removed";
 }
 
-export abstract class Changes {
+/** Some files, and what happens to each. A look or git lists them, or else `PredictedChanges` works them out. */
+export class Changes<File extends ChangedFile = ChangedFile> {
   readonly paths: Paths;
-  readonly #matchers = new Map<Glob, ReturnType<typeof globMatcher>>();
+  /** In the order in which they are touched. */
+  readonly files: readonly File[];
+  readonly #others: Changes | undefined;
   readonly #insides = new Map<ChangedFile, { files: ChangedFile[]; isWhole: boolean }>();
 
-  constructor(paths: Paths) {
+  /** @param others Knows the content of those files that do not carry theirs. */
+  constructor(paths: Paths, files: readonly File[], others?: Changes) {
     this.paths = paths;
+    this.files = files;
+    this.#others = others;
   }
 
-  /** In the order in which they are touched. */
-  abstract get files(): readonly ChangedFile[];
-
-  abstract contentOf(file: ChangedFile): FileChange;
+  contentOf(file: ChangedFile): FileChange {
+    return file.content ?? this.#others!.contentOf(file);
+  }
 
   /** @param isCertain A file that only may be touched, as after `cd "$DIR"`, does not match. */
   matches(globs: readonly Glob[], file: GlobSubject, isCertain: boolean): boolean {
-    return globs.some((glob) => remembered(this.#matchers, glob, () => globMatcher(glob, this.paths))(file, isCertain));
+    return globs.some((glob) => matchesGlob(glob, file, this.paths, isCertain));
   }
 
   /** What the glob's `<name>`s stand for in this path. Undefined when the glob does not match it. */

@@ -1,7 +1,9 @@
 import { posix } from "node:path";
-import picomatch from "picomatch";
+import { remembered } from "../../base/values.ts";
 import { SafeRegex } from "../regex/safe_regex.ts";
+import { merged, NAME, namesIn, type Values, withBelow, withPlainBrackets } from "./glob_names.ts";
 import type { Paths } from "./paths.ts";
+import picomatch from "picomatch";
 
 /** Plain data, so that the glob library loads only once a tool is called. */
 export interface Glob {
@@ -30,8 +32,6 @@ interface CompiledGlob {
   readonly matchesBase: boolean;
   /** It says something of a file's own name, and not only of its folder. */
   readonly namesFile: boolean;
-  /** Where `base` led the last time, which is the same for call after call. */
-  from?: { readonly root: string; readonly home: string; readonly start: string };
 }
 
 /** Web frameworks name folders `(shop)` and `[...slug]`, which a glob would read as a group and a class. */
@@ -67,42 +67,69 @@ function compile(glob: Glob, ignoresCase: boolean): CompiledGlob {
   };
 }
 
+function matchesFrom(start: string, { rest, matchesBase }: CompiledGlob, path: string, paths: Paths): boolean {
+  const below = paths.within(start, path);
+  return below !== undefined && (below === "." ? matchesBase : !rest || rest.find(below) !== null);
+}
+
+/** Whether a file in an unknown folder, as `$DIR/fixtures/a.json`, would match in one of the folders that it may be in. */
+function mayFloatInto(start: string, glob: CompiledGlob, { floats }: GlobSubject, paths: Paths): boolean {
+  let folder = !glob.namesFile || !glob.rest ? posix.dirname(start) : start;
+  for (; floats && (floats.below === undefined || paths.within(floats.below, folder)); folder = posix.dirname(folder)) {
+    if (matchesFrom(start, glob, posix.join(folder, floats.tail), paths)) return true;
+    if (folder === posix.dirname(folder)) break;
+  }
+  return false;
+}
+
 /**
- * Readies a glob for one call. Its fixed start is resolved like any path, so it may be relative, absolute or under
- * `~`, and may pass through a link. With `isCertain`, a file that only may be touched does not match.
+ * A glob's fixed start is resolved like any path, so it may be relative, absolute or under `~`, and may pass through
+ * a link. With `isCertain`, a file that only may be touched, as after `cd "$DIR"`, does not match.
  */
-export function globMatcher(glob: Glob, paths: Paths): (file: GlobSubject, isCertain: boolean) => boolean {
+export function matchesGlob(glob: Glob, file: GlobSubject, paths: Paths, isCertain: boolean): boolean {
   let known = compiled.get(glob);
   if (known?.ignoresCase !== paths.ignoresCase) compiled.set(glob, known = compile(glob, paths.ignoresCase));
-  const { base, rest, matchesBase, namesFile } = known;
-  if (base === undefined) {
-    return ({ path, real }) => rest!.find(path) !== null || (real !== path && rest!.find(real) !== null);
-  }
+  const { base, rest } = known;
+  const { path, real } = file;
+  if (base === undefined) return rest!.find(path) !== null || (real !== path && rest!.find(real) !== null);
 
   const root = paths.root(glob.root);
-  if (known.from?.root !== root || known.from.home !== paths.home || base.startsWith("$")) {
-    known.from = { root, home: paths.home, start: paths.fromShell(base || ".", root) };
-  }
-  const { start } = known.from;
-  const realStart = paths.real(start);
-  const starts = realStart === start ? [start] : [start, realStart];
-  const matches = (path: string, from: string): boolean => {
-    const below = paths.within(from, path);
-    return below !== undefined && (below === "." ? matchesBase : !rest || rest.find(below) !== null);
-  };
+  const start = paths.fromShell(base || ".", root);
   // Removing or copying the whole project, or the home, is other rules' business.
-  const holdsStart = ({ path }: GlobSubject, from: string): boolean =>
-    paths.within(path, from) !== undefined && [root, paths.home].every((each) => !paths.within(path, each));
-  const mayBeInside = ({ tail, below }: NonNullable<GlobSubject["floats"]>): boolean => {
-    let folder = !namesFile || !rest ? posix.dirname(start) : start;
-    for (; below === undefined || paths.within(below, folder); folder = posix.dirname(folder)) {
-      if (matches(posix.join(folder, tail), start)) return true;
-      if (folder === posix.dirname(folder)) break;
-    }
-    return false;
-  };
-  return (file, isCertain) =>
-    starts.some((from) => matches(file.path, from) || (file.real !== file.path && matches(file.real, from))) ||
-    (!isCertain && ((file.isTree === true && starts.some((from) => holdsStart(file, from))) ||
-      (file.floats !== undefined && mayBeInside(file.floats))));
+  const mayHoldStart = !isCertain && file.isTree && !paths.within(path, root) && !paths.within(path, paths.home);
+  for (const from of [start, paths.real(start)]) {
+    if (matchesFrom(from, known, path, paths) || matchesFrom(from, known, real, paths)) return true;
+    if (mayHoldStart && paths.within(path, from) !== undefined) return true;
+  }
+  return !isCertain && mayFloatInto(start, known, file, paths);
+}
+
+/** It passes through the glob library as a plain word, and then becomes a group. */
+const MARK = "\ue000";
+const READERS = new WeakMap<Glob, { base: string; regexes: SafeRegex[] }>();
+
+function readerOf({ source }: Glob, ignoresCase: boolean): { base: string; regexes: SafeRegex[] } {
+  const marked = normalized(withPlainBrackets(source)).replace(NAME, MARK);
+  const folders = marked.slice(0, marked.lastIndexOf("/", marked.indexOf(MARK)) + 1);
+  const { base } = picomatch.scan(`${folders}*`, { nonegate: true });
+  const regexes = withBelow(marked.slice(base.length).replace(/^(?:\.?\/)+/, "") || MARK).map((rest) => {
+    let count = 0;
+    const regex = picomatch.makeRe(rest, { dot: true, nonegate: true, fastpaths: false }).source;
+    return new SafeRegex(regex.replace(/\\?\ue000/g, () => `(?<n${count++}>[^/]+?)`), ignoresCase ? "i" : "");
+  });
+  return { base: base.replace(/\\(.)/g, "$1"), regexes };
+}
+
+/** What the glob's names stand for in this path. Undefined when the glob does not match it. */
+export function valuesIn(glob: Glob, path: string, paths: Paths): Values | undefined {
+  const { base, regexes } = remembered(READERS, glob, () => readerOf(glob, paths.ignoresCase));
+  const start = paths.fromShell(base || ".", paths.root(glob.root));
+  const below = paths.within(start, path) ?? paths.within(paths.real(start), path) ??
+    (glob.source.startsWith("**") ? path : undefined);
+  const groups = below === undefined ? undefined : regexes.map((regex) => regex.find(below)).find(Boolean)?.groups;
+  if (!groups) return undefined;
+  // In `{src/<name>.ts,lib/<name>.js}`, only one of the two has a value.
+  return merged(
+    ...namesIn(glob.source).map((name, at): Values => groups[`n${at}`] ? { [name]: groups[`n${at}`] } : {}),
+  );
 }

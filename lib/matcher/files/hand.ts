@@ -3,8 +3,7 @@
  * `pnpm install` is not. A `Hand` is made before the call runs, as a line may remove its own script.
  */
 import { posix } from "node:path";
-import picomatch from "picomatch";
-import { remembered, stringsIn } from "../../base/values.ts";
+import { stringsIn } from "../../base/values.ts";
 import type { Call } from "../call.ts";
 import type { Command } from "../shell/command.ts";
 import { takesFiles } from "../shell/files.ts";
@@ -16,6 +15,7 @@ import { WRITING_TOOLS } from "../tools.ts";
 import { nearestAmong } from "./paths.ts";
 import { expandBraces, hasWildcard } from "./wildcards.ts";
 import { workTreeOfCommand } from "./work_trees.ts";
+import picomatch from "picomatch";
 
 /** The command that names a file. */
 export interface Naming {
@@ -155,10 +155,8 @@ export class Hand {
         if (!hasWildcard(name) || /\s|\\|(?:\*.*){5}/.test(name)) continue;
         // `rglob("*.ts")` means files at any depth.
         const glob = name.includes("/") ? path : `${posix.dirname(path)}/**/${name}`;
-        const matchers = new Map<string, (path: string) => boolean>();
-        const matches = (file: string): boolean =>
-          expandBraces(glob).some((each) => remembered(matchers, each, () => picomatch(each, { dot: true }))(file));
-        this.#globs.push([matches, naming]);
+        let matches: ((path: string) => boolean) | undefined;
+        this.#globs.push([(file) => (matches ??= picomatch(expandBraces(glob), { dot: true }))(file), naming]);
       }
     }
   }

@@ -3,8 +3,7 @@ import { posix } from "node:path";
 import { groupBy } from "../../base/values.ts";
 import { withNewlines } from "../tools.ts";
 import { countLines, FileChange, type FileState, linesOf, NO_FILE } from "./change.ts";
-import { type ChangedFile, Changes } from "./changes.ts";
-import type { Paths } from "./paths.ts";
+import type { ChangedFile } from "./changes.ts";
 
 export interface ListedFile extends Partial<Pick<ChangedFile, "command" | "order" | "isInDoubt">> {
   readonly path: string;
@@ -16,22 +15,6 @@ export interface ListedFile extends Partial<Pick<ChangedFile, "command" | "order
 
 /** Each new file that is no exact copy is compared with at most this many removed ones. */
 const MOST_COMPARED = 50;
-
-export class ListedChanges extends Changes {
-  files: readonly ChangedFile[];
-  readonly #others: Changes | undefined;
-
-  /** @param others Knows the content of those files that do not carry theirs. */
-  constructor(paths: Paths, files: readonly ChangedFile[], others?: Changes) {
-    super(paths);
-    this.files = files;
-    this.#others = others;
-  }
-
-  contentOf(file: ChangedFile): FileChange {
-    return file.content ?? this.#others!.contentOf(file);
-  }
-}
 
 /** The share of lines that two texts have in common. */
 function likeness(a: string, b: string): number {

@@ -1,9 +1,10 @@
 /** Turns a path as a tool or a shell has it into an absolute one, on any platform. */
 import { posix, win32 } from "node:path";
-import process from "node:process";
 import { fileURLToPath } from "node:url";
+import { unlessFails } from "../../base/failure.ts";
 import { remembered } from "../../base/values.ts";
 import { asPiReadsPath } from "../tools.ts";
+import process from "node:process";
 
 export interface DiskEntry {
   readonly name: string;
@@ -91,6 +92,11 @@ export class Paths {
     return this.ignoresCase ? path.toLowerCase() : path;
   }
 
+  /** The real path of the repository's root, or else of the working directory. */
+  get project(): string {
+    return this.real(this.root(this.place.project));
+  }
+
   /** A rule's root, which by default is the working directory. */
   root(given: string | undefined): string {
     return given === undefined ? this.cwd : resolve(given, ".");
@@ -101,24 +107,17 @@ export class Paths {
     const [outer, inner] = [this.fold(folder), this.fold(path)];
     if (!inner.startsWith(outer)) return undefined;
     if (inner.length === outer.length) return ".";
-    return outer.endsWith("/")
-      ? path.slice(folder.length)
-      : inner[outer.length] === "/"
-      ? path.slice(folder.length + 1)
-      : undefined;
+    if (outer.endsWith("/")) return path.slice(folder.length);
+    return inner[outer.length] === "/" ? path.slice(folder.length + 1) : undefined;
   }
 
   /** A tool's path may start with `~`, or be a file URL. */
   fromTool(written: string): string {
     const path = asPiReadsPath(written);
     if (!path.startsWith("file://")) return resolve(this.cwd, path.replace(/^~(?=$|[\\/])/, () => this.home));
-    try {
-      // Away from Windows, a URL's drive letter comes back behind a slash.
-      const local = fileURLToPath(path);
-      return resolve(this.cwd, WINDOWS_ROOT.test(this.cwd) ? local.replace(/^\/(?=[A-Za-z]:)/, "") : local);
-    } catch {
-      return resolve(this.cwd, path);
-    }
+    const local = unlessFails(() => fileURLToPath(path)) ?? path;
+    // Away from Windows, a URL's drive letter comes back behind a slash.
+    return resolve(this.cwd, WINDOWS_ROOT.test(this.cwd) ? local.replace(/^\/(?=[A-Za-z]:)/, "") : local);
   }
 
   /** A word with the folder that it starts with spelled out, where that is known. */

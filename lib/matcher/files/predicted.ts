@@ -1,9 +1,8 @@
 /** The changes that a call will make, as far as its words tell. */
 import { groupBy, remembered } from "../../base/values.ts";
-import { writtenPath } from "../fields.ts";
 import { filesUsed, type FileUse, filtered } from "../shell/files.ts";
 import type { ShellLine } from "../shell/line.ts";
-import { type CallData, editsOf, READING_TOOLS, WRITING_TOOLS } from "../tools.ts";
+import { type CallData, editsOf, READING_TOOLS, WRITING_TOOLS, writtenPath } from "../tools.ts";
 import { edited, FileChange, type FileState, NO_FILE, removal, stateOnDisk, written } from "./change.ts";
 import { type ChangedFile, Changes } from "./changes.ts";
 import type { Paths } from "./paths.ts";
@@ -23,30 +22,24 @@ function usesOfTool(call: CallData, paths: Paths): FileUse[] {
   return words.map((word) => ({ access, word, directory: "", command: undefined, order: 0 }));
 }
 
-export class PredictedChanges extends Changes {
+export class PredictedChanges extends Changes<TouchedFile> {
   readonly #call: CallData;
-  readonly #files: readonly TouchedFile[];
-  readonly #writes: Map<string, TouchedFile[]>;
+  #writes: Map<string, TouchedFile[]> | undefined;
   readonly #contents = new Map<ChangedFile, FileChange>();
   readonly #stateBefore: StateBefore;
 
   constructor(call: CallData, line: ShellLine | undefined, paths: Paths, stateBefore: StateBefore) {
-    super(paths);
+    super(paths, touchedBy(line ? filesUsed(line) : usesOfTool(call, paths), paths));
     this.#call = call;
-    this.#files = touchedBy(line ? filesUsed(line) : usesOfTool(call, paths), paths);
-    this.#writes = groupBy(this.#files.filter(({ writes }) => writes), ({ real }) => real);
     this.#stateBefore = stateBefore;
   }
 
-  get files(): readonly TouchedFile[] {
-    return this.#files;
-  }
-
   writesTo(real: string): readonly TouchedFile[] {
+    this.#writes ??= groupBy(this.files.filter(({ writes }) => writes), ({ real }) => real);
     return this.#writes.get(real) ?? [];
   }
 
-  contentOf(file: ChangedFile): FileChange {
+  override contentOf(file: ChangedFile): FileChange {
     return remembered(this.#contents, file, () => {
       const before = this.stateOf(file.real, file.order);
       if (!file.writes) return new FileChange(before, before);

@@ -1,5 +1,6 @@
 /** Finds on the disk the files that a wildcard or a folder stands for. */
 import { posix } from "node:path";
+import { unlessFails } from "../../base/failure.ts";
 import { SafeRegex } from "../regex/safe_regex.ts";
 import type { Disk, DiskEntry, Place } from "./paths.ts";
 
@@ -21,13 +22,9 @@ export function nameMatcher(wildcard: string, takesDot = false): (name: string) 
     if (piece === "*" || piece === "?") return piece === "*" ? ".*" : ".";
     return piece.length > 1 ? piece.replace("[!", "[^") : `\\${piece}`;
   });
-  try {
-    const regex = new SafeRegex(`^${source}$`, "s");
-    return (name) => (takesDot || name[0] !== "." || wildcard[0] === ".") && regex.find(name) !== null;
-  } catch {
-    // A range such as `[z-a]` matches nothing.
-    return () => false;
-  }
+  // A range such as `[z-a]` is no regex, and matches nothing.
+  const regex = unlessFails(() => new SafeRegex(`^${source}$`, "s"));
+  return (name) => (takesDot || name[0] !== "." || wildcard[0] === ".") && Boolean(regex?.find(name));
 }
 
 class Lister {

@@ -47,7 +47,7 @@ function nearest(start: string, { disk }: Paths): { root: string; repository: st
 }
 
 export function workTreeOf(folder: string, paths: Paths): WorkTree {
-  const project = paths.real(paths.root(paths.place.project));
+  const { project } = paths;
   const isInside = paths.within(project, folder) !== undefined;
   const [ours, found] = [nearest(project, paths), nearest(folder, paths)];
   if (isInside && !ours) return { root: project, isProjects: true };

@@ -1,5 +1,6 @@
 /** The characters that a node's matches begin with, under any flags. Two ways that begin differently never both match. */
 import type { AST } from "@eslint-community/regexpp";
+import { remembered } from "../../base/values.ts";
 import { childrenOf, holdsStrings, isAtom, type RegexNode } from "./syntax.ts";
 
 /** One bit for each ASCII character, letters in lower case, and one for all the others. */
@@ -70,10 +71,7 @@ function derive(node: RegexNode): FirstCharacters {
 
 const derived = new WeakMap<RegexNode, FirstCharacters>();
 
-function firstOf(node: RegexNode): FirstCharacters {
-  if (!derived.has(node)) derived.set(node, derive(node));
-  return derived.get(node)!;
-}
+const firstOf = (node: RegexNode): FirstCharacters => remembered(derived, node, () => derive(node));
 
 /** Whether the two can never match at one position, reading forward. */
 export function areExclusive(a: RegexNode, b: RegexNode): boolean {

@@ -1,6 +1,7 @@
 /** Turns a regex into the steps that `search.ts` follows. What one character matches is still left to RegExp. */
 import type { AST } from "@eslint-community/regexpp";
 import { Failure } from "../../base/failure.ts";
+import { remembered } from "../../base/values.ts";
 import { areExclusive } from "./first_characters.ts";
 import { atomSource, descendants, holdsStrings, isAtom, isLookaround, minLength, type RegexNode } from "./syntax.ts";
 
@@ -47,16 +48,6 @@ export interface Step {
   readonly groups: readonly number[] | undefined;
 }
 
-export interface Program {
-  readonly steps: readonly Step[];
-  readonly start: number;
-  /** The groups' names, in order. Each has two slots, after the two of the whole match. */
-  readonly groups: readonly (string | null)[];
-  readonly slots: number;
-  readonly joins: number;
-  readonly minLength: number;
-}
-
 interface Mode {
   readonly flags: string;
   readonly isBackward: boolean;
@@ -70,9 +61,10 @@ function withModifiers(flags: string, { modifiers }: AST.Group): string {
   return [...new Set(flags + modifiers.add.raw)].filter((flag) => !modifiers.remove?.raw.includes(flag)).join("");
 }
 
-class Compiler implements Program {
+export class Program {
   readonly steps: Step[] = [];
   readonly start: number;
+  /** The groups' names, in order. Each has two slots, after the two of the whole match. */
   readonly groups: (string | null)[];
   readonly minLength: number;
   slots: number;
@@ -106,15 +98,11 @@ class Compiler implements Program {
 
   #test(source: string, flags: string): Pick<Step, "regex" | "known"> {
     const key = `${flags}/${source}`;
-    if (!this.#tests.has(key)) {
-      this.#tests.set(key, { regex: new RegExp(source, `${flags}y`), known: new Uint8Array(128) });
-    }
-    return this.#tests.get(key)!;
+    return remembered(this.#tests, key, () => ({ regex: new RegExp(source, `${flags}y`), known: new Uint8Array(128) }));
   }
 
   #markOf(node: AST.Node): number {
-    if (!this.#marks.has(node)) this.#marks.set(node, this.slots++);
-    return this.#marks.get(node)!;
+    return remembered(this.#marks, node, () => this.slots++);
   }
 
   #slotOf(group: AST.CapturingGroup): number {
@@ -210,6 +198,39 @@ class Compiler implements Program {
   }
 }
 
-export function compileProgram(tree: AST.Pattern, flags: string): Program {
-  return new Compiler(tree, flags);
+export const [NEXT, OTHER, BOTH] = [1, 2, 3];
+/** This work is not counted as steps, so it is kept short. */
+const MOST_LOOKED_AT = 48;
+
+function mayTake(steps: readonly Step[], first: number, character: string): boolean {
+  const open = [first];
+  for (let count = 0; open.length > 0; count++) {
+    const { op, next, other, regex, isBackward } = steps[open.pop()!];
+    if (count === MOST_LOOKED_AT || isBackward || op === DONE || op === BACKREFERENCE || op === STRINGS) {
+      return true;
+    }
+    // What `$` says depends on the next character alone, as with an atom.
+    if (op === ATOM || (op === ANCHOR && regex!.source === "$")) {
+      regex!.lastIndex = 0;
+      if (regex!.test(character)) return true;
+    } else open.push(...op === FORK ? [other, next] : [next]);
+  }
+  return false;
+}
+
+/**
+ * Spares a search the ways from a fork that the next character rules out, which in a list of words is most.
+ *
+ * @param code Of the next character. Only ASCII is looked into.
+ */
+export function waysFrom(steps: readonly Step[], fork: Step, code: number): number {
+  if (!(code < 128)) return BOTH;
+  const known = fork.known ??= new Uint8Array(128);
+  if (known[code]) return known[code];
+  const character = String.fromCharCode(code);
+  return known[code] = !mayTake(steps, fork.next, character)
+    ? OTHER
+    : mayTake(steps, fork.other, character)
+    ? BOTH
+    : NEXT;
 }

@@ -1,6 +1,6 @@
 import type { AST } from "@eslint-community/regexpp";
 import { quickLength } from "./cost.ts";
-import { compileProgram, type Program } from "./program.ts";
+import { Program } from "./program.ts";
 import { Search, StepBudget } from "./search.ts";
 import { parseRegex } from "./syntax.ts";
 
@@ -50,7 +50,7 @@ export class SafeRegex {
   /** For several searches of one text, which share their work and their budget. */
   finder(text: string, budget?: StepBudget, needsIndices = false): Finder {
     if (text.length > this.quickLength) {
-      this.#program ??= compileProgram(this.tree, this.flags);
+      this.#program ??= new Program(this.tree, this.flags);
       const search = new Search(this.#program, this.flags, text, budget ?? new StepBudget(text.length));
       return (from) => search.find(from, this.opening);
     }

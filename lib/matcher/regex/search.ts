@@ -3,7 +3,6 @@
  * Only a backreference escapes that. Steps are counted and not timed, so no runtime or load changes the answer.
  */
 import { TOO_SLOW } from "../../base/failure.ts";
-import { BOTH, OTHER, waysFrom } from "./forks.ts";
 import * as Op from "./program.ts";
 
 const STEPS = { always: 20_000_000, perCharacter: 200 };
@@ -89,12 +88,12 @@ export class Search {
           at = this.#atom(step, at);
           break;
         case Op.FORK: {
-          const ways = waysFrom(steps, step, this.#text.charCodeAt(at));
-          if (ways === OTHER) {
+          const ways = Op.waysFrom(steps, step, this.#text.charCodeAt(at));
+          if (ways === Op.OTHER) {
             index = step.other;
             continue;
           }
-          if (ways === BOTH) stack.push(step.other << 2 | RETRY, at);
+          if (ways === Op.BOTH) stack.push(step.other << 2 | RETRY, at);
           break;
         }
         case Op.JOIN: {

@@ -43,6 +43,20 @@ const isBackreference = (node: RegexNode): boolean => node.type === "Backreferen
 const hasModifiers = (node: RegexNode): boolean => node.type === "Group" && Boolean(node.modifiers);
 const bounds = (min: number, max: number): string => `{${min},${max === Infinity ? "" : max}}`;
 
+function bodyOf(node: RegexNode, derive: (child: RegexNode) => string): string {
+  return childrenOf(node).map(derive).join(node.type === "Alternative" ? "" : "|");
+}
+
+/** The node's own source, around what `derive` makes of each child. */
+function rebuilt(node: RegexNode, derive: (child: RegexNode) => string, keepsCaptures = false): string {
+  if (isAtom(node)) return atomSource(node);
+  if (node.type === "Quantifier") return `(?:${derive(node.element)})${bounds(node.min, node.max)}`;
+  if (node.type === "Pattern" || node.type === "Alternative") return bodyOf(node, derive);
+  return "alternatives" in node ? `${opener(node, keepsCaptures)}${bodyOf(node, derive)})` : node.raw;
+}
+
+const withoutCaptures = (node: RegexNode): string => rebuilt(node, withoutCaptures);
+
 class Deriver {
   readonly #end: string;
 
@@ -52,33 +66,22 @@ class Deriver {
 
   /** A path that consumes the rest of the text, each atom being allowed to match the end in place of a character. */
   reachesEnd(node: RegexNode): string {
-    return `(?:${this.#body(node, (child) => this.#partial(child))})${this.#end}`;
+    return `(?:${bodyOf(node, (child) => this.#partial(child))})${this.#end}`;
   }
 
   /** The node, less any path that relies on where the text ends now. */
   certain(node: RegexNode, inLookaround = false): string {
     const inner = (child: RegexNode): string => this.certain(child, inLookaround || isLookaround(node));
-    if (isAtom(node)) return atomSource(node);
-    switch (node.type) {
-      case "Pattern":
-      case "Alternative":
-        return this.#body(node, inner);
-      case "Backreference":
-        return node.raw;
-      case "Quantifier":
-        return `(?:${inner(node.element)})${bounds(node.min, node.max)}${inLookaround && node.greedy ? "" : "?"}`;
-      case "Assertion":
-        if (isLookaround(node)) return this.#certainLookaround(node, inner);
-        return node.kind === "start" ? "^" : `${node.raw}(?!${this.#end})`;
-      default:
-        return `${opener(node, true)}${this.#body(node, inner)})`;
-    }
+    if (isLookaround(node)) return this.#certainLookaround(node, inner);
+    if (node.type === "Assertion") return node.kind === "start" ? "^" : `${node.raw}(?!${this.#end})`;
+    const isLazy = node.type === "Quantifier" && !(inLookaround && node.greedy);
+    return rebuilt(node, inner, true) + (isLazy ? "?" : "");
   }
 
   #certainLookaround(node: AST.LookaroundAssertion, inner: (child: RegexNode) => string): string {
     // A lookaround keeps its first match, so a changed body could give a backreference other text.
     const feedsBackreference = has(node, (each) => each.type === "CapturingGroup" && each.references.length > 0);
-    if (!node.negate && !feedsBackreference) return `${opener(node, true)}${this.#body(node, inner)})`;
+    if (!node.negate && !feedsBackreference) return rebuilt(node, inner, true);
     if (node.kind === "lookahead") return `${node.raw}(?!${this.reachesEnd(node)})`;
     if (has(node, isLookahead)) throw new Underivable("a lookahead inside a lookbehind");
     return `${node.raw}(?!${this.#end})`;
@@ -89,9 +92,6 @@ class Deriver {
     if (holdsStrings(node)) throw new Underivable("a class of strings");
     if (isAtom(node)) return orEnd(atomSource(node));
     switch (node.type) {
-      case "Pattern":
-      case "Alternative":
-        return this.#body(node, (child) => this.#partial(child));
       case "Backreference":
         return anyTextOfGroup(node);
       case "Quantifier": {
@@ -102,7 +102,7 @@ class Deriver {
           const partial = `(?:${this.#partial(element)})`;
           if (min > 0 || max <= 1) return partial + bounds(min, max);
           // Only the last round can meet the end, and whole rounds are much cheaper to search.
-          return `(?:${this.#withoutCaptures(element)})${bounds(0, max - 1)}${partial}?`;
+          return `(?:${withoutCaptures(element)})${bounds(0, max - 1)}${partial}?`;
         }
         const atom = atomSource(element);
         return min === 0
@@ -112,26 +112,14 @@ class Deriver {
       case "Assertion": {
         if (!isLookaround(node)) return orEnd(node.raw);
         // Derived regexes have no captures. Taking such a lookaround as true only keeps more text.
-        const holds = has(node, isBackreference) ? "" : this.#withoutCaptures(node);
+        const holds = has(node, isBackreference) ? "" : withoutCaptures(node);
         if (node.kind === "lookahead") return `(?:${this.reachesEnd(node)}|${holds})`;
         if (has(node, isLookahead)) throw new Underivable("a lookahead inside a lookbehind");
         return orEnd(holds);
       }
       default:
-        return `${opener(node, false)}${this.#body(node, (child) => this.#partial(child))})`;
+        return rebuilt(node, (child) => this.#partial(child));
     }
-  }
-
-  #withoutCaptures(node: RegexNode): string {
-    const inner = (child: RegexNode): string => this.#withoutCaptures(child);
-    if (isAtom(node)) return atomSource(node);
-    if (node.type === "Quantifier") return `(?:${inner(node.element)})${bounds(node.min, node.max)}`;
-    if (node.type === "Pattern" || node.type === "Alternative") return this.#body(node, inner);
-    return "alternatives" in node ? `${opener(node, false)}${this.#body(node, inner)})` : node.raw;
-  }
-
-  #body(node: RegexNode, derive: (child: RegexNode) => string): string {
-    return childrenOf(node).map(derive).join(node.type === "Alternative" ? "" : "|");
   }
 }
 

@@ -1,10 +1,11 @@
 /** Which files a shell line reads and changes, through redirects and the arguments of common programs. */
 import { expandBraces } from "../files/wildcards.ts";
-import type { Command, FileWord } from "./command.ts";
+import type { Command, FileWord, Surroundings } from "./command.ts";
 import { findDeletes, foundBy } from "./find.ts";
 import { gitDirectory, gitSubcommand, NEW_BRANCH_FLAGS, pathsAfterRevisions } from "./git.ts";
 import type { ShellLine } from "./line.ts";
 import { oneLinerOf } from "./one_liners.ts";
+import type { Redirect } from "./parse.ts";
 import { joinDirectory } from "./state.ts";
 
 /** `removes` is a write that also takes everything below a directory. */
@@ -279,24 +280,23 @@ export function filesUsed(line: ShellLine): FileUse[] {
   const add = (
     access: Access,
     word: UsedWord,
-    directories: readonly string[],
-    order: number,
+    { directories, order }: Redirect | Surroundings,
     command?: Command,
   ): void => {
     if (NOT_A_FILE.test(word.value)) return;
     for (const directory of directories) uses.push({ access, word, directory, command, order });
   };
-  for (const { word, writes, text, appends, directories, order, command } of line.redirects) {
-    add(writes ? "writes" : "reads", { ...word, text, appends }, directories, order, command);
+  for (const redirect of line.redirects) {
+    const { word, writes, text, appends, command } = redirect;
+    add(writes ? "writes" : "reads", { ...word, text, appends }, redirect, command);
   }
   const commands = line.fault === undefined
     ? line.commands
     : [...new Set([...line.commands, ...[...FILES_OF.keys()].flatMap((name) => line.named(name))])];
   for (const command of commands) {
-    const { directories, order } = command.around;
     for (const files of [FILES_OF.get(command.program)?.(command), oneLinerOf(command)]) {
       for (const access of files ? ["reads", "writes", "removes"] as const : []) {
-        for (const word of files![access] ?? []) add(access, word, directories, order, command);
+        for (const word of files![access] ?? []) add(access, word, command.around, command);
       }
     }
   }

@@ -1,10 +1,8 @@
 /** The entry to `shell`: a line, parsed into the commands that it may run. */
-import { groupBy, remembered } from "../../base/values.ts";
+import { groupBy, NONE, remembered } from "../../base/values.ts";
 import { type Command, isAmongPassed, type Passed } from "./command.ts";
 import { LooseWords } from "./loose_words.ts";
 import { parseLine, type Redirect, SURE_PROGRAMS } from "./parse.ts";
-
-const NONE: readonly never[] = [];
 
 /** What a shell line would run. Nothing here runs it. */
 export class ShellLine {
@@ -43,11 +41,6 @@ export class ShellLine {
     const parsed = this.#byProgram.get(program) ?? NONE;
     if (!this.#loose) return parsed;
     return remembered(this.#withLoose, program, () => [...parsed, ...this.#loose!.named(program)]);
-  }
-
-  hasAny(programs: readonly string[]): boolean {
-    for (const program of programs) if (this.named(program).length > 0) return true;
-    return false;
   }
 
   /** Whether the line's success proves that of the command. */

@@ -28,19 +28,10 @@ export interface Redirect extends Pick<Surroundings, "directories" | "order"> {
   readonly command?: Command;
 }
 
-export interface ParsedLine {
-  readonly commands: readonly Command[];
-  readonly redirects: readonly Redirect[];
-  /** The commands that have succeeded if the line has. */
-  readonly passed: Passed;
-  /** Why the lists may be incomplete. */
-  readonly fault?: string;
-}
-
 /** Loop bodies are walked once for each value, up to this many times for nested loops together. */
 const MOST_LOOP_ROUNDS = 32;
-/** The parser is slow on some deep nesting, so all but short and flat lines are read under a time limit. */
-const TIMED = { length: 4096, brackets: 12, ms: 800 };
+/** The parser is slow on thousands of open brackets, and its steps cannot be counted. So a long line has a time limit. */
+const TIMED = { length: 2048, ms: 800 };
 const IN_SAME_SHELL = ["eval", "builtin", "command"];
 const TOO_COMPLEX = "it is too long or nested too deeply";
 
@@ -91,10 +82,12 @@ function takesOutput(redirect: bash.Redirection): boolean {
     (redirect.descriptor.type === "FileDescriptor" && redirect.descriptor.value === 1);
 }
 
-class Walker implements ParsedLine {
+class Walker {
   readonly commands: Command[] = [];
   readonly redirects: Redirect[] = [];
+  /** The commands that have succeeded if the line has. */
   passed: Passed;
+  /** Why the lists may be incomplete. */
   fault: string | undefined;
   readonly #line: string;
   readonly #wrappers: readonly string[];
@@ -423,11 +416,10 @@ function namesIn(text: Word | undefined): FileWord[] {
   return text?.value.split(/\s+/).filter(Boolean).map((value) => ({ value, isGlob: /[*?[]/.test(value) })) ?? [];
 }
 
-export function parseLine(line: string, wrappers: readonly string[], isPowerShell = false): ParsedLine {
+export function parseLine(line: string, wrappers: readonly string[], isPowerShell = false): Walker {
   let walker!: Walker;
   const walk = (): void => (walker = new Walker(line, wrappers)).walk(isPowerShell);
-  const isTimed = line.length > TIMED.length || line.split(/[({[]/).length > TIMED.brackets;
-  if (!isTimed) walk();
+  if (line.length <= TIMED.length) walk();
   else if (!finishesWithin(TIMED.ms, walk)) walker.fault = TOO_COMPLEX;
   return walker;
 }

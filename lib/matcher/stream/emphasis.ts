@@ -1,3 +1,5 @@
+import { countUpTo } from "../../base/values.ts";
+
 const LONGEST_RUN = 4;
 const MARKER = /[*_]/;
 const MARKER_RUN = /(?<![*_])[*_]{1,4}(?![*_])/g;
@@ -50,20 +52,10 @@ export class EmphasisFilter {
 
   /** The input offset of the character at an output offset. */
   inputOffset(offset: number): number {
-    return offset + this.#forgotten + this.#removedUpTo(offset);
+    return offset + this.#forgotten + countUpTo(this.#removed, offset);
   }
 
   forgetBefore(offset: number): void {
-    this.#forgotten += this.#removed.splice(0, this.#removedUpTo(offset)).length;
-  }
-
-  #removedUpTo(offset: number): number {
-    let low = 0;
-    for (let high = this.#removed.length; low < high;) {
-      const middle = (low + high) >> 1;
-      if (this.#removed[middle] <= offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    this.#forgotten += this.#removed.splice(0, countUpTo(this.#removed, offset)).length;
   }
 }

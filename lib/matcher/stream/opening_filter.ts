@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/values.ts";
 import type { Pattern } from "../regex/pattern.ts";
 
 /** V8 stops optimising a regex of about 20,000 characters. */
@@ -5,12 +6,6 @@ const LONGEST_SOURCE = 8000;
 /** Given this much text, V8 compiles a regex straight to machine code, which takes less time than its bytecode. */
 const WARM_UP = " ".repeat(1000);
 
-interface Group {
-  readonly members: number[];
-  readonly regex: RegExp;
-}
-
-const NONE: readonly never[] = [];
 /** Reply after reply is watched for the same patterns, so their filter is kept under the first of them. */
 const filters = new WeakMap<Pattern, OpeningFilter>();
 
@@ -21,47 +16,38 @@ function appears(regex: RegExp, text: string, from: number): boolean {
 
 /** Looks for the openings of many patterns with a few regexes, since a call costs more than a short search. */
 export class OpeningFilter {
-  /** The indexes of the patterns that have no opening. */
-  readonly unfiltered: number[] = [];
   readonly #patterns: readonly Pattern[];
-  readonly #groups: Group[] = [];
+  /** These and the members of each group are indexes of patterns. */
+  readonly #withoutOpening: readonly number[];
+  readonly #groups: { readonly members: number[]; readonly regex: RegExp }[] = [];
 
   /** @param patterns At least one. */
   static of(patterns: readonly Pattern[]): OpeningFilter {
     const known = filters.get(patterns[0]);
-    if (known && known.#isFor(patterns)) return known;
-    const filter = new OpeningFilter(patterns);
-    filters.set(patterns[0], filter);
-    return filter;
+    if (!known || !known.#isFor(patterns)) filters.set(patterns[0], new OpeningFilter(patterns));
+    return filters.get(patterns[0])!;
   }
 
   private constructor(patterns: readonly Pattern[]) {
+    const byFlags = groupBy(patterns.keys(), (index) => patterns[index].opening?.flags);
+    const sourceOf = (index: number): string => patterns[index].opening!.source;
     this.#patterns = patterns;
-    const filling = new Map<string, { members: number[]; source: string }>();
-    const close = (flags: string): void => {
-      const { members, source } = filling.get(flags)!;
-      const regex = new RegExp(source, flags);
-      appears(regex, WARM_UP, WARM_UP.length);
-      this.#groups.push({ members, regex });
-      filling.delete(flags);
-    };
-    for (const [index, { opening }] of patterns.entries()) {
-      if (!opening) {
-        this.unfiltered.push(index);
-        continue;
+    this.#withoutOpening = byFlags.get(undefined) ?? [];
+    byFlags.delete(undefined);
+    for (const [flags, indexes] of byFlags) {
+      let length = 0;
+      const groups = groupBy(indexes, (index) => Math.floor((length += sourceOf(index).length) / LONGEST_SOURCE));
+      for (const members of groups.values()) {
+        const regex = new RegExp(members.map(sourceOf).join("|"), flags);
+        appears(regex, WARM_UP, WARM_UP.length);
+        this.#groups.push({ members, regex });
       }
-      const { flags, source } = opening;
-      if ((filling.get(flags)?.source.length ?? 0) > LONGEST_SOURCE) close(flags);
-      const group = filling.get(flags);
-      group?.members.push(index);
-      filling.set(flags, { members: group?.members ?? [index], source: group ? `${group.source}|${source}` : source });
     }
-    for (const flags of [...filling.keys()]) close(flags);
   }
 
-  /** The indexes of the patterns whose opening appears at or after `from`. */
+  /** The indexes of the patterns whose opening appears at or after `from`, and of those that have none. */
   opened(text: string, from: number): readonly number[] {
-    let found: readonly number[] = NONE;
+    let found = this.#withoutOpening;
     for (const { members, regex } of this.#groups) {
       if (!appears(regex, text, from)) continue;
       found = found.concat(members.filter((index) => appears(this.#patterns[index].opening!, text, from)));

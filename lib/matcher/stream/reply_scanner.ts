@@ -1,7 +1,8 @@
 /** The entry to `stream`: finds the patterns of many rules in a reply while it grows. */
 import type { Failure } from "../../base/failure.ts";
-import { FieldScanner } from "./field_scanner.ts";
-import type { ReplyField, Sought, TextHit, Watch } from "./watched.ts";
+import { NONE } from "../../base/values.ts";
+import { type Sought, type TextHit, TextScanner, type Watch } from "./text_scanner.ts";
+import type { ViewKind } from "./view.ts";
 
 /**
  * Scans come this far apart, wherever deltas begin and end, so that no report can depend on the chunking.
@@ -10,6 +11,8 @@ import type { ReplyField, Sought, TextHit, Watch } from "./watched.ts";
 const BATCH = 48;
 /** After a hit, how long an earlier rule has to complete: `cannot` may yet become `cannot claim`. */
 const GRACE = 32;
+
+export type ReplyField = "text" | "thinking";
 
 export type Report<Rule> =
   | { readonly rule: Rule; readonly hit: TextHit; readonly failure?: undefined }
@@ -29,11 +32,12 @@ interface WatchedRule<Rule> extends Scanned<Rule> {
   ready?: { readonly hit: TextHit; readonly at: number };
 }
 
-const NOTHING: readonly never[] = [];
-
 /** Applies the reply patterns of rules to a streaming reply. Each rule is reported at most once. */
 export class ReplyScanner<Rule> {
-  readonly #fields: Partial<Record<ReplyField, FieldScanner>> = {};
+  readonly #scanners: { readonly field: ReplyField; readonly view: ViewKind; readonly scanner: TextScanner }[] = [];
+  readonly #lengths = { text: 0, thinking: 0 };
+  /** It is all of the last field. */
+  #unscanned = "";
   #entries: WatchedRule<Rule>[];
   #lastField: ReplyField = "text";
   /** Of both fields together. */
@@ -45,7 +49,7 @@ export class ReplyScanner<Rule> {
   /** @param rules In order of precedence. */
   constructor(rules: readonly Scanned<Rule>[]) {
     this.#entries = rules.map(({ rule, parts, decide }) => {
-      const watches = parts.map(({ field, sought }) => (this.#fields[field] ??= new FieldScanner()).watch(sought));
+      const watches = parts.map(({ field, sought }) => this.#scannerFor(field, sought.view).watch(sought));
       return { rule, parts, decide, watches };
     });
   }
@@ -57,22 +61,20 @@ export class ReplyScanner<Rule> {
 
   /** Whether the deltas so far add up to this finished text, as far as any rule cares. */
   hasSeen(field: ReplyField, text: string): boolean {
-    return (this.#fields[field]?.length ?? text.length) === text.length;
+    return this.#lengths[field] === text.length || !this.#scanners.some((each) => each.field === field);
   }
 
   push(delta: string, field: ReplyField): readonly Report<Rule>[] {
-    if (delta === "") return NOTHING;
+    if (delta === "") return NONE;
     if (field === this.#lastField && this.#length + delta.length < this.#nextScanAt) {
-      this.#fields[field]?.append(delta);
-      this.#length += delta.length;
-      return NOTHING;
+      this.#append(delta);
+      return NONE;
     }
     const reports = field === this.#lastField ? [] : [...this.#scan(false)];
     this.#lastField = field;
     for (let at = 0; at < delta.length;) {
       const piece = delta.slice(at, at + this.#nextScanAt - this.#length);
-      this.#fields[field]?.append(piece);
-      this.#length += piece.length;
+      this.#append(piece);
       at += piece.length;
       if (this.#length === this.#nextScanAt) reports.push(...this.#scan(false));
     }
@@ -83,12 +85,27 @@ export class ReplyScanner<Rule> {
     return this.#scan(true);
   }
 
+  #scannerFor(field: ReplyField, view: ViewKind): TextScanner {
+    const known = this.#scanners.find((each) => each.field === field && each.view === view);
+    if (!known) this.#scanners.push({ field, view, scanner: new TextScanner(view) });
+    return (known ?? this.#scanners.at(-1)!).scanner;
+  }
+
+  #append(text: string): void {
+    this.#unscanned += text;
+    this.#lengths[this.#lastField] += text.length;
+    this.#length += text.length;
+  }
+
   #scan(final: boolean): readonly Report<Rule>[] {
-    const { thinking, text } = this.#fields;
+    let hasNews = false;
+    for (const { field, scanner } of this.#scanners) {
+      if (scanner.scan(field === this.#lastField ? this.#unscanned : "", final)) hasNews = true;
+    }
+    this.#unscanned = "";
     this.#nextScanAt = this.#length + BATCH;
-    const hasNews = [thinking?.scan(final), text?.scan(final)].includes(true);
     this.#hasHadNews ||= hasNews;
-    if (!hasNews && !this.#isWaiting && !(final && this.#hasHadNews)) return NOTHING;
+    if (!hasNews && !this.#isWaiting && !(final && this.#hasHadNews)) return NONE;
 
     const reports: Report<Rule>[] = [];
     this.#retire((entry) => {
@@ -118,7 +135,7 @@ export class ReplyScanner<Rule> {
   #judge(entry: WatchedRule<Rule>, final: boolean): void {
     const { parts, watches } = entry;
     const times = watches.map(({ hit }, index) =>
-      hit && hit.certainAt + this.#length - this.#fields[parts[index].field]!.length
+      hit && hit.certainAt + this.#length - this.#lengths[parts[index].field]
     );
     const moments = times.filter((time) => time !== undefined).sort((a, b) => a - b);
     for (const at of final && moments.length > 0 ? [...moments, Infinity] : moments) {
@@ -143,7 +160,7 @@ export class ReplyScanner<Rule> {
   #retire(isDone: (entry: WatchedRule<Rule>) => boolean): void {
     this.#entries = this.#entries.filter((entry) => {
       if (!isDone(entry)) return true;
-      for (const watch of entry.watches) watch.stop();
+      for (const watch of entry.watches) watch.state = "ended";
       return false;
     });
   }

@@ -1,6 +1,5 @@
 /** `/collie learn`: from instructions in prose to rules that are proved, picked and saved. */
 import { homedir } from "node:os";
-import process from "node:process";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { mayEditProject, placeToAddTo } from "../../authoring/edit/catalog.ts";
 import { applyEdit, whyNewRuleIdle } from "../../authoring/edit/manage.ts";
@@ -29,6 +28,7 @@ import { choose, confirm } from "../ui/dialog.ts";
 import { answer, toStderr } from "../ui/output.ts";
 import { tryOnPast } from "./learn_past.ts";
 import { shorten } from "./reports.ts";
+import process from "node:process";
 
 interface Job {
   readonly session: Session;

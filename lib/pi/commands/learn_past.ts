@@ -56,15 +56,16 @@ export async function tryOnPast(
     const total = Math.min(all.length, MOST.sessions);
     show(`trying ${counted(rules.length, "rule")} on past sessions, ${past.sessions + 1} of ${total}`);
     try {
-      for await (const played of player.play(eventsIn(recording.file, recording), ctx.cwd, homedir())) {
+      await player.play(eventsIn(recording.file, recording), ctx.cwd, homedir(), async (played) => {
         tally.add(played, recording.file);
-        if (Date.now() - yieldedAt < LONGEST_STRETCH) continue;
+        if (Date.now() - yieldedAt < LONGEST_STRETCH) return;
         await yieldToPi();
-        if (signal.aborted) return past;
+        signal.throwIfAborted();
         yieldedAt = Date.now();
-      }
+      });
       past.sessions++;
     } catch (thrown) {
+      if (signal.aborted) return past;
       // Another Pi may have deleted it meanwhile.
       if (!(thrown as NodeJS.ErrnoException).code) throw thrown;
     }

@@ -41,7 +41,7 @@ function parseEntry(bytes: Buffer): JsonObject | undefined {
 
 /** Undefined when the file is not a recording. */
 export function headerOf(file: string): Header | undefined {
-  for (const bytes of linesOf(file)) {
+  for (const bytes of byteLinesOf(file)) {
     if (isBlank(bytes)) continue;
     const { type, version, cwd } = parseEntry(bytes) ?? {};
     if (type !== "session") break;
@@ -61,7 +61,7 @@ function activeLines(file: string): Set<number> {
   const lines = new Set<number>();
   let line = 0;
   let leaf = 0;
-  for (const bytes of linesOf(file)) {
+  for (const bytes of byteLinesOf(file)) {
     line++;
     const links = linksOf(bytes);
     if (!links) lines.add(line);
@@ -81,7 +81,7 @@ export function* eventsIn(file: string, { version }: Header, observer?: Observer
   // Version 1 has no branches.
   const active = version > 1 ? activeLines(file) : undefined;
   let line = 0;
-  for (const bytes of linesOf(file)) {
+  for (const bytes of byteLinesOf(file)) {
     line++;
     observer?.onProgress(bytes.length + 1);
     if (active && !active.has(line)) continue;
@@ -99,7 +99,7 @@ const NEWLINE = 0x0a;
  * A file's lines as bytes, so that a caller decodes only what it needs. Each is valid until the next is asked for.
  * `node:readline` would decode everything, and would also break lines at U+2028, which JSON may hold.
  */
-export function* linesOf(file: string): Generator<Buffer> {
+export function* byteLinesOf(file: string): Generator<Buffer> {
   const descriptor = openSync(file, "r");
   try {
     let buffer = Buffer.allocUnsafe(CHUNK_BYTES);

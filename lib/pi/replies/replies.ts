@@ -11,6 +11,7 @@ import type {
   MessageUpdateEvent,
   TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
+import { remembered } from "../../base/values.ts";
 import type { Verdict } from "../../language/events.ts";
 import { wasCutOff } from "../../language/hooks.ts";
 import type { HostFacts } from "../../lifecycle/engine.ts";
@@ -28,8 +29,8 @@ interface StreamingReply {
   readonly facts: HostFacts;
   /** The block that each field's last delta belonged to. */
   readonly blocks: { text?: number; thinking?: number };
-  /** By block. `unread` is what came before the tool's name did. */
-  readonly calls: Map<number, { watch?: ArgumentWatch; unread: string; isWhole?: boolean }>;
+  /** By block. */
+  readonly calls: Map<number, { watch?: ArgumentWatch; isWhole?: boolean }>;
 }
 
 export class Replies {
@@ -85,9 +86,9 @@ export class Replies {
     // Deltas can still arrive after an abort.
     if (!open || ctx.signal?.aborted) return;
     if (update.type === "toolcall_delta" || update.type === "toolcall_end") {
-      const { contentIndex, partial } = update;
-      if (update.type === "toolcall_end") return this.#onArguments(open, contentIndex, update.toolCall, undefined, ctx);
-      return this.#onArguments(open, contentIndex, partial.content[contentIndex] as ToolCall, update.delta, ctx);
+      const isWhole = update.type === "toolcall_end";
+      const block = isWhole ? update.toolCall : update.partial.content[update.contentIndex] as ToolCall;
+      return this.#onArguments(open, update.contentIndex, block, isWhole, ctx);
     }
     if ((update.type !== "text_delta" && update.type !== "thinking_delta") || update.delta === "") return;
     const field = update.type === "text_delta" ? "text" : "thinking";
@@ -118,7 +119,7 @@ export class Replies {
     // A provider need not announce its calls.
     for (const [index, block] of content.entries()) {
       if (!open || block.type !== "toolCall" || ctx.signal?.aborted || wasCutOff(message.stopReason)) continue;
-      await this.#onArguments(open, index, block, undefined, ctx);
+      await this.#onArguments(open, index, block, true, ctx);
     }
     const stopReason = ctx.signal?.aborted ? "aborted" : message.stopReason;
     const event = {
@@ -163,25 +164,22 @@ export class Replies {
     tell(ctx, `The reply was interrupted by "${retry.firing.rule}", and the new answer is cancelled.`, "info");
   }
 
-  /** @param delta Undefined once the arguments are whole. */
+  /** Pi parses the arguments as they come, so `block` has them as far as they are known. */
   async #onArguments(
     open: StreamingReply,
     index: number,
     block: ToolCall,
-    delta: string | undefined,
+    isWhole: boolean,
     ctx: ExtensionContext,
   ): Promise<void> {
     const session = this.#session;
     if (session.engine.rules.onArguments.length === 0) return;
-    const call = open.calls.get(index) ?? open.calls.set(index, { unread: "" }).get(index)!;
-    if (call.isWhole) return;
-    call.isWhole = delta === undefined;
-    const unread = call.unread + (delta ?? "");
-    call.unread = block?.name ? "" : unread;
-    if (!block?.name) return;
+    const call = remembered(open.calls, index, () => ({}));
+    if (call.isWhole || !block?.name) return;
+    call.isWhole = isWhole;
     await session.loadCallReader();
     const watch = call.watch ??= session.engine.watchArguments(block.name, open.facts);
-    const verdict = call.isWhole ? watch?.end(block.arguments, block.id) : watch?.push(unread);
+    const verdict = isWhole ? watch?.end(block.arguments, block.id) : watch?.push(block.arguments ?? {});
     if (verdict) this.#apply(session.warned(verdict, ctx), ctx);
   }
 

@@ -2,7 +2,6 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { posix } from "node:path";
-import process from "node:process";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { attempt, Failure } from "../../base/failure.ts";
 import { stringsIn } from "../../base/values.ts";
@@ -23,6 +22,7 @@ import { nearestAmong, Paths } from "../../matcher/files/paths.ts";
 import type { Lender } from "../host.ts";
 import { tell } from "../ui/output.ts";
 import { homeFolders, secretFileTest } from "./secret_files.ts";
+import process from "node:process";
 
 const LARGEST_FILE = 2 ** 20;
 const MOST_VALUES = 10_000;

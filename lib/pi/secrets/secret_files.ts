@@ -8,7 +8,7 @@ import { evaluate } from "../../language/evaluate.ts";
 import type { Config, Rule } from "../../language/rule.ts";
 import { wantedTestsIn } from "../../language/tree.ts";
 import { contextOf } from "../../lifecycle/lint.ts";
-import { ListedChanges } from "../../matcher/files/listed.ts";
+import { Changes } from "../../matcher/files/changes.ts";
 import type { Paths } from "../../matcher/files/paths.ts";
 import { expandBraces } from "../../matcher/files/wildcards.ts";
 
@@ -19,12 +19,11 @@ const secretFilesRule = ({ rules }: Config): Rule => rules.find(isTheRule) ?? pr
 
 export function secretFileTest(config: Config, paths: Paths): (path: string) => boolean {
   const { condition } = secretFilesRule(config);
-  const changes = new ListedChanges(paths, []);
   const assume: Context["assume"] = ({ traits }) => traits.about === "file" ? undefined : false;
-  const at = { ...contextOf(config), changes, assume };
+  const at = { ...contextOf(config), assume };
   return (path) => {
-    changes.files = [{ path, real: path, reads: true, writes: false, removes: false, order: 0 }];
-    return evaluate(condition, at).holds !== false;
+    const changes = new Changes(paths, [{ path, real: path, reads: true, writes: false, removes: false, order: 0 }]);
+    return evaluate(condition, { ...at, changes }).holds !== false;
   };
 }
 

@@ -8,7 +8,7 @@ import type { Scope } from "../../key.ts";
 import { filledIn, withValues } from "../../names.ts";
 import { objectsIn, type RawCondition } from "../../raw.ts";
 import type { Recall, TimedSighting } from "../../recall.ts";
-import { hasRole, testsIn } from "../../tree.ts";
+import { hasRole, isAbout } from "../../tree.ts";
 import { mayBeOneTree, recallOf } from "../earlier.ts";
 
 /** An item of `needs` or `after`. */
@@ -27,9 +27,6 @@ export interface Occasion {
   /** The same context, with the files that the commit at hand would take as its changes. */
   readonly commit: Context | undefined;
 }
-
-const hasTest = (condition: Condition, about: string): boolean =>
-  testsIn(condition).some(({ traits }) => traits.about === about);
 
 const DRY_RUNS = ["* --dry-run", "* --help", "* --version", "make -n"];
 
@@ -64,10 +61,10 @@ class Way {
     this.#names = stringsIn(written).flatMap(namesIn).filter((name) => bound.includes(name));
     const wide = withValues(this.#raw, this.#names, {}, scope.fields);
     const plain = scope.compile(wide, scope);
-    const isCommand = hasTest(plain, "command");
+    const isCommand = isAbout(plain, "command");
     this.#mustPass = isCommand && !hasRole(plain, "status");
-    this.#mustFollow = isCommand || !(hasTest(plain, "file") || hasRole(plain, "message of the user"));
-    this.isWrite = !this.#mustFollow && hasTest(plain, "file") && !hasRole(plain, "reads");
+    this.#mustFollow = isCommand || !(isAbout(plain, "file") || hasRole(plain, "message of the user"));
+    this.isWrite = !this.#mustFollow && isAbout(plain, "file") && !hasRole(plain, "reads");
     this.text = plain.text;
     const source = this.#mustPass ? { ...withoutDryRuns(wide), passed: true } : wide;
     this.recall = recallOf(scope.compile(source, scope), source, scope);

@@ -1,0 +1,167 @@
+/** Looks for many things in one text, a reply's words or its reasoning: while it grows, or once it is whole. */
+import { attempt, Failure } from "../../base/failure.ts";
+import { advance, type Position, TEXT_START } from "../../base/position.ts";
+import { listed } from "../../base/values.ts";
+import { OPENING_CONTEXT, OPENING_REACH } from "../regex/opening.ts";
+import type { MatchFilter, Pattern } from "../regex/pattern.ts";
+import { OpeningFilter } from "./opening_filter.ts";
+import { RepetitionWatcher } from "./repetition.ts";
+import { type Span, TextView, type ViewKind } from "./view.ts";
+import { type StreamMatch, Watcher } from "./watcher.ts";
+
+/** What a rule looks for in a reply: a pattern, or a passage repeated some number of times. */
+export type Sought = SoughtPattern | { readonly pattern?: undefined; readonly view: "all"; readonly repeats: number };
+
+type SoughtPattern = { readonly pattern: Pattern; readonly view: ViewKind; readonly counts?: MatchFilter };
+
+export interface TextHit extends Position, Pick<StreamMatch, "certainAt" | "settled"> {
+  readonly match: string;
+  readonly index: number;
+}
+
+/** One thing being watched for. The scanner fills in what it finds, and its caller may end it. */
+export interface Watch {
+  /** A pattern sleeps, at no cost, until its opening appears. */
+  state: "asleep" | "awake" | "ended";
+  hit?: TextHit;
+  failure?: Failure;
+}
+
+/** Its watcher is made when it first wakes. */
+type PatternWatch = Watch & SoughtPattern & { watcher?: Watcher };
+
+/** The text is kept to quote matches, and cut back each time it has grown by this much. */
+const PRUNE_EVERY = 4096;
+
+/** Watches one view of a growing text. */
+export class TextScanner {
+  readonly #view: TextView;
+  readonly #patterns: PatternWatch[] = [];
+  readonly #repetitions = new Map<Watch, RepetitionWatcher>();
+  #awake: PatternWatch[] = [];
+  #filter: OpeningFilter | undefined;
+  /** The end of the view: where an opening may have begun, and what a lookbehind there would see. */
+  #recent = "";
+  #recentStart = 0;
+  #kept = "";
+  #keptStart = 0;
+  #keptPosition = TEXT_START;
+  #nextPruneAt = PRUNE_EVERY;
+
+  constructor(kind: ViewKind) {
+    this.#view = new TextView(kind);
+  }
+
+  /** All watches are added before any text. */
+  watch(sought: Sought): Watch {
+    const watch: Watch = { state: sought.pattern ? "asleep" : "awake" };
+    if (sought.pattern) this.#patterns.push(Object.assign(watch, sought));
+    else this.#repetitions.set(watch, new RepetitionWatcher(sought.repeats));
+    return watch;
+  }
+
+  /** Returns whether any watch has news. */
+  scan(text: string, final: boolean): boolean {
+    this.#kept += text;
+    let hasNews = this.#patterns.length > 0 && this.#scanPatterns(this.#view.push(text, final), final);
+    for (const [watch, watcher] of this.#repetitions) {
+      const found = watch.state === "ended" ? undefined : watcher.push(text, final);
+      if (found) this.#report(watch, { ...found, settled: true });
+      if (watch.state === "ended") this.#repetitions.delete(watch);
+      hasNews ||= found !== undefined;
+    }
+    if (this.#kept.length >= this.#nextPruneAt) this.#prune();
+    return hasNews;
+  }
+
+  #scanPatterns(shown: string, final: boolean): boolean {
+    if (shown === "" && !final) return false;
+    if (this.#awake.length > 0) this.#awake = this.#awake.filter(staysAwake);
+    // Even with no more text, the end can settle a match that a sleeping pattern has open.
+    this.#wakeFor(shown);
+    let hasNews = false;
+    for (const watch of this.#awake) {
+      const result = watch.watcher!.append(shown) || final ? attempt(() => watch.watcher!.scan(final)) : undefined;
+      if (result instanceof Failure) Object.assign(watch, { failure: result, state: "ended" });
+      else if (result) this.#report(watch, result);
+      hasNews ||= result !== undefined;
+    }
+    return hasNews;
+  }
+
+  #wakeFor(shown: string): void {
+    const text = this.#recent + shown;
+    const from = Math.max(0, this.#recent.length - OPENING_REACH);
+    this.#filter ??= OpeningFilter.of(this.#patterns.map(({ pattern }) => pattern));
+    for (const index of this.#filter.opened(text, from)) {
+      const watch = this.#patterns[index];
+      if (watch.state !== "asleep") continue;
+      watch.state = "awake";
+      (watch.watcher ??= new Watcher(watch.pattern, watch.counts)).skipTo(this.#recent, this.#recentStart, from);
+      this.#awake.push(watch);
+    }
+    const cut = Math.max(0, text.length - OPENING_REACH - OPENING_CONTEXT);
+    this.#recent = text.slice(cut);
+    this.#recentStart += cut;
+  }
+
+  /** A match comes with offsets into the view, and a hit has those of the text itself. */
+  #report(watch: Watch, found: StreamMatch): void {
+    const { start, end } = this.#view.replySpan(found.start, found.end);
+    watch.hit = {
+      match: this.#kept.slice(start - this.#keptStart, end - this.#keptStart),
+      index: start,
+      ...advance(this.#keptPosition, this.#kept.slice(0, start - this.#keptStart)),
+      certainAt: this.#view.replySpan(found.start, found.certainAt).end,
+      settled: found.settled,
+    };
+    if (found.settled) watch.state = "ended";
+  }
+
+  #prune(): void {
+    const watchers = this.#awake.flatMap(({ state, watcher }) => state === "awake" ? watcher! : []);
+    const unneeded = this.#patterns.length > 0 ? this.#recentStart : this.#keptStart + this.#kept.length;
+    const needed = Math.min(unneeded, ...[...watchers, ...this.#repetitions.values()].map((each) => each.windowStart));
+    const cut = Math.max(0, this.#view.replyOffset(needed) - this.#keptStart);
+    this.#view.forgetBefore(needed);
+    this.#keptPosition = advance(this.#keptPosition, this.#kept.slice(0, cut));
+    this.#kept = this.#kept.slice(cut);
+    this.#keptStart += cut;
+    this.#nextPruneAt = 1.1 * this.#kept.length + PRUNE_EVERY;
+  }
+}
+
+/** A pattern goes back to sleep once all that it has open is short enough for its opening to find again. */
+function staysAwake(watch: PatternWatch): boolean {
+  const isCovered = watch.pattern.opening && !watch.hit && watch.watcher!.undecidedLength <= OPENING_REACH;
+  if (watch.state === "awake" && isCovered) watch.state = "asleep";
+  return watch.state === "awake";
+}
+
+/** A whole reply, read through the same views as a streaming one. */
+export class FinishedText {
+  readonly text: string;
+  readonly #views: Partial<Record<ViewKind, { view: TextView; shown: string }>> = {};
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  /** The first `most` non-empty matches. */
+  find(sought: Sought, most: number): readonly Span[] {
+    if (this.text === "") return [];
+    if (!sought.pattern) return listed(new RepetitionWatcher(sought.repeats).push(this.text, true));
+    const { view, shown } = this.#views[sought.view] ??= this.#through(new TextView(sought.view));
+    const spans: Span[] = [];
+    const find = sought.pattern.nonEmptyFinder(shown, sought.counts);
+    for (let from = 0, match; spans.length < most && (match = find(from));) {
+      from = match.index + match[0].length;
+      spans.push(view.replySpan(match.index, from));
+    }
+    return spans;
+  }
+
+  #through(view: TextView): { view: TextView; shown: string } {
+    return { view, shown: view.push(this.text, true) };
+  }
+}
