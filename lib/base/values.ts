@@ -20,7 +20,7 @@ export function copyOf<Value>(value: Value): Value {
 }
 
 /** One empty list, for code that runs for each token or each rule. */
-export const NONE: readonly never[] = Object.freeze([]);
+export const NONE: readonly never[] = [];
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -50,8 +50,9 @@ export function remembered<Key, Value>(
   key: Key,
   make: () => NoInfer<Value>,
 ): Value {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key)!;
+  let value = map.get(key);
+  if (value === undefined && !map.has(key)) map.set(key, value = make());
+  return value!;
 }
 
 /** `Map.groupBy`, which Node 20 lacks. */

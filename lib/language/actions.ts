@@ -67,9 +67,9 @@ export const ACTIONS: Readonly<Record<Action, ActionSpec>> = {
 
 export const ACTION_NAMES: readonly Action[] = Object.keys(ACTIONS) as Action[];
 
-export function isGuard(action: string): boolean {
-  return Object.hasOwn(ACTIONS, action) && ACTIONS[action as Action].stopsCall;
-}
+const GUARDS: ReadonlySet<string> = new Set(ACTION_NAMES.filter((action) => ACTIONS[action].stopsCall));
+
+export const isGuard = (action: string): boolean => GUARDS.has(action);
 
 export function isStricter(action: Action, than: Action): boolean {
   return ACTION_NAMES.indexOf(action) < ACTION_NAMES.indexOf(than);

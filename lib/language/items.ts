@@ -20,7 +20,8 @@ function comesFirst(order: number, command: Command | undefined, { earlier }: Co
 /** A wrapper that only hands its arguments on is seen only by a rule that names it. */
 export function commandItems(names: readonly CommandName[], seesRunners: boolean): Some["items"] {
   const programs = [...new Set(names.map(({ program }) => program))];
-  const isPlain = programs.length > 0 && !programs.some((program) => program.includes("*"));
+  // Undefined stands for any program.
+  const sought = programs.length > 0 && !programs.some((program) => program.includes("*")) ? programs : [undefined];
   const isSeen = ({ handsOn, around, program }: Command): boolean =>
     (seesRunners || !around.isBehindRunner) &&
     (!handsOn || programs.includes(program) || (handsOn === "as a runner" && !seesRunners));
@@ -28,8 +29,8 @@ export function commandItems(names: readonly CommandName[], seesRunners: boolean
     const line = at.call?.shell;
     if (!line) return NONE;
     const items: Item[] = [];
-    for (const commands of isPlain ? programs.map(line.named, line) : [line.possible]) {
-      for (const command of commands) {
+    for (const program of sought) {
+      for (const command of program === undefined ? line.possible : line.named(program)) {
         if (isSeen(command) && comesFirst(command.around.order, command, at)) items.push({ command });
       }
     }
@@ -63,6 +64,8 @@ export function fileItems(
       const isOnlyMoved = old && covers?.({ ...at, file: old });
       items.push({ file: isOnlyMoved ? file.moved!.as : file, command: ofCommand ? at.command : file.command });
     }
-    return takesInsides ? items.concat(items.flatMap((item) => insidesOf(item, changes!))) : items;
+    return takesInsides && items.some(({ file }) => file!.removes)
+      ? items.concat(items.flatMap((item) => insidesOf(item, changes!)))
+      : items;
   };
 }

@@ -4,8 +4,6 @@
  */
 import { isDeepStrictEqual } from "node:util";
 import { attempt, Failure } from "../base/failure.ts";
-import { NONE } from "../base/values.ts";
-import { isGuard } from "../language/actions.ts";
 import type { Context, Learned } from "../language/condition.ts";
 import { matchesOf, truthOf } from "../language/evaluate.ts";
 import type { Event, Facts, Verdict } from "../language/events.ts";
@@ -28,9 +26,9 @@ import { type Answers, type Asking, drive, inquire } from "./driver.ts";
 import { History, type PastCall, recordOf } from "./history.ts";
 import { WITHHELD } from "./messages.ts";
 import { type ArgumentWatch, OpenReply } from "./open_reply.ts";
-import { hidden, lessHarmless, redacts, replaced, secretsIn } from "./redaction.ts";
+import { hidden, lessHarmless, redacts, replaced, type Secret, secretsIn } from "./redaction.ts";
 import { RuleSet } from "./rule_set.ts";
-import { type EventFacts, RuleState } from "./rule_state.ts";
+import { type EventFacts, factsOf, RuleState } from "./rule_state.ts";
 import type { Standing } from "./standing.ts";
 import { VerdictBuilder } from "./verdict_builder.ts";
 
@@ -52,7 +50,8 @@ export interface Observation {
 type EventOf<Type> = Extract<RecordedEvent, { type: Type }>;
 
 const MOST_RECORDED = 500;
-const NO_VERDICT: Verdict = Object.freeze({ action: "allow", firings: NONE, outcomes: NONE, warnings: NONE });
+const NOTHING = Object.freeze([]);
+const NO_VERDICT: Verdict = Object.freeze({ action: "allow", firings: NOTHING, outcomes: NOTHING, warnings: NOTHING });
 
 export const replyOf = (text = "", thinking = ""): Context["reply"] => ({
   text: new FinishedText(text),
@@ -133,8 +132,7 @@ export class Engine {
     const entry = this.#history.pendingCall(event.id);
     if (entry) this.#history.withdraw(entry);
     const known = [...entry?.answers ?? []].filter(([, answer]) => !(answer as CheckResult)?.isAboutEvent);
-    const guards = this.#rules.on("tool_call").filter(({ action }) => isGuard(action));
-    const work = this.#onCall(event, guards, facts, verdict, new Map(known));
+    const work = this.#onCall(event, facts, verdict, new Map(known));
     while (!work.next(new Failure("another extension changed the call too late for that")).done);
     return verdict;
   }
@@ -158,11 +156,8 @@ export class Engine {
     entry.record = changed.length > 0 ? { ...record, changed } : record;
 
     const unfired = this.#rules.onChanges.filter(({ name }) => !entry.fired.includes(name));
-    const rules = this.#state.applicable(
-      unfired,
-      { ...facts, tool: call.tool, isError: entry.status === "failed" },
-      verdict,
-    );
+    const ofCall = factsOf(facts, { tool: call.tool, isError: entry.status === "failed" });
+    const rules = this.#state.applicable(unfired, ofCall, verdict);
     const at = this.#context(call, entry.answers, index);
     const work = judgeObserved(rules, unforeseen, { state: this.#state, verdict, at }, this.#standingNow());
     this.#standing = await drive(work, answerers);
@@ -214,7 +209,7 @@ export class Engine {
     if (!of || this.#state.redactions.length === 0) return this.#state.hide(text);
     const { call, facts } = of;
     const at = this.#context(this.#call(call, facts, true));
-    const rules = this.#redactionsOn(at, { ...facts, tool: call.tool, isError: call.isError }, new VerdictBuilder());
+    const rules = this.#redactionsOn(at, factsOf(facts, call), new VerdictBuilder());
     return hidden(text, rules, { ...this.#state.knowledge, isResult: true });
   }
 
@@ -273,7 +268,7 @@ export class Engine {
       case "tool_result":
         counters.record(this.#rules.all, event);
         if (event.type === "tool_result") yield* this.#onResult(event, facts, verdict);
-        else yield* this.#onCall(event, this.#rules.on("tool_call"), facts, verdict, new Map());
+        else yield* this.#onCall(event, facts, verdict);
         if (verdict.firings.some(({ action }) => action === "steer")) budgets.steer = "unpaid";
         break;
       case "session_compact":
@@ -312,19 +307,16 @@ export class Engine {
     const [{ files: ruleFiles }, { lists, learned }] = [this.#config, this.#state.knowledge];
     const [reply, past] = [this.#last.reply, this.#history];
     // The evaluator copies this for each command and file, which is quick only if it has those fields already.
-    return { call, command: undefined, file: undefined, reply, past, index, answers, ruleFiles, lists, learned };
+    const [command, file, assume] = [undefined, undefined, undefined];
+    return { call, command, file, assume, reply, past, index, answers, ruleFiles, lists, learned };
   }
 
-  *#onCall(
-    event: EventOf<"tool_call">,
-    rules: readonly Rule[],
-    host: HostFacts,
-    verdict: VerdictBuilder,
-    answers: Answers,
-  ): Asking<void> {
+  /** @param known Given when the call is judged again, and then only by the guards. */
+  *#onCall(event: EventOf<"tool_call">, host: HostFacts, verdict: VerdictBuilder, known?: Answers): Asking<void> {
+    const [rules, answers] = known ? [this.#rules.guards, known] : [this.#rules.on("tool_call"), new Map()];
     const { id, tool } = event;
     const state = this.#state;
-    const facts = { ...host, tool };
+    const facts = factsOf(host, event);
     const { pending } = this.#history;
     const waiting = (): Call[] =>
       pending.filter(({ status }) => status === "pending").map((each) => each.versions()[0]);
@@ -352,23 +344,18 @@ export class Engine {
   }
 
   *#onResult(event: EventOf<"tool_result">, host: HostFacts, verdict: VerdictBuilder): Asking<void> {
-    const { tool, result, isError = false } = event;
+    const { result, isError = false } = event;
     const entry = this.#history.finish(this.#pastCall(event, host), result, isError);
     const index = this.#history.entries.lastIndexOf(entry);
     entry.parsed = entry.versions();
     for (const version of entry.parsed) version.finish(result);
     entry.record = recordOf(this.#rules.pastConditions, this.#context(), index);
 
-    const facts = { ...host, tool, isError };
+    const facts = factsOf(host, event);
     const answers: Answers = new Map();
     const versions = entry.parsed.map((call) => this.#context(call, answers, index));
     if (result) this.#redact(result, versions[0], facts, verdict);
-    yield* this.#fireAll(
-      this.#rules.on("tool_result").filter(({ action }) => action !== "redact"),
-      facts,
-      verdict,
-      versions,
-    );
+    yield* this.#fireAll(this.#rules.onResults, facts, verdict, versions);
     if (verdict.firings.length > 0) entry.fired = [...entry.fired, ...verdict.firings.map(({ rule }) => rule)];
     // Only a look, or a condition that is added to a live session, comes back for these.
     if (!host.isLive && this.#rules.pastConditions.length === 0) {
@@ -385,15 +372,18 @@ export class Engine {
   }
 
   #redact(result: string, at: Context, facts: EventFacts, verdict: VerdictBuilder): void {
-    const secrets = this.#redactionsOn(at, facts, verdict).flatMap((rule) => {
+    let secrets: Secret[] = [];
+    for (const rule of this.#redactionsOn(at, facts, verdict)) {
       const found = attempt(() => lessHarmless(secretsIn(result, rule, at), at));
       if (found instanceof Failure) {
         verdict.result = WITHHELD;
         verdict.warnings.push(`Rule "${rule.name}" withheld a result that it could not check: ${found.cause}.`);
-      } else if (found.length === 0) return verdict.note(rule, "quiet", "it finds nothing to hide"), [];
+      } else if (found.length === 0) {
+        verdict.note(rule, "quiet", "it finds nothing to hide");
+        continue;
+      } else secrets = secrets.concat(found);
       this.#state.fire({ rule, matches: [], at, why: "it found something to hide" }, verdict);
-      return found instanceof Failure ? [] : found;
-    });
+    }
     if (secrets.length > 0) verdict.result ??= replaced(result, secrets, { start: 0, end: result.length });
   }
 
@@ -440,7 +430,7 @@ export class Engine {
     if (!wasCutOff(stopReason)) open.report(open.end(reply), verdict);
     this.#isRunning = stopReason === "toolUse";
     this.#last = { reply, stopReason, isOver: open.isCut, open };
-    if (!open.isCut) yield* this.#fireAll(this.#rules.on("message_end"), { ...facts, stopReason }, verdict);
+    if (!open.isCut) yield* this.#fireAll(this.#rules.on("message_end"), factsOf(facts, { stopReason }), verdict);
   }
 
   *#endRun(stopReason: string, facts: HostFacts, verdict: VerdictBuilder): Asking<void> {
@@ -452,7 +442,7 @@ export class Engine {
       const rule: Rule = { ...hit.rule, hook: "agent_end", action: "steer" };
       this.#state.fire({ ...hit, rule, isStanding: true }, verdict, budgets.payForTurn(stopReason));
     }
-    yield* this.#fireAll(this.#rules.on("agent_end"), { ...facts, stopReason }, verdict);
+    yield* this.#fireAll(this.#rules.on("agent_end"), factsOf(facts, { stopReason }), verdict);
     // A tool can end the run before the model has seen a steer about it.
     if (budgets.steer !== "none" && budgets.payForTurn(stopReason) === undefined) verdict.raise("steer");
     budgets.steer = "none";

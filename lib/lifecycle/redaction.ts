@@ -36,7 +36,8 @@ export function redacts(rule: Rule, at: Context): boolean {
 /** A group `secret` is hidden alone. So is a group `suspect`, unless it is a dummy, repeats the group `user`, or turns out harmless. */
 function placesOf(pattern: Pattern, text: string, lists: Lists): Sensitive[] {
   // Finding each group's place is several times slower, and most texts hold no secret.
-  return (pattern.find(text) ? pattern.findAll(text) : []).flatMap(({ indices, groups }): Sensitive[] => {
+  if (!pattern.find(text)) return [];
+  return pattern.findAll(text).flatMap(({ indices, groups }): Sensitive[] => {
     const spansOf = (group: string): Span[] =>
       groupNames(groups, group).map((name) => indices!.groups![name]!).map(([start, end]) => ({ start, end }));
     const [secrets, suspects] = [spansOf("secret"), spansOf("suspect")];
@@ -48,10 +49,12 @@ function placesOf(pattern: Pattern, text: string, lists: Lists): Sensitive[] {
 
 /** @throws {Failure} when a pattern runs too long. */
 export function secretsIn(text: string, rule: Rule, knowledge: SecretKnowledge): Secret[] {
-  return soughtBy(rule).flatMap(({ pattern, finds }) =>
-    finds?.(text, knowledge) ?? placesOf(pattern!, text, knowledge.lists)
-  )
-    .filter(({ start, end }) => start < end).map((found) => ({ ...found, rule }));
+  const secrets: Secret[] = [];
+  for (const { pattern, finds } of soughtBy(rule)) {
+    const places = finds?.(text, knowledge) ?? placesOf(pattern!, text, knowledge.lists);
+    for (const place of places) if (place.start < place.end) secrets.push({ ...place, rule });
+  }
+  return secrets;
 }
 
 /** For a result, which the model has to work with. A notice hides all that is suspect. */

@@ -1,5 +1,6 @@
 /** The rules in force, sorted by what the engine does with them. */
-import { groupBy } from "../base/values.ts";
+import { groupBy, NONE } from "../base/values.ts";
+import { isGuard } from "../language/actions.ts";
 import type { Condition, PastCondition } from "../language/condition.ts";
 import type { Hook } from "../language/events.ts";
 import { plays } from "../language/key.ts";
@@ -18,7 +19,11 @@ export class RuleSet {
   /** The `message_update` rules: on a reply's text, and on the lines that its calls write. */
   readonly onText: readonly Rule[];
   readonly onArguments: readonly Rule[];
+  /** Those on `tool_call` that can keep a call from running. */
+  readonly guards: readonly Rule[];
+  /** The `tool_result` rules: those that hide secrets, and the others. */
   readonly redactions: readonly Rule[];
+  readonly onResults: readonly Rule[];
   /** What rules ask about earlier calls. Each call is put to these as it ends. */
   readonly pastConditions: readonly PastCondition[];
   /** Whether a rule will ask, once a call has run, how its files were before. */
@@ -35,12 +40,14 @@ export class RuleSet {
     this.#byHook = groupBy(this.all, ({ hook }) => hook);
     this.onText = this.on("message_update").filter((rule) => !isOnArguments(rule));
     this.onArguments = this.on("message_update").filter(isOnArguments);
+    this.guards = this.on("tool_call").filter(({ action }) => isGuard(action));
     this.redactions = this.on("tool_result").filter(({ action }) => action === "redact");
+    this.onResults = this.on("tool_result").filter(({ action }) => action !== "redact");
     this.pastConditions = this.all.flatMap(({ condition }) => testsIn(condition).flatMap(({ inner }) => inner ?? []));
     this.readsContent = [...this.pastConditions, ...this.on("tool_result")]
       .some(({ condition }) => hasRole(condition, "content"));
-    this.onChanges = [...this.on("tool_call"), ...this.onArguments, ...this.on("tool_result")]
-      .filter(({ action }) => action !== "rewrite" && action !== "redact")
+    this.onChanges = [...this.on("tool_call"), ...this.onArguments, ...this.onResults]
+      .filter(({ action }) => action !== "rewrite")
       .filter(({ condition }) => isOnWrites(condition) || hasRole(condition, "steps"));
     this.needsRecord = this.all.some(({ condition }) => hasRole(condition, "ownership"));
     this.needsLooks = this.needsRecord ||
@@ -48,6 +55,6 @@ export class RuleSet {
   }
 
   on(hook: Hook): readonly Rule[] {
-    return this.#byHook.get(hook) ?? [];
+    return this.#byHook.get(hook) ?? NONE;
   }
 }

@@ -19,12 +19,20 @@ import { hidden } from "./redaction.ts";
 import type { VerdictBuilder } from "./verdict_builder.ts";
 
 /** The parts of an event that decide which rules apply to it at all. */
-export interface EventFacts extends Facts {
+export interface EventFacts extends Pick<Facts, "subagent" | "tools"> {
   /** The calls really run, so a guard that cannot tell stops them. */
   readonly isLive?: boolean;
   readonly tool?: string;
   readonly isError?: boolean;
   readonly stopReason?: string;
+}
+
+/** It has one shape for every event. Spreading a host's facts into a wider object is several times slower. */
+export function factsOf(
+  { subagent, tools, isLive }: EventFacts,
+  { tool, isError, stopReason }: EventFacts,
+): EventFacts {
+  return { subagent, tools, isLive, tool, isError, stopReason };
 }
 
 export interface Hit {

@@ -89,13 +89,13 @@ const isEdit = (value: unknown): boolean =>
 
 /** Pi mends three other ways of writing `edits` before any rule sees them, and records them as the model wrote them. */
 export function asPiRuns(tool: string, input: Input): Input {
-  if (tool !== "edit") return input;
+  if (tool !== "edit" || (Array.isArray(input.edits) && !isEdit(input))) return input;
   const { oldText, newText, ...rest } = input;
   let { edits } = input;
   if (typeof edits === "string") edits = unlessFails(() => JSON.parse(input.edits as string));
   if (isEdit(edits)) edits = [edits];
   if (isEdit(input)) return { ...rest, edits: [...Array.isArray(edits) ? edits : [], { oldText, newText }] };
-  return Array.isArray(edits) && edits !== input.edits ? { ...input, edits } : input;
+  return Array.isArray(edits) ? { ...input, edits } : input;
 }
 
 export function mayCarry(tool: string, field: "command" | "path" | "glob"): boolean {
@@ -104,6 +104,7 @@ export function mayCarry(tool: string, field: "command" | "path" | "glob"): bool
 
 /** Greedy search for each piece in turn, which cannot backtrack as a regex could. */
 export function matchesWildcard(pattern: string, name: string): boolean {
+  if (pattern[0] !== name[0] && pattern[0] !== "*") return false;
   if (!pattern.includes("*")) return pattern === name;
   const [first, ...pieces] = pattern.split("*");
   const last = pieces.pop()!;
@@ -118,7 +119,7 @@ export function matchesWildcard(pattern: string, name: string): boolean {
 }
 
 export function isAmong(patterns: readonly string[], tool: string): boolean {
-  return patterns.includes("*") || patterns.some((pattern) => matchesWildcard(pattern, tool));
+  return patterns[0] === "*" || patterns.some((pattern) => matchesWildcard(pattern, tool));
 }
 
 export interface TextEdit {

@@ -10,9 +10,9 @@ import { cold, idle, memory, own, presets, replyRules, text } from "./streaming.
 const ROWS = {
   // First, since a process that has grown takes longer to spawn from, and its children inherit its peak memory.
   shell: [shell],
+  replay: [replay],
   look: [look],
   diff: [diff],
-  replay: [replay],
   own: [own],
   presets: [presets],
   cold: [cold],

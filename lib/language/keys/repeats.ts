@@ -63,10 +63,20 @@ function cycleIn(rounds: readonly Round[], length: number, times: number, call: 
     : undefined;
 }
 
+/** How often this call has come in its own reply and the `most` before it, since the user last spoke. */
+function recentTwinsOf({ past: { entries }, index, call }: Context, most: number): number {
+  let twins = 0;
+  for (let at = index - 1, replies = 0; at >= 0 && entries[at].status !== "said" && replies <= most; at--) {
+    if (isSameCall(entries[at], call!)) twins++;
+    if (entries[at - 1]?.reply !== entries[at].reply) replies++;
+  }
+  return twins;
+}
+
 function cycleAt(at: Context, times: number): Round | undefined {
   const most = LONGEST_CYCLE * times;
+  if (recentTwinsOf(at, most) < times) return undefined;
   const calls = at.past.entries.slice(Math.max(0, at.index - most), at.index);
-  if (!isAmong(calls, at.call!)) return undefined;
   for (const rounds of [calls.map((entry) => [entry]), repliesBefore(at, most)]) {
     for (let length = 1; length <= LONGEST_CYCLE; length++) {
       const cycle = cycleIn(rounds, length, times, at.call!);

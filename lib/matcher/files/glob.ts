@@ -32,6 +32,8 @@ interface CompiledGlob {
   readonly matchesBase: boolean;
   /** It says something of a file's own name, and not only of its folder. */
   readonly namesFile: boolean;
+  /** Where `base` led the last time, which is the same for call after call. */
+  from?: { readonly root: string; readonly home: string; readonly start: string };
 }
 
 /** Web frameworks name folders `(shop)` and `[...slug]`, which a glob would read as a group and a class. */
@@ -94,11 +96,14 @@ export function matchesGlob(glob: Glob, file: GlobSubject, paths: Paths, isCerta
   if (base === undefined) return rest!.find(path) !== null || (real !== path && rest!.find(real) !== null);
 
   const root = paths.root(glob.root);
-  const start = paths.fromShell(base || ".", root);
+  if (known.from?.root !== root || known.from.home !== paths.home || base.startsWith("$")) {
+    known.from = { root, home: paths.home, start: paths.fromShell(base || ".", root) };
+  }
+  const { start } = known.from;
   // Removing or copying the whole project, or the home, is other rules' business.
   const mayHoldStart = !isCertain && file.isTree && !paths.within(path, root) && !paths.within(path, paths.home);
   for (const from of [start, paths.real(start)]) {
-    if (matchesFrom(from, known, path, paths) || matchesFrom(from, known, real, paths)) return true;
+    if (matchesFrom(from, known, path, paths) || (real !== path && matchesFrom(from, known, real, paths))) return true;
     if (mayHoldStart && paths.within(path, from) !== undefined) return true;
   }
   return !isCertain && mayFloatInto(start, known, file, paths);

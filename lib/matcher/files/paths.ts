@@ -143,7 +143,10 @@ export class Paths {
 
   real(path: string): string {
     if (!this.disk) return path;
-    return remembered(this.#real ??= new Map(), path, () => resolve(this.disk!.realPath(path), "."));
+    return remembered(this.#real ??= new Map(), path, () => {
+      const real = this.disk!.realPath(path);
+      return real === path ? path : resolve(real, ".");
+    });
   }
 
   /** The path and its link target, each also relative to the root when it lies inside. */

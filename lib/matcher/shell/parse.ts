@@ -313,7 +313,8 @@ class Walker {
     const readers: Command[] = [];
     const capturing = { ...frame, capturers: readers };
     bash.forEachChild(node, (child) => void this.#visit(child, capturing));
-    const words = node.name ? [node.name, ...node.args].flatMap((arg) => fieldsOf(arg, frame)) : [];
+    const words: SourceWord[] = [];
+    for (const arg of node.name ? [node.name, ...node.args] : []) words.push(...fieldsOf(arg, frame));
     const variables = [...frame.variables ?? []];
     for (const part of [...node.prefix, ...node.args]) {
       if (part.type !== "Assignment") continue;

@@ -105,7 +105,7 @@ export class ToolCalls {
     if (original) Object.assign(event.input, copyOf(final));
     Object.assign(call, { input: final, original });
     if (tool === "bash" && allowed) await this.#probeStatus(call, allowed, event.input);
-    if (session.engine.rules.on("tool_call").some(({ action }) => isGuard(action))) {
+    if (session.engine.rules.guards.length > 0) {
       call.endWatch = watchInput(event.input, (changed) => this.#vet(call, changed, guards, ctx));
     }
   }

@@ -1,5 +1,4 @@
 /** Turns the entries of a recorded Pi session back into events. Entries are untrusted JSON. */
-import type { Event } from "../../language/events.ts";
 import { wasCutOff } from "../../language/hooks.ts";
 import type { CallRecord } from "../../language/past.ts";
 import type { RecordedEvent } from "../../lifecycle/engine.ts";
@@ -13,8 +12,12 @@ const objectsIn = (value: unknown): Input[] => Array.isArray(value) ? value.map(
 /** The blocks of one type in a message's content, joined by newlines. */
 export function textOf(content: unknown, type: "text" | "thinking" = "text"): string {
   if (typeof content === "string") return type === "text" ? content : "";
-  return objectsIn(content).map((block) => block.type === type ? block[type] : undefined)
-    .filter((text) => typeof text === "string" && text !== "").join("\n");
+  let joined = "";
+  for (const block of Array.isArray(content) ? content : []) {
+    const text = block?.type === type ? block[type] : undefined;
+    if (typeof text === "string" && text !== "") joined += joined === "" ? text : `\n${text}`;
+  }
+  return joined;
 }
 
 export class RecordingReader {
@@ -51,25 +54,25 @@ export class RecordingReader {
     // A reply that we interrupted is played as it stood then, so that a hit in its last words is found again.
     const wasInterrupted = String(errorMessage).startsWith(INTERRUPTED);
     const stopReason = wasInterrupted ? "stop" : String(recorded);
-    const ranCalls = !wasInterrupted && !wasCutOff(stopReason);
+    const events: RecordedEvent[] = [{ type: "message_start" }];
     // A reply that was cut off is not judged at its end, but what it streamed before that was.
-    const deltas: Event[] = [
-      { type: "message_update", delta: thinking, field: "thinking" },
-      { type: "message_update", delta: text },
-    ];
-    const calls = ranCalls ? objectsIn(content).filter(({ type }) => type === "toolCall") : [];
+    if (wasCutOff(stopReason)) {
+      events.push({ type: "message_update", delta: thinking, field: "thinking" }, {
+        type: "message_update",
+        delta: text,
+      });
+    }
+    events.push({ type: "message_end", text, thinking, stopReason });
     [this.#awaitingResult, this.#records] = [new Map(), new Map()];
-    return [
-      { type: "message_start" },
-      ...wasCutOff(stopReason) ? deltas : [],
-      { type: "message_end", text, thinking, stopReason },
-      ...calls.map((block): RecordedEvent => {
-        const call = { tool: String(block.name), input: asPiRuns(String(block.name), objectOf(block.arguments)) };
-        this.#awaitingResult.set(String(block.id), call);
-        return { type: "tool_call", id: String(block.id), ...call };
-      }),
-      ...calls.length === 0 && !wasInterrupted ? [{ type: "agent_end" } as const] : [],
-    ];
+    for (const block of wasInterrupted || wasCutOff(stopReason) ? [] : objectsIn(content)) {
+      if (block.type !== "toolCall") continue;
+      const [id, tool] = [String(block.id), String(block.name)];
+      const call = { type: "tool_call", id, tool, input: asPiRuns(tool, objectOf(block.arguments)) } as const;
+      this.#awaitingResult.set(id, call);
+      events.push(call);
+    }
+    if (this.#awaitingResult.size === 0 && !wasInterrupted) events.push({ type: "agent_end" });
+    return events;
   }
 
   #result({ toolCallId, content, isError, nestedCalls }: Input): RecordedEvent[] {
@@ -84,13 +87,7 @@ export class RecordingReader {
       if (String(each.error).startsWith(BLOCKED)) return [{ type: "tool_call", ...inner }];
       return [{ type: "tool_call", ...inner }, { type: "tool_result", ...inner, ...outcome }];
     });
-    return [...nested, {
-      type: "tool_result",
-      id,
-      ...call,
-      result,
-      isError: isError === true,
-      record: this.#records.get(id),
-    }];
+    const [{ tool, input }, record] = [call, this.#records.get(id)];
+    return [...nested, { type: "tool_result", id, tool, input, result, isError: isError === true, record }];
   }
 }

@@ -2,8 +2,9 @@
 import { Buffer } from "node:buffer";
 import { closeSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
+import { StringDecoder } from "node:string_decoder";
 import type { RecordedLine } from "../../authoring/replay/play.ts";
-import { isObject, type JsonObject } from "../../base/values.ts";
+import { type JsonObject, parsedObject } from "../../base/values.ts";
 import { RecordingReader } from "./recording.ts";
 
 export const NEWEST_VERSION = 3;
@@ -15,43 +16,33 @@ export interface Header {
 
 export interface Observer {
   onDamage(line: number): void;
-  /** With the size of a line that has been dealt with. */
+  /** With the size of a part of the file that has been dealt with. */
   onProgress(bytes: number): void;
 }
 
 /** How Pi starts nearly every line. Any other line is parsed in full. */
 const LINKS = /^\{"type":"\w+","id":"([\w-]+)","parentId":(?:null|"([\w-]+)")/;
-const LINKS_BYTES = 160;
 
 export function usualSessionFolder(agentDir: string, cwd: string): string {
   return join(agentDir, "sessions", `--${cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`);
 }
 
-const isBlank = (bytes: Buffer): boolean => bytes.toString("latin1").trim() === "";
-
-function parseEntry(bytes: Buffer): JsonObject | undefined {
-  try {
-    // Trimming also drops a byte-order mark.
-    const value: unknown = JSON.parse(bytes.toString().trimStart());
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
+/** Trimming also drops a byte-order mark. */
+const parseEntry = (line: string): JsonObject | undefined => parsedObject(line.trimStart());
 
 /** Undefined when the file is not a recording. */
 export function headerOf(file: string): Header | undefined {
-  for (const bytes of byteLinesOf(file)) {
-    if (isBlank(bytes)) continue;
-    const { type, version, cwd } = parseEntry(bytes) ?? {};
+  for (const text of linesIn(file)) {
+    if (text.trim() === "") continue;
+    const { type, version, cwd } = parseEntry(text) ?? {};
     if (type !== "session") break;
     return { version: typeof version === "number" ? version : 1, cwd: typeof cwd === "string" ? cwd : undefined };
   }
 }
 
-function linksOf(bytes: Buffer): JsonObject | undefined {
-  const [, id, parentId = null] = LINKS.exec(bytes.toString("latin1", 0, LINKS_BYTES)) ?? [];
-  return id === undefined ? parseEntry(bytes) : { id, parentId };
+function linksOf(text: string): JsonObject | undefined {
+  const links = LINKS.exec(text);
+  return links ? { id: links[1], parentId: links[2] ?? null } : parseEntry(text);
 }
 
 /** The numbers of the lines that lead to the last entry, and of those too damaged to tell. */
@@ -61,9 +52,10 @@ function activeLines(file: string): Set<number> {
   const lines = new Set<number>();
   let line = 0;
   let leaf = 0;
-  for (const bytes of byteLinesOf(file)) {
+  // Ids are ASCII, and Latin-1 is the quickest to decode.
+  for (const text of linesIn(file, "latin1")) {
     line++;
-    const links = linksOf(bytes);
+    const links = linksOf(text);
     if (!links) lines.add(line);
     if (!links || links.type === "session") continue;
     // A parent that was lost to damage most likely followed the entry before it.
@@ -81,40 +73,28 @@ export function* eventsIn(file: string, { version }: Header, observer?: Observer
   // Version 1 has no branches.
   const active = version > 1 ? activeLines(file) : undefined;
   let line = 0;
-  for (const bytes of byteLinesOf(file)) {
+  for (const text of linesIn(file, "utf8", observer)) {
     line++;
-    observer?.onProgress(bytes.length + 1);
     if (active && !active.has(line)) continue;
-    const entry = parseEntry(bytes);
-    if (!entry && !isBlank(bytes)) observer?.onDamage(line);
+    const entry = parseEntry(text);
+    if (!entry && text.trim() !== "") observer?.onDamage(line);
     for (const event of reader.eventsOf(entry)) yield { event, line, tools: reader.tools };
   }
   yield { event: { type: "session_shutdown" }, line };
 }
 
-const CHUNK_BYTES = 1 << 20;
-const NEWLINE = 0x0a;
-
-/**
- * A file's lines as bytes, so that a caller decodes only what it needs. Each is valid until the next is asked for.
- * `node:readline` would decode everything, and would also break lines at U+2028, which JSON may hold.
- */
-export function* byteLinesOf(file: string): Generator<Buffer> {
-  const descriptor = openSync(file, "r");
+/** `node:readline` would also break lines at U+2028, which JSON may hold. */
+function* linesIn(file: string, encoding: BufferEncoding = "utf8", observer?: Observer): Generator<string> {
+  const [descriptor, decoder, buffer] = [openSync(file, "r"), new StringDecoder(encoding), Buffer.alloc(2 ** 16)];
   try {
-    let buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-    let kept = 0;
-    for (let read; (read = readSync(descriptor, buffer, kept, buffer.length - kept, null)) > 0;) {
-      const filled = buffer.subarray(0, kept + read);
-      let start = 0;
-      for (let end; (end = filled.indexOf(NEWLINE, Math.max(start, kept))) >= 0; start = end + 1) {
-        yield filled.subarray(start, end);
-      }
-      kept = filled.length - start;
-      if (kept === buffer.length) buffer = Buffer.allocUnsafe(2 * kept);
-      filled.copy(buffer, 0, start);
+    let rest = "";
+    for (let size; (size = readSync(descriptor, buffer)) > 0; observer?.onProgress(size)) {
+      const lines = decoder.write(buffer.subarray(0, size)).split("\n");
+      lines[0] = rest + lines[0];
+      rest = lines.pop()!;
+      yield* lines;
     }
-    if (kept > 0) yield buffer.subarray(0, kept);
+    if (rest !== "") yield rest;
   } finally {
     closeSync(descriptor);
   }
