@@ -39,9 +39,12 @@ export function listed<Each>(value: Each | readonly Each[] | undefined): readonl
   return value === undefined ? [] : Array.isArray(value) ? value : [value as Each];
 }
 
-export function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return value !== null && typeof value === "object" ? Object.values(value).flatMap(stringsIn) : [];
+export function stringsIn(value: unknown, found: string[] = []): string[] {
+  if (typeof value === "string") found.push(value);
+  else if (value !== null && typeof value === "object") {
+    for (const each of Object.values(value)) stringsIn(each, found);
+  }
+  return found;
 }
 
 /** The map's value for the key, which is made and stored if there is none. */

@@ -68,13 +68,13 @@ export const valueAt = (value: unknown, key: string): unknown =>
 /** Anything but a string is tried as JSON, and then each string in it without JSON's escapes. */
 function asTexts(value: unknown): string[] {
   if (value === undefined || value === null) return [];
-  return typeof value === "string" ? [value] : [JSON.stringify(value), ...stringsIn(value)];
+  return typeof value === "string" ? [value] : stringsIn(value, [JSON.stringify(value)]);
 }
 
 export function textsOf({ tool, input }: CallData, field: CallField): string[] {
   if (field !== "text" || tool !== "edit") return asTexts(inputKeysOf(tool, field).reduce(valueAt, input));
   const edits: (Input | null)[] = [...(Array.isArray(input.edits) ? input.edits : []), input];
-  return [edits.flatMap((edit) => asTexts(edit?.newText).slice(0, 1)).join("\n")];
+  return [edits.map((edit) => asTexts(edit?.newText)[0]).filter((text) => text !== undefined).join("\n")];
 }
 
 export function writtenPath({ tool, input: { path } }: CallData): string | undefined {

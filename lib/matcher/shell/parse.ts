@@ -112,6 +112,9 @@ class Walker {
       depth: 0,
       rounds: 1,
       isPowerShell,
+      // A frame is copied for each command, which is quick only if the copy gains no field.
+      ...{ order: undefined, passed: undefined, stdin: undefined, listed: undefined, pipe: undefined },
+      capturers: undefined,
     };
     try {
       this.passed = this.#source(this.#line, frame).passed;
