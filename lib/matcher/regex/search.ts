@@ -5,6 +5,10 @@
 import { TOO_SLOW } from "../../base/failure.ts";
 import * as Op from "./program.ts";
 
+// Pi loads TypeScript through a proxy, and reading an import from that in each step is ten times slower.
+const { ADVANCE, ANCHOR, ATOM, BACKREFERENCE, CAPTURE, CLEAR, FORK, JOIN, LOOK, MARK, STRINGS } = Op;
+const { BOTH, OTHER, waysFrom } = Op;
+
 const STEPS = { always: 20_000_000, perCharacter: 200 };
 const PAGE_BITS = 6;
 const PAGE = 1 << PAGE_BITS;
@@ -84,19 +88,19 @@ export class Search {
       if (--budget.left < 0) throw TOO_SLOW;
       const step = steps[index];
       switch (step.op) {
-        case Op.ATOM:
+        case ATOM:
           at = this.#atom(step, at);
           break;
-        case Op.FORK: {
-          const ways = Op.waysFrom(steps, step, this.#text.charCodeAt(at));
-          if (ways === Op.OTHER) {
+        case FORK: {
+          const ways = waysFrom(steps, step, this.#text.charCodeAt(at));
+          if (ways === OTHER) {
             index = step.other;
             continue;
           }
-          if (ways === Op.BOTH) stack.push(step.other << 2 | RETRY, at);
+          if (ways === BOTH) stack.push(step.other << 2 | RETRY, at);
           break;
         }
-        case Op.JOIN: {
+        case JOIN: {
           // A round that has matched nothing yet may fail for that alone.
           if (step.slot >= 0 && slots[step.slot] === at) break;
           const outcome = this.#outcomes[(this.#pages[step.other]?.[at >> PAGE_BITS] ?? 0) + at % PAGE];
@@ -105,31 +109,31 @@ export class Search {
           else stack.push(index << 2 | REMEMBER, at);
           break;
         }
-        case Op.ANCHOR:
+        case ANCHOR:
           step.regex!.lastIndex = at;
           if (!step.regex!.test(this.#text)) at = -1;
           break;
-        case Op.MARK:
+        case MARK:
           this.#set(step.slot, at, stack);
           break;
-        case Op.CAPTURE:
+        case CAPTURE:
           this.#set(step.slot, Math.min(at, slots[step.other]), stack);
           this.#set(step.slot + 1, Math.max(at, slots[step.other]), stack);
           break;
-        case Op.CLEAR:
+        case CLEAR:
           for (let slot = step.slot; slot < step.other; slot++) this.#set(slot, -1, stack);
           budget.left -= step.other - step.slot;
           break;
-        case Op.ADVANCE:
+        case ADVANCE:
           if (slots[step.slot] === at) at = -1;
           break;
-        case Op.LOOK:
+        case LOOK:
           if (this.#look(step, at, stack) === step.isNegated) at = -1;
           break;
-        case Op.BACKREFERENCE:
+        case BACKREFERENCE:
           at = this.#backreference(step, at);
           break;
-        case Op.STRINGS:
+        case STRINGS:
           this.#offerStrings(step, at, stack);
           at = -1;
           break;

@@ -17,8 +17,8 @@ export function forScope(pattern: Pattern, scope: TextScope): { pattern: Pattern
   if (scope === "all") return { pattern, view: "all" };
   if (pattern.vetted) return { pattern, view: "prose" };
   const view = /\\\*|_|\[(?!\^)[^\]]*\*/.test(pattern.source) ? "markup" : "prose";
-  // A pattern such as [^\x00-\x7f] would match the mask itself.
-  const matchesMask = pattern.quickLength > 0 &&
+  // A pattern such as [^\x00-\x7f] would match the mask itself. One of plain words cannot, and needs no analysis.
+  const matchesMask = /[.[\ufffc]|\\[^bdsw]/.test(pattern.source) && pattern.quickLength > 0 &&
     pattern.nonEmptyFinder(MASK.repeat(Math.min(pattern.quickLength, 256)))(0);
   return { pattern: matchesMask ? new Pattern(`(?!${MASK})(?:${pattern.source})`, pattern.flags) : pattern, view };
 }
