@@ -6,8 +6,7 @@ import { merge } from "../lib/config/load/merge.ts";
 import { parseLayer } from "../lib/config/load/parse.ts";
 import { PRESET_NAMES, rawPresetRules } from "../lib/config/presets.ts";
 import { jsonSchema, RULE_KEYS } from "../lib/config/schema.ts";
-import { ACTION_NAMES } from "../lib/language/actions.ts";
-import { actionsOn, HOOKS } from "../lib/language/hooks.ts";
+import { ACTION_NAMES, actionsOn, HOOKS } from "../lib/language/actions.ts";
 import { KEYS } from "../lib/language/keys/mod.ts";
 import { PLACE } from "./lifecycle/session.ts";
 

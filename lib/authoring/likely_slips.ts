@@ -12,14 +12,14 @@ import {
   wantedIn,
 } from "../config/check/parts.ts";
 import { rootOf } from "../config/check/rule.ts";
+import { HOOKS } from "../language/actions.ts";
 import { toolsOf } from "../language/compile.ts";
-import { HOOKS } from "../language/hooks.ts";
 import { type Key, plays } from "../language/key.ts";
 import { subjectOf } from "../language/keys/pattern.ts";
 import { commandNames } from "../language/keys/runs.ts";
 import { writtenGlobs } from "../language/keys/syntax.ts";
 import { splitTools } from "../language/keys/tool.ts";
-import type { RawRule } from "../language/raw.ts";
+import { type RawRule, regionOf } from "../language/raw.ts";
 import { marksFor } from "../matcher/code/languages.ts";
 import { expandBraces } from "../matcher/files/wildcards.ts";
 import { parseRegex, type RegexNode } from "../matcher/regex/syntax.ts";
@@ -118,7 +118,7 @@ function* lineAnchors(rule: RawRule, root: Part): Generator<Problem> {
 }
 
 function* unknownLanguage({ raw }: Part): Generator<Problem> {
-  if (raw.scope !== "code" && raw.scope !== "comments") return;
+  if (!regionOf(raw)) return;
   const unknown = writtenGlobs(raw).flatMap(expandBraces).find((glob) => /\.\w+$/.test(glob) && !marksFor(glob));
   if (unknown === undefined) return;
   yield warning(["scope"], `the comments and strings of ${quoted(unknown)} are not known, so all of it is searched`);

@@ -1,6 +1,6 @@
 /** The shape of `collie.jsonc`, built from the language's tables. `rules/schema.json` is generated from it. */
 import { LIMITS } from "../base/limits.ts";
-import { ACTION_NAMES, ACTIONS } from "../language/actions.ts";
+import { ACTION_NAMES, ACTIONS, actionsOn, HOOK_NAMES, HOOKS } from "../language/actions.ts";
 import {
   BOUNDED,
   CONDITION,
@@ -16,7 +16,6 @@ import {
   text,
   texts,
 } from "../language/fields.ts";
-import { actionsOn, HOOK_NAMES, HOOKS } from "../language/hooks.ts";
 import { MODEL } from "../language/keys/judge.ts";
 import { isBuiltin, KEY_FIELDS, KEYS } from "../language/keys/mod.ts";
 import { LIST_SUMMARIES } from "../language/lists.ts";

@@ -1,12 +1,11 @@
 /** From a valid raw rule, in today's spelling, to a rule. */
 import { entriesOf } from "../base/problems.ts";
-import type { JsonObject } from "../base/values.ts";
+import { type JsonObject, omit } from "../base/values.ts";
 import type { Vetting } from "../matcher/regex/pattern.ts";
-import { ACTIONS } from "./actions.ts";
+import { ACTIONS, HOOKS } from "./actions.ts";
 import type { Condition, Context, Role, Test } from "./condition.ts";
 import { evaluate } from "./evaluate.ts";
 import type { Action, Hook } from "./events.ts";
-import { HOOKS } from "./hooks.ts";
 import { commandItems, fileItems } from "./items.ts";
 import { type Compiled, type Key, plays, type Scope, type Setting } from "./key.ts";
 import { fieldOf, KEY_FIELDS, keysOf } from "./keys/mod.ts";
@@ -74,7 +73,8 @@ export function isCommandException(entry: string, keys: readonly Key[]): boolean
 
 function testOf(key: Key, { roles, ...compiled }: Compiled, scope: Scope): Test {
   const traits = roles ? { ...key, roles: [...key.roles ?? [], ...roles] } : key;
-  return { op: "key", name: key.name, traits, path: [...scope.path, fieldOf(key)], ...compiled };
+  const field = key.about === "command" ? "command" : undefined;
+  return { op: "key", name: key.name, traits, path: [...scope.path, fieldOf(key)], field, ...compiled };
 }
 
 function itemsOf<Each>(raw: JsonObject, field: string, scope: Scope): [Each, Scope][] {
@@ -144,17 +144,16 @@ function compileCondition(raw: RawCondition, scope: Scope, added: readonly Excep
   ]);
 }
 
-export function compileRule(written: RawRule, origin: Origin, changes: readonly RuleChange[] = []): Rule {
-  const raw = changes.reduce<RawRule>(
-    (rule, { override: { action = actionOf(rule), reason = rule.reason, maxFires = rule.maxFires } }) => ({
-      ...rule,
-      hook: hookOf(rule),
-      action,
-      reason,
-      maxFires,
-    }),
-    written,
+/** The rule with the action, the reason and the cap that `overrides` give it. They cannot move it to another hook. */
+export function withChanges(written: RawRule, changes: readonly RuleChange[]): RawRule {
+  const changed = (rule: RawRule, { override }: RuleChange): RawRule => (
+    { ...rule, hook: hookOf(rule), action: actionOf(rule), ...omit(override, ["except", "not"]) }
   );
+  return changes.reduce(changed, written);
+}
+
+export function compileRule(written: RawRule, origin: Origin, changes: readonly RuleChange[] = []): Rule {
+  const raw = withChanges(written, changes);
   const setting = settingOf(raw);
   const scopeOf = ({ root, vetting }: Origin): Scope => ({
     ...setting,

@@ -1,5 +1,6 @@
 /** The commands and files of a call that a `some` goes through. */
 import { NONE } from "../base/values.ts";
+import type { Call } from "../matcher/call.ts";
 import type { ChangedFile, Changes } from "../matcher/files/changes.ts";
 import type { Command } from "../matcher/shell/command.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
@@ -9,6 +10,18 @@ export const changesOf = ({ changes, call }: Context): Changes => changes ?? cal
 
 export function orderOf({ command, file }: Item): number | undefined {
   return file?.order ?? command?.around.order;
+}
+
+/**
+ * The calls that will have run by this moment of the line, and have not yet: those earlier in the reply, and this one.
+ * Each comes with the order of its first command that does not count.
+ */
+export function callsAhead(at: Context): [call: Call, end: number][] {
+  if (!at.call || at.index < at.past.entries.length) return [];
+  return [...at.past.pending.map((entry): [Call, number] => [entry.versions()[0], Infinity]), [
+    at.call,
+    orderOf(at) ?? 0,
+  ]];
 }
 
 /** On the line that is judged, the past is what runs further left. */

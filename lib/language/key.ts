@@ -6,6 +6,7 @@ import { withWildcards } from "../matcher/files/glob_names.ts";
 import { Pattern, type Vetting } from "../matcher/regex/pattern.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
 import type { TextScope } from "../matcher/stream/view.ts";
+import { HOOK_NAMES } from "./actions.ts";
 import type { Condition, Role, Test, Traits } from "./condition.ts";
 import type { Action, Hook } from "./events.ts";
 import type { Fields } from "./fields.ts";
@@ -42,6 +43,11 @@ export type Compiled = Omit<Test, "op" | "name" | "traits" | "path"> & Pick<Trai
 
 export const plays = ({ roles }: Traits, role: Role): boolean => roles?.includes(role) ?? false;
 
+/** For a condition that a key holds and puts to earlier calls. */
+export function inHistory(scope: Scope, path: JsonPath, isNegated: boolean): Scope {
+  return { ...scope, path: [...scope.path, ...path], inHistory: true, inExcept: false, isNegated };
+}
+
 export interface Key<Raw = unknown> extends Traits {
   /** Its field, or for a builtin the value of `builtin`. */
   readonly name: string;
@@ -60,6 +66,22 @@ export interface Key<Raw = unknown> extends Traits {
   slips?(raw: Raw & RawCondition): Iterable<Problem>;
   compile(raw: Raw & RawCondition, scope: Scope): Compiled;
 }
+
+/** What most keys about the situation, and about the event itself, have in common. */
+export const ON_SITUATION = {
+  about: "situation",
+  trust: "unasked",
+  hooks: HOOK_NAMES,
+  inHistory: "never",
+  roles: ["positional"],
+} as const;
+export const ON_EVENT = {
+  fields: {},
+  about: "event",
+  trust: "unasked",
+  hooks: HOOK_NAMES,
+  inHistory: "never",
+} as const;
 
 export function patternOf(source: string, flags: string | undefined, { vetting }: Scope): Pattern {
   return new Pattern(source, flags ?? "", vetting);

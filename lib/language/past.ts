@@ -71,6 +71,12 @@ function tookEffect({ status, tool }: PastEntry): boolean {
   return status === "passed" || (status === "failed" && !WRITING_TOOLS.includes(tool));
 }
 
+/** Those of `callsNaming` whose words say that they write the file. */
+export function callsWriting(entries: readonly PastEntry[], path: string, real = path): Call[] {
+  const calls = callsNaming(entries, path).map((entry) => entry.versions()[0]);
+  return calls.filter(({ changes }) => changes.writesTo(real).length > 0);
+}
+
 export function mayChangeFiles(entry: PastEntry): boolean {
   return tookEffect(entry) && entry.versions()[0].mayChangeFiles;
 }

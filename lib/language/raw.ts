@@ -21,7 +21,6 @@ export interface RawCondition {
   readonly pattern?: string;
 }
 
-export type CountKind = "calls" | "errors" | "chars";
 export type Example = string | Input;
 
 export interface RawRule extends RawCondition {
@@ -34,7 +33,7 @@ export interface RawRule extends RawCondition {
   readonly skipCommitMessage?: boolean;
   readonly replacement?: string;
   readonly state?: {
-    readonly countKind: CountKind;
+    readonly countKind: "calls" | "errors" | "chars";
     readonly gte?: number;
     readonly lte?: number;
     readonly tools?: readonly string[];
@@ -73,6 +72,10 @@ export function objectsIn(raw: unknown, joiners: readonly string[] = ["all", "an
   if (!isObject(raw)) return [];
   return [raw, ...joiners.flatMap((field) => listed(raw[field])).flatMap((each) => objectsIn(each, joiners))];
 }
+
+/** What `scope` narrows `added` or `removed` to, if anything. */
+export const regionOf = ({ scope }: RawCondition): "code" | "comments" | undefined =>
+  scope === "code" || scope === "comments" ? scope : undefined;
 
 const HAS_STEPS = new WeakMap<RawCondition, boolean>();
 

@@ -7,8 +7,9 @@ import type { Glob } from "../matcher/files/glob.ts";
 import { workTreeOf, workTreeOfCommand } from "../matcher/files/work_trees.ts";
 import { READING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
 import type { Condition, Context, Item, Match, PastCondition, Truth } from "./condition.ts";
-import { evaluate } from "./evaluate.ts";
+import { evaluate, matchesOf } from "./evaluate.ts";
 import { changesOf, orderOf } from "./items.ts";
+import type { Scope } from "./key.ts";
 import type { Binder } from "./names.ts";
 import { hasRun, type Past, type Sighting } from "./past.ts";
 import { hasRole, wantedTestsIn } from "./tree.ts";
@@ -87,13 +88,13 @@ export class Recall implements PastCondition {
   readonly #digests = [new WeakMap<Past, Digest>(), new WeakMap<Past, Digest>()];
   #id: string | undefined;
 
-  /** @param source All that the condition was compiled from. */
-  constructor(condition: Condition, source: unknown, { wanted = 1, binder, wider }: RecallOptions = {}) {
+  /** @param source What the condition was compiled from, in that scope. */
+  constructor(condition: Condition, source: unknown, scope: Scope, { wanted, binder, wider }: RecallOptions = {}) {
     this.#binder = binder?.names.length ? binder : undefined;
     this.#wider = wider;
     this.condition = condition;
-    this.#source = source;
-    this.#wanted = wanted;
+    this.#source = [source, scope.root, scope.isNegated, scope.skipsCommitMessage, wanted];
+    this.#wanted = wanted ?? 1;
     this.#isByFile = hasRole(condition, "same file");
   }
 
@@ -117,10 +118,6 @@ export class Recall implements PastCondition {
     const truth = at.call && this.#judge({ ...at, earlier: {} });
     const found = truth?.holds ? this.#sightingsOf(truth.matches, at, isForEachFile) : [];
     return timed(found.filter((each) => this.#isAbout(each, at)), at.index);
-  }
-
-  narrowedTo(condition: Condition): Recall {
-    return new Recall(condition, undefined, { wider: this });
   }
 
   sightingsIn(at: Context, index: number): Sighting[] {
@@ -181,8 +178,8 @@ export class Recall implements PastCondition {
       throw new Failure("its line has too many commands to look back over");
     }
     at = { ...at, changes: undefined };
-    const truth = this.#judge({ ...at, earlier: { from: { command, file } } });
-    return truth.holds ? this.#sightingsOf(truth.matches, at).filter(({ order }) => order !== undefined) : [];
+    const matches = matchesOf(this.#judge({ ...at, earlier: { from: { command, file } } }));
+    return this.#sightingsOf(matches, at).filter(({ order }) => order !== undefined);
   }
 
   /** One for each command, and with `sameFile` for each of its files. `runs` beside `writes` gives the file's. */

@@ -3,16 +3,8 @@ import type { Condition, Test } from "./condition.ts";
 import type { Action, Hook } from "./events.ts";
 import { plays } from "./key.ts";
 import type { Lists } from "./lists.ts";
-import type { CountKind, Example, RawRule, Settings } from "./raw.ts";
+import type { Example, RawRule, Settings } from "./raw.ts";
 import { childrenOf, without } from "./tree.ts";
-
-export interface CounterSpec {
-  readonly countKind: CountKind;
-  readonly gte?: number;
-  readonly lte?: number;
-  readonly tools: readonly string[];
-  readonly resetOn: readonly string[];
-}
 
 /** The one rule model. Every file format is translated into it. */
 export interface Rule {
@@ -26,7 +18,7 @@ export interface Rule {
   readonly tools: readonly string[];
   readonly condition: Condition;
   readonly replacement?: string;
-  readonly counter?: CounterSpec;
+  readonly counter?: RawRule["state"] & { readonly tools: readonly string[]; readonly resetOn: readonly string[] };
   readonly maxFires?: number;
   readonly once: boolean;
   /** Whether it also applies in a subagent. */

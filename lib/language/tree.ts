@@ -71,24 +71,21 @@ export function all(conditions: readonly Condition[]): Condition {
   return (positional.length > 0 ? anchored(others, positional) : undefined) ?? every(parts, "; ");
 }
 
-export function testsIn(condition: Condition, found = new Set<Test>()): Test[] {
-  const visit = (each: Condition): void => void (each.op === "key" ? found.add(each) : childrenOf(each).forEach(visit));
-  visit(condition);
-  return [...found];
+/** Each once, though a positional key stands in every alternative. */
+export function testsIn(condition: Condition, entersNot = true): Test[] {
+  if (condition.op === "key") return [condition];
+  const entered = entersNot || condition.op !== "not" ? childrenOf(condition) : [];
+  return [...new Set(entered.flatMap((each) => testsIn(each, entersNot)))];
 }
 
 /** With those that are put to earlier calls. */
 export function allTestsIn(condition: Condition): Test[] {
-  return testsIn(condition).flatMap((
-    test,
-  ) => [test, ...test.inner?.flatMap((each) => allTestsIn(each.condition)) ?? []]);
+  const innerOf = ({ inner = [] }: Test): Test[] => inner.flatMap((each) => allTestsIn(each.condition));
+  return testsIn(condition).flatMap((test) => [test, ...innerOf(test)]);
 }
 
 /** Those that stand outside any `not`. */
-export function wantedTestsIn(condition: Condition): Test[] {
-  if (condition.op === "not") return [];
-  return condition.op === "key" ? [condition] : [...new Set(childrenOf(condition).flatMap(wantedTestsIn))];
-}
+export const wantedTestsIn = (condition: Condition): Test[] => testsIn(condition, false);
 
 /** Whether the condition can hold only when such a key does. */
 export function requires(condition: Condition, isSuch: (test: Test) => boolean): boolean {

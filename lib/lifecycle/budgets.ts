@@ -1,7 +1,7 @@
 /** How often rules may fire: the budgets of a request, and the counters of `state` rules. */
 import { remembered } from "../base/values.ts";
+import { wasCutOff } from "../language/actions.ts";
 import type { Event } from "../language/events.ts";
-import { wasCutOff } from "../language/hooks.ts";
 import type { Config, Rule } from "../language/rule.ts";
 import { isAmong } from "../matcher/tools.ts";
 interface Count {

@@ -1,8 +1,8 @@
 /** Rules on a change in git, outside any session: on its lines and files, and on the messages of its commits. */
 import { distinctBy } from "../base/values.ts";
+import { HOOKS } from "../language/actions.ts";
 import { type Condition, type Context, type Match, type Test, Unknown } from "../language/condition.ts";
 import { evaluate, failureIn, quotedOf } from "../language/evaluate.ts";
-import { HOOKS } from "../language/hooks.ts";
 import { plays } from "../language/key.ts";
 import type { Config, Rule } from "../language/rule.ts";
 import { any, requires, testsIn } from "../language/tree.ts";

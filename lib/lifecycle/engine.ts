@@ -4,10 +4,10 @@
  */
 import { isDeepStrictEqual } from "node:util";
 import { attempt, Failure } from "../base/failure.ts";
+import { wasCutOff } from "../language/actions.ts";
 import type { Context, Learned } from "../language/condition.ts";
 import { matchesOf, truthOf } from "../language/evaluate.ts";
 import type { Event, Facts, Verdict } from "../language/events.ts";
-import { wasCutOff } from "../language/hooks.ts";
 import { plays } from "../language/key.ts";
 import { isListed } from "../language/lists.ts";
 import { type Answerers, type CheckResult, statedAnswers } from "../language/needs.ts";

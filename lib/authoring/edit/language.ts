@@ -1,8 +1,7 @@
 /** The whole rule language in words for a model, from its tables. */
 import { JOINING_FIELDS, RULE_FIELDS, SCENARIO_SCHEMA } from "../../config/schema.ts";
-import { ACTION_NAMES, ACTIONS } from "../../language/actions.ts";
+import { ACTION_NAMES, ACTIONS, actionsOn, CALL_HOOKS, HOOK_NAMES, HOOKS } from "../../language/actions.ts";
 import type { Field, Fields } from "../../language/fields.ts";
-import { actionsOn, CALL_HOOKS, HOOK_NAMES, HOOKS } from "../../language/hooks.ts";
 import type { Key } from "../../language/key.ts";
 import { isBuiltin, KEYS } from "../../language/keys/mod.ts";
 

@@ -1,7 +1,7 @@
 /** Runs a rule's examples through the engine. */
 import { SYNTAX_ANSWERS } from "../../facts/answers.ts";
+import { HOOKS } from "../../language/actions.ts";
 import type { Facts, Verdict } from "../../language/events.ts";
-import { HOOKS } from "../../language/hooks.ts";
 import { statedAnswers } from "../../language/needs.ts";
 import { type Example, isScenario } from "../../language/raw.ts";
 import { type Config, inIsolation, type Rule, withOnly } from "../../language/rule.ts";

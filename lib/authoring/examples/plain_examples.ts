@@ -1,8 +1,8 @@
 /** Turns an example that is one text, or one tool input, into events. */
 import { isObject } from "../../base/values.ts";
+import { HOOKS } from "../../language/actions.ts";
 import type { Test } from "../../language/condition.ts";
 import type { Event } from "../../language/events.ts";
-import { HOOKS } from "../../language/hooks.ts";
 import { plays } from "../../language/key.ts";
 import { writtenGlobs } from "../../language/keys/syntax.ts";
 import type { Example } from "../../language/raw.ts";

@@ -1,9 +1,9 @@
 /** Warnings about rules that can fire, but seldom as their author thinks. */
 import { listOf, quoted } from "../../base/phrases.ts";
 import { type Problem, under, warning } from "../../base/problems.ts";
+import { HOOKS } from "../../language/actions.ts";
 import { toolsOf } from "../../language/compile.ts";
 import type { Hook } from "../../language/events.ts";
-import { HOOKS } from "../../language/hooks.ts";
 import { splitTools } from "../../language/keys/tool.ts";
 import type { RawCondition, RawRule } from "../../language/raw.ts";
 import { BUILT_IN_INPUTS, BUILT_IN_TOOLS, isShellTool, WRITING_TOOLS } from "../../matcher/tools.ts";

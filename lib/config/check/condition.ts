@@ -3,13 +3,13 @@ import { LIMITS } from "../../base/limits.ts";
 import { listOf } from "../../base/phrases.ts";
 import { entriesOf, error, type Problem, under, warning } from "../../base/problems.ts";
 import { distinctBy } from "../../base/values.ts";
+import { HOOKS } from "../../language/actions.ts";
 import { isCommandException } from "../../language/compile.ts";
-import { HOOKS } from "../../language/hooks.ts";
 import { type Key, plays } from "../../language/key.ts";
 import { fieldOf, KEYS } from "../../language/keys/mod.ts";
 import { patternFlags, subjectOf } from "../../language/keys/pattern.ts";
 import { checkCommandName } from "../../language/keys/runs.ts";
-import type { RawCondition } from "../../language/raw.ts";
+import { type RawCondition, regionOf } from "../../language/raw.ts";
 import { fieldsHolding, isEmpty, isOnItem, JOINERS, keyPlaying, type Part, partsIn } from "./parts.ts";
 import { checkGlob, checkPattern } from "./pattern.ts";
 import { TESTS_NOTHING } from "./shape.ts";
@@ -121,7 +121,7 @@ function* checkModifiers(part: Part): Generator<Problem> {
 function* checkScope(part: Part): Generator<Problem> {
   const { raw: { scope }, via } = part;
   if (scope === undefined || keyPlaying(part, "lines")) return;
-  if (scope === "code" || scope === "comments") {
+  if (regionOf(part.raw)) {
     yield error(["scope"], `\`${scope}\` narrows \`added\` or \`removed\`; move \`scope\` beside one of those`);
   } else if (via) yield error(["scope"], `\`${scope}\` is for a whole rule on reply text; move \`scope\` to the rule`);
 }

@@ -1,8 +1,8 @@
 /** Finds examples that cannot be played. */
 import { error, type Problem, under } from "../../base/problems.ts";
 import type { JsonObject } from "../../base/values.ts";
+import { HOOKS } from "../../language/actions.ts";
 import { toolsOf } from "../../language/compile.ts";
-import { HOOKS } from "../../language/hooks.ts";
 import { type Example, isScenario, type RawRule } from "../../language/raw.ts";
 import { BUILT_IN_TOOLS } from "../../matcher/tools.ts";
 import { SCENARIO_SCHEMA } from "../schema.ts";

@@ -1,8 +1,8 @@
 /** Finds what is wrong with one entry of `overrides`. */
 import { error, isError, type Problem, warning } from "../../base/problems.ts";
 import { distinctBy, isObject, omit } from "../../base/values.ts";
+import { HOOK_NAMES } from "../../language/actions.ts";
 import { hookOf, settingOf } from "../../language/compile.ts";
-import { HOOK_NAMES } from "../../language/hooks.ts";
 import { KEYS } from "../../language/keys/mod.ts";
 import type { Override, RawRule } from "../../language/raw.ts";
 import { firstProblems } from "../diagnostics.ts";

@@ -1,8 +1,8 @@
 /** Finds rules whose conditions are each sound, and that still cannot fire or act. */
 import { listOf } from "../../base/phrases.ts";
 import { error, type Problem, warning } from "../../base/problems.ts";
+import { HOOKS } from "../../language/actions.ts";
 import { toolsOf } from "../../language/compile.ts";
-import { HOOKS } from "../../language/hooks.ts";
 import { type Key, plays } from "../../language/key.ts";
 import { fieldOf } from "../../language/keys/mod.ts";
 import { splitTools } from "../../language/keys/tool.ts";

@@ -1,11 +1,11 @@
 /** Finds what is wrong with a raw rule. A rule with no error here compiles, and can fire. */
 import { listOf } from "../../base/phrases.ts";
 import { error, isError, type Problem, under, warning } from "../../base/problems.ts";
-import { isObject, listed, mapStrings, omit } from "../../base/values.ts";
-import { ACTIONS } from "../../language/actions.ts";
+import { isObject, mapStrings, omit } from "../../base/values.ts";
+import { ACTIONS, actionsOn, HOOK_NAMES, HOOKS } from "../../language/actions.ts";
 import { hookOf, ownCondition, settingOf } from "../../language/compile.ts";
-import { actionsOn, HOOK_NAMES, HOOKS } from "../../language/hooks.ts";
 import { KEY_FIELDS, keysOf } from "../../language/keys/mod.ts";
+import { triggersOf } from "../../language/keys/steps/mod.ts";
 import { Binder, filledIn } from "../../language/names.ts";
 import { hasSteps, objectsIn, type RawCondition, type RawRule } from "../../language/raw.ts";
 import { firstProblems, MOST_PROBLEMS } from "../diagnostics.ts";
@@ -22,8 +22,7 @@ const checkShape = shapeChecker(RULE_SCHEMA);
 
 /** A step is checked as it will be judged, with a value in place of each `<name>`. */
 function withSampleValues(rule: RawRule): RawCondition {
-  const triggers = objectsIn(rule).flatMap(({ after }) => listed(after));
-  const binders = [rule, ...triggers.map((each) => isObject(each) ? each : { writes: each })];
+  const binders = [rule, ...objectsIn(rule).flatMap(triggersOf).map(({ raw }) => raw)];
   const { names } = new Binder(binders, KEY_FIELDS, undefined);
   const fill = (text: string): string => filledIn(text, Object.fromEntries(names.map((name) => [name, name])));
   const inSteps = (raw: unknown): unknown => {

@@ -1,12 +1,11 @@
 /** Translates a pi-shepherd file, with its defaults and quirks, into today's rules. */
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import process from "node:process";
 import { error, isError, type Problem, warning } from "../../base/problems.ts";
 import { isObject, type JsonObject, omit } from "../../base/values.ts";
+import { HOOK_NAMES, HOOKS } from "../../language/actions.ts";
 import { hookOf } from "../../language/compile.ts";
 import type { Hook } from "../../language/events.ts";
-import { HOOK_NAMES, HOOKS } from "../../language/hooks.ts";
 import { MODEL } from "../../language/keys/judge.ts";
 import { splitTools } from "../../language/keys/tool.ts";
 import type { RawRule } from "../../language/raw.ts";
@@ -15,6 +14,7 @@ import { checkRule } from "../check/rule.ts";
 import { unknownField } from "../check/shape.ts";
 import { MOST_PROBLEMS } from "../diagnostics.ts";
 import { ruleList, type TranslatedRule, type Translation } from "./translation.ts";
+import process from "node:process";
 
 type Draft = Record<string, unknown>;
 type Translated = Pick<TranslatedRule, "raw" | "problems">;

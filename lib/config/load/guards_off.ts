@@ -1,9 +1,8 @@
 /** Says which guards do not run because of a fault, as a diagnostic names only the fault. */
 import { listOf } from "../../base/phrases.ts";
 import { isObject } from "../../base/values.ts";
-import { ACTIONS } from "../../language/actions.ts";
+import { ACTIONS, HOOKS } from "../../language/actions.ts";
 import { actionOf } from "../../language/compile.ts";
-import { HOOKS } from "../../language/hooks.ts";
 import type { RawRule } from "../../language/raw.ts";
 import { FORMATS } from "../formats/table.ts";
 import type { Layer, RuleEntry } from "./layer.ts";

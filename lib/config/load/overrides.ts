@@ -1,10 +1,9 @@
 /** Applies every file's `overrides` to the rules that merging leaves, whichever file or preset holds them. */
 import { quoted } from "../../base/phrases.ts";
 import { error, isError, type Problem, under, warning } from "../../base/problems.ts";
-import { omit } from "../../base/values.ts";
 import { ACTIONS } from "../../language/actions.ts";
-import { actionOf, hookOf, type RuleChange } from "../../language/compile.ts";
-import type { Override, RawRule } from "../../language/raw.ts";
+import { type RuleChange, withChanges } from "../../language/compile.ts";
+import type { Override } from "../../language/raw.ts";
 import type { Layer } from "./layer.ts";
 import type { Selected, Selection } from "./select.ts";
 import { isAtLeast } from "./trust.ts";
@@ -15,20 +14,11 @@ export interface Overridden {
 }
 
 function faultsOf(override: Override, layer: Layer, rule: Selected, earlier: readonly RuleChange[]): Problem[] {
-  const current = earlier.reduce<RawRule>(
-    (raw, change) => ({
-      ...raw,
-      hook: hookOf(raw),
-      action: actionOf(raw),
-      ...omit(change.override, ["except", "not"]),
-    }),
-    rule.raw,
-  );
   const { action } = override;
   if (action && !isAtLeast(rule.layer?.trust ?? "trusted", ACTIONS[action].trust)) {
     return [error(["action"], `\`${action}\` needs a trusted file, and ${rule.layer!.file} is not; trust its project`)];
   }
-  return layer.checkOverride(override, current);
+  return layer.checkOverride(override, withChanges(rule.raw, earlier));
 }
 
 export function applyOverrides({ rules, presets, used }: Selection): Overridden {

@@ -9,26 +9,22 @@ import { matchesWildcard } from "../../matcher/tools.ts";
 import { type Context, Unknown } from "../condition.ts";
 import { ask } from "../evaluate.ts";
 import { names } from "../fields.ts";
-import { HOOK_NAMES } from "../hooks.ts";
-import { orderOf } from "../items.ts";
-import type { Key } from "../key.ts";
+import { callsAhead } from "../items.ts";
+import { type Key, ON_SITUATION } from "../key.ts";
 
 /** Empty for no branch, and null for one that the line does not name. */
 type Branch = string | null;
 
 /** The branches that a folder may be on by now. A switch that may have failed leaves the old one possible. */
 function branchesIn(folder: string | undefined, at: Context): Branch[] | Unknown {
-  const calls = at.call && at.index >= at.past.entries.length
-    ? [...at.past.pending.map((entry) => entry.versions()[0]), at.call]
-    : [];
   const switched: Branch[] = [];
-  for (const call of calls.toReversed()) {
+  for (const [call, end] of callsAhead(at).toReversed()) {
     const here = folder ?? call.paths.real(call.paths.cwd);
     const isHere = (each: string = here): boolean =>
       (call.paths.within(each, here) ?? call.paths.within(here, each)) !== undefined;
     for (const command of call.shell?.named("git").toReversed() ?? []) {
       const branch = branchAfter(command);
-      if (branch === undefined || (call === at.call && command.around.order >= (orderOf(at) ?? 0))) continue;
+      if (branch === undefined || command.around.order >= end) continue;
       if (!foldersOf(command, call.paths).some(isHere)) continue;
       switched.push(branch);
       if (isAmongPassed(at.command?.around.passed, command)) return switched;
@@ -39,13 +35,9 @@ function branchesIn(folder: string | undefined, at: Context): Branch[] | Unknown
 }
 
 export const branch: Key<{ branch: string | readonly string[] }> = {
+  ...ON_SITUATION,
   name: "branch",
   fields: { branch: names("A glob on the current git branch. It follows cd and git switch on the same line.") },
-  about: "situation",
-  trust: "unasked",
-  hooks: HOOK_NAMES,
-  inHistory: "never",
-  roles: ["positional"],
   *check(raw) {
     for (const given of listed(raw.branch)) {
       if (!expandBraces(given).some((glob) => /[|,\s^\\?[]|^!|\$$/.test(glob))) continue;

@@ -19,7 +19,6 @@ function onTexts(
       const pattern = patternOf(raw[name] as string, raw.flags, scope);
       return {
         text: `${name} matching ${shown(pattern)}`,
-        field: "command",
         pattern,
         test(at) {
           const texts = at.command ? textsOf(at.command, at) : [];

@@ -6,11 +6,12 @@ import { locator, type Position } from "../../base/position.ts";
 import type { Run } from "../../matcher/files/change.ts";
 import type { Pattern } from "../../matcher/regex/pattern.ts";
 import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../../matcher/tools.ts";
+import { CALL_HOOKS } from "../actions.ts";
 import { type Context, type Match, RANKS, Unknown } from "../condition.ts";
 import { regex } from "../fields.ts";
-import { CALL_HOOKS } from "../hooks.ts";
 import { changesOf } from "../items.ts";
 import { type Key, patternOf, shown } from "../key.ts";
+import { regionOf } from "../raw.ts";
 import { ON_FILE, shownPath, shownPlace } from "./paths.ts";
 
 /** Where there is a disk to ask, not knowing is a fault to report. */
@@ -94,7 +95,7 @@ function onLines(name: "added" | "removed"): Key {
     },
     roles: ["content", "diff", "lines", name === "added" ? "streamed lines" : "removed lines"],
     compile(raw, scope) {
-      const wanted = raw.scope === "code" || raw.scope === "comments" ? raw.scope : undefined;
+      const wanted = regionOf(raw);
       const pattern = patternOf(raw[name] as string, `${(raw.flags ?? "").replace("m", "")}m`, scope);
       return {
         text: `${name} ${shown(pattern)}${wanted ? ` in ${wanted}` : ""}`,

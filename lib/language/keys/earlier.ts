@@ -5,23 +5,13 @@ import { listed } from "../../base/values.ts";
 import { isAmongPassed } from "../../matcher/shell/command.ts";
 import { type Condition, type Context, RANKS, Unknown } from "../condition.ts";
 import { CONDITION, count, flag, oneOf, oneOrMore } from "../fields.ts";
-import { HOOK_NAMES } from "../hooks.ts";
-import type { Compiled, Key, Scope } from "../key.ts";
-import type { Binder } from "../names.ts";
+import { type Compiled, inHistory, type Key, ON_EVENT, ON_SITUATION, type Scope } from "../key.ts";
 import type { RawCondition } from "../raw.ts";
 import { ENTRY_SPAN, Recall, type TimedSighting, treeOf } from "../recall.ts";
 import { any, hasRole, isAbout } from "../tree.ts";
 import { ON_FILE } from "./paths.ts";
 
 type Since = RawCondition | "prompt";
-
-export const LOOKS_BACK = {
-  about: "situation",
-  trust: "unasked",
-  hooks: HOOK_NAMES,
-  inHistory: "never",
-  roles: ["positional"],
-} as const;
 
 export interface LookBack {
   readonly since?: readonly Recall[];
@@ -56,18 +46,6 @@ export function evidenceOf(
   return String(input.command ?? input.path ?? tool);
 }
 
-/** A condition on earlier calls. `source` is all that it was compiled from. */
-export function recallOf(
-  condition: Condition,
-  source: unknown,
-  scope: Scope,
-  wanted?: number,
-  binder?: Binder,
-): Recall {
-  const whole = [source, scope.root, scope.isNegated, scope.skipsCommitMessage, wanted];
-  return new Recall(condition, whole, { wanted, binder });
-}
-
 export function lookBack(
   hits: Recall,
   { root }: Scope,
@@ -98,7 +76,7 @@ export function lookBack(
 export const earlier: Key<
   { earlier: RawCondition | readonly RawCondition[]; since?: Since | readonly Since[]; times?: number }
 > = {
-  ...LOOKS_BACK,
+  ...ON_SITUATION,
   name: "earlier",
   fields: {
     earlier: { ...oneOrMore("A condition that an earlier call of this session met.", CONDITION), holds: "conditions" },
@@ -115,12 +93,11 @@ export const earlier: Key<
   compile(raw, scope) {
     const compiled = (key: "earlier" | "since", isNegated: boolean): [Condition, RawCondition][] =>
       entriesOf<Since>(raw, key).flatMap(([each, at]) => {
-        const inner = { ...scope, path: [...scope.path, ...at], inHistory: true, inExcept: false, isNegated };
-        return each === "prompt" ? [] : [[scope.compile(each, inner), each]];
+        return each === "prompt" ? [] : [[scope.compile(each, inHistory(scope, at, isNegated)), each]];
       });
     const of = any(compiled("earlier", scope.isNegated).map(([condition]) => condition));
     const since = compiled("since", !scope.isNegated).map((each) =>
-      recallOf(...each, { ...scope, isNegated: !scope.isNegated })
+      new Recall(...each, { ...scope, isNegated: !scope.isNegated })
     );
     const inRequest = listed<Since>(raw.since).includes("prompt");
     const limits = [...since.map(({ condition }) => `(${condition.text})`), ...inRequest ? ["the prompt"] : []].join(
@@ -128,7 +105,11 @@ export const earlier: Key<
     );
     return {
       text: `earlier (${of.text})${raw.times ? ` ${raw.times} times` : ""}${limits && ` since ${limits}`}`,
-      ...lookBack(recallOf(of, raw.earlier, scope, raw.times), scope, { since, inRequest, times: raw.times }),
+      ...lookBack(new Recall(of, raw.earlier, scope, { wanted: raw.times }), scope, {
+        since,
+        inRequest,
+        times: raw.times,
+      }),
     };
   },
 };
@@ -152,15 +133,13 @@ export const sameFile: Key<{ sameFile: boolean }> = {
 };
 
 export const passed: Key<{ passed: boolean }> = {
+  ...ON_EVENT,
   name: "passed",
   fields: {
     passed: flag(
       "Inside needs, after, earlier or since. true: the command's own success is certain. false: it is known to have failed.",
     ),
   },
-  about: "event",
-  trust: "unasked",
-  hooks: HOOK_NAMES,
   inHistory: "only",
   roles: ["positional", "status"],
   compile: ({ passed: wanted }) => ({

@@ -6,7 +6,7 @@ import { isGuard } from "../actions.ts";
 import { type Context, RANKS, Unknown } from "../condition.ts";
 import { ask } from "../evaluate.ts";
 import { seconds, text } from "../fields.ts";
-import type { Key } from "../key.ts";
+import { type Key, ON_SITUATION } from "../key.ts";
 import { mayChangeFiles } from "../past.ts";
 import { unseenWrites } from "./git_state.ts";
 
@@ -24,6 +24,7 @@ function rootInCommandsTree(root: string | undefined, { call, command }: Context
 }
 
 export const fails: Key<{ fails: string; timeout?: number }> = {
+  ...ON_SITUATION,
   name: "fails",
   fields: {
     fails: text(
@@ -31,11 +32,8 @@ export const fails: Key<{ fails: string; timeout?: number }> = {
     ),
     timeout: TIMEOUT,
   },
-  about: "situation",
   trust: "trusted",
   hooks: ["tool_call", "tool_result", "agent_end"],
-  inHistory: "never",
-  roles: ["positional"],
   compile: ({ fails: command, timeout = 120 }, { root: own, action }) => ({
     text: `\`${command}\` fails`,
     test(at) {

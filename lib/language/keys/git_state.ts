@@ -4,20 +4,14 @@ import type { TouchedFile } from "../../matcher/files/touched.ts";
 import { gitSubcommand } from "../../matcher/shell/git.ts";
 import { type Context, Unknown } from "../condition.ts";
 import { ask } from "../evaluate.ts";
-import { HOOK_NAMES } from "../hooks.ts";
-import { orderOf } from "../items.ts";
-import type { Key } from "../key.ts";
+import { callsAhead, orderOf } from "../items.ts";
+import { type Key, ON_SITUATION } from "../key.ts";
 import { listedPart } from "../lists.ts";
 import type { GitState } from "../needs.ts";
 
 /** The writes that come before this moment of the call, and that git cannot have seen yet. */
 export function unseenWrites(at: Context, root: string | undefined): { call: Call; file: TouchedFile }[] {
-  if (!at.call || at.index < at.past.entries.length) return [];
-  const parts = [
-    ...at.past.pending.map((entry) => [entry.versions()[0], Infinity] as const),
-    [at.call, orderOf(at) ?? 0] as const,
-  ];
-  return parts.flatMap(([call, end]) =>
+  return callsAhead(at).flatMap(([call, end]) =>
     call.changes.files.filter(({ writes, order, path }) => {
       const inside = writes && order < end ? call.paths.within(call.paths.root(root), path) : undefined;
       return inside !== undefined && !listedPart(at.lists.buildOutput, inside) && !inside.endsWith(".log");
@@ -27,14 +21,10 @@ export function unseenWrites(at: Context, root: string | undefined): { call: Cal
 
 function onGit(name: string, summary: string, holds: (state: GitState) => boolean): Key {
   return {
+    ...ON_SITUATION,
     name,
     summary,
     fields: {},
-    about: "situation",
-    trust: "unasked",
-    hooks: HOOK_NAMES,
-    inHistory: "never",
-    roles: ["positional"],
     compile: (_, { root }) => ({
       text: name,
       test(at) {

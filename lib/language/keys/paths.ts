@@ -5,9 +5,9 @@ import { listed } from "../../base/values.ts";
 import type { ChangedFile, Changes } from "../../matcher/files/changes.ts";
 import type { Glob } from "../../matcher/files/glob.ts";
 import { isShellTool, READING_TOOLS, WRITING_TOOLS } from "../../matcher/tools.ts";
+import { CALL_HOOKS } from "../actions.ts";
 import { type Context, RANKS, type Role, Unknown } from "../condition.ts";
 import { globs } from "../fields.ts";
-import { CALL_HOOKS } from "../hooks.ts";
 import { changesOf } from "../items.ts";
 import { type Compiled, globsOf, type Key, type Scope } from "../key.ts";
 

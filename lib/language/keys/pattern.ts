@@ -6,12 +6,12 @@ import type { ReplyField } from "../../matcher/stream/reply_scanner.ts";
 import type { Sought } from "../../matcher/stream/text_scanner.ts";
 import { forScope } from "../../matcher/stream/view.ts";
 import { type CallField, mainField, mayCarry } from "../../matcher/tools.ts";
+import { HOOK_NAMES, HOOKS, type HookSpec } from "../actions.ts";
 import { type Context, RANKS, Unknown } from "../condition.ts";
 import { flag, regex } from "../fields.ts";
-import { HOOK_NAMES, HOOKS, type HookSpec } from "../hooks.ts";
 import { type Compiled, firstMatch, type Key, patternOf, type Scope, type Setting, shown } from "../key.ts";
 import type { RawCondition } from "../raw.ts";
-import { mentions } from "./topic.ts";
+import { mentions } from "./prompt.ts";
 
 const FIELDS = [...new Set(Object.values(HOOKS).flatMap(({ fields }) => fields))];
 

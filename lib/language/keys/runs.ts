@@ -1,15 +1,16 @@
 /** Which command it is: its program, subcommands, flags and operands. */
 import { quoted } from "../../base/phrases.ts";
-import { error, type JsonPath, type Problem, warning } from "../../base/problems.ts";
+import { entriesOf, error, type JsonPath, type Problem, warning } from "../../base/problems.ts";
 import { listed } from "../../base/values.ts";
 import { rewriteCommands } from "../../matcher/rewrite.ts";
 import type { Command } from "../../matcher/shell/command.ts";
 import { CommandName, hasArgument } from "../../matcher/shell/runs.ts";
 import { isShellTool } from "../../matcher/tools.ts";
+import { CALL_HOOKS } from "../actions.ts";
 import { RANKS } from "../condition.ts";
 import { flag, names, regex, texts } from "../fields.ts";
-import { CALL_HOOKS } from "../hooks.ts";
 import { firstMatch, type Key, patternOf } from "../key.ts";
+import type { RawCondition } from "../raw.ts";
 
 type Names = string | readonly string[];
 
@@ -44,10 +45,9 @@ export function* checkCommandName(path: JsonPath, name: string): Generator<Probl
   }
 }
 
-export function* checkCommandNames(key: string, given: Names): Generator<Problem> {
-  for (const [index, name] of listed(given).entries()) {
-    yield* checkCommandName(typeof given === "string" ? [key] : [key, index], name);
-  }
+/** Of a field's items, only strings name commands. */
+export function* checkCommandNames(key: string, raw: RawCondition): Generator<Problem> {
+  for (const [name, path] of entriesOf(raw, key)) if (typeof name === "string") yield* checkCommandName(path, name);
 }
 
 export const runs: Key<{ runs: Names }> = {
@@ -60,7 +60,7 @@ export const runs: Key<{ runs: Names }> = {
     ),
     runners: flag("Lets runs also see a program that a runner starts, as with npx, uv run or python -m."),
   },
-  check: (raw) => checkCommandNames("runs", raw.runs),
+  check: (raw) => checkCommandNames("runs", raw),
   *slips(raw) {
     const commands = commandNames(raw.runs).map(({ words }) => words);
     const isAsked = (word: string): boolean => word.startsWith("-") && commands.every((words) => words.includes(word));
@@ -76,7 +76,6 @@ export const runs: Key<{ runs: Names }> = {
     const nameOf = (command: Command): CommandName | undefined => commands.find((name) => name.match(command));
     return {
       text: `runs ${commands.map(({ words }) => words.join(" ")).join(" or ")}`,
-      field: "command",
       commands,
       test({ command }) {
         const name = command && nameOf(command);
@@ -100,7 +99,6 @@ export const withAny: Key<{ with: readonly string[] }> = {
   check: (raw) => checkWords("with", raw.with),
   compile: ({ with: words }) => ({
     text: `with ${words.join(" or ")}`,
-    field: "command",
     test: ({ command }) =>
       command !== undefined && (words.length === 0 || words.some((word) => hasArgument(command, word))),
   }),
@@ -119,7 +117,6 @@ export const without: Key<{ without: readonly string[]; with?: readonly string[]
   },
   compile: ({ without: words }) => ({
     text: `without ${words.join(" or ")}`,
-    field: "command",
     test: ({ command }) => command !== undefined && !words.some((word) => hasArgument(command, word)),
   }),
 };
@@ -137,7 +134,6 @@ export const operand: Key<{ operand: string; runs?: Names }> = {
     const commands = raw.runs ? commandNames(raw.runs) : scope.outerCommands ?? [];
     return {
       text: `on an operand matching /${pattern.source}/`,
-      field: "command",
       pattern,
       test({ call, command }) {
         if (!command) return false;

@@ -3,14 +3,12 @@ import { error } from "../../base/problems.ts";
 import { omit } from "../../base/values.ts";
 import { WRITING_TOOLS } from "../../matcher/tools.ts";
 import { type Context, RANKS, type Test } from "../condition.ts";
-import { HOOK_NAMES } from "../hooks.ts";
 import { fileItems } from "../items.ts";
-import { firstMatch, type Key, patternOf, type Scope } from "../key.ts";
+import { firstMatch, inHistory, type Key, ON_EVENT, ON_SITUATION, patternOf, type Scope } from "../key.ts";
+import { Recall } from "../recall.ts";
 import { all, any, some } from "../tree.ts";
-import { lookBack, LOOKS_BACK, recallOf } from "./earlier.ts";
+import { lookBack } from "./earlier.ts";
 import { checkCommandNames } from "./runs.ts";
-
-const ON_EVENT = { fields: {}, about: "event", trust: "unasked", hooks: HOOK_NAMES, inHistory: "never" } as const;
 
 function unnamed(text: string, { path }: Scope, test: Test["test"]): Test {
   return { op: "key", name: "", text, path, traits: ON_EVENT, test };
@@ -43,7 +41,7 @@ export const notQuestionEnding: Key = {
 };
 
 export const hasEdits: Key = {
-  ...LOOKS_BACK,
+  ...ON_SITUATION,
   name: "has_edits",
   fields: {},
   summary: "edit or write was used in this request",
@@ -51,13 +49,13 @@ export const hasEdits: Key = {
     const edit = unnamed("an edit", scope, isEditingTool);
     return {
       text: "has_edits",
-      ...lookBack(recallOf(edit, "has_edits", scope), scope, { inRequest: true, takesThisCall: true }),
+      ...lookBack(new Recall(edit, "has_edits", scope), scope, { inRequest: true, takesThisCall: true }),
     };
   },
 };
 
 export const hasRead: Key = {
-  ...LOOKS_BACK,
+  ...ON_SITUATION,
   name: "has_read",
   fields: {},
   takes: ["pattern", "field"],
@@ -73,7 +71,7 @@ export const hasRead: Key = {
     return {
       text: pattern ? `has_read ${pattern.source}` : "has_read",
       pattern,
-      ...lookBack(recallOf(all([isDone, some(fileItems(false, ["reads"]), [read])]), raw, scope), scope, {
+      ...lookBack(new Recall(all([isDone, some(fileItems(false, ["reads"]), [read])]), raw, scope), scope, {
         takesThisCall: true,
       }),
     };
@@ -83,22 +81,18 @@ export const hasRead: Key = {
 const COMMAND_FIELDS = ["runs", "runners", "with", "without", "operand"];
 
 export const editedSince: Key = {
-  ...LOOKS_BACK,
+  ...ON_SITUATION,
   name: "edited_since",
   fields: {},
   takes: COMMAND_FIELDS,
   summary: "a file of the project was edited after the command in runs last passed",
-  check: ({ runs }) =>
-    runs === undefined
+  check: (raw) =>
+    raw.runs === undefined
       ? [error(["builtin"], '`edited_since` needs the command to look for; add one such as `"runs": "npm test"`')]
-      : checkCommandNames("runs", runs as string),
+      : checkCommandNames("runs", raw),
   compile(raw, scope) {
     const command = omit(Object.fromEntries([...COMMAND_FIELDS, "flags"].map((field) => [field, raw[field]])));
-    const since = scope.compile({ ...command, passed: true }, {
-      ...scope,
-      inHistory: true,
-      isNegated: !scope.isNegated,
-    });
+    const since = scope.compile({ ...command, passed: true }, inHistory(scope, [], !scope.isNegated));
     const isInside = unnamed("inside the project", scope, ({ call, file }) => {
       const { paths } = call!;
       const root = paths.root(scope.root);
@@ -106,10 +100,10 @@ export const editedSince: Key = {
       return path !== undefined && { text: path, rank: RANKS.evidence };
     });
     const hasNoPath = unnamed("an edit", scope, (at) => isEditingTool(at) && at.call!.changes.files.length === 0);
-    const edits = recallOf(any([some(fileItems(false), [isInside]), hasNoPath]), "edited_since", scope);
+    const edits = new Recall(any([some(fileItems(false), [isInside]), hasNoPath]), "edited_since", scope);
     return {
       text: `edited_since ${since.text.replace(/^runs | passed$/g, "")}`,
-      ...lookBack(edits, scope, { since: [recallOf(since, ["edited_since", command], scope)], takesThisCall: true }),
+      ...lookBack(edits, scope, { since: [new Recall(since, ["edited_since", command], scope)], takesThisCall: true }),
     };
   },
 };

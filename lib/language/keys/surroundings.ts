@@ -15,7 +15,6 @@ export const cwd: Key<{ cwd: string | readonly string[] }> = {
     const takesRoot = listed(raw.cwd).some(isRoot);
     return {
       text: `in ${listed(raw.cwd).join(" or ")}`,
-      field: "command",
       // Where the folder is in doubt, the answer is the one that lets the rule fire.
       test: ({ call, command }) =>
         command !== undefined && command.around.directories[scope.isNegated ? "every" : "some"]((directory) => {
@@ -42,12 +41,11 @@ export const piped: Key<{ piped: boolean | string | readonly string[] }> = {
   ...ON_COMMAND,
   name: "piped",
   fields: { piped: { ...pipedInto, anyOf: [{ type: "boolean" }, ...pipedInto.anyOf!] } },
-  check: (raw) => typeof raw.piped === "boolean" ? [] : checkCommandNames("piped", raw.piped),
+  check: (raw) => checkCommandNames("piped", raw),
   compile({ piped: wanted }) {
     const readers = typeof wanted === "boolean" ? undefined : commandNames(wanted);
     return {
       text: readers ? `piped into ${listed(wanted).join(" or ")}` : wanted ? "piped" : "not piped",
-      field: "command",
       test: ({ command }) =>
         command !== undefined &&
         (readers
@@ -63,7 +61,6 @@ export const background: Key<{ background: boolean }> = {
   fields: { background: flag("Whether the command is started with &.") },
   compile: ({ background: wanted }) => ({
     text: wanted ? "in the background" : "in the foreground",
-    field: "command",
     test: ({ command }) => command !== undefined && (command.around.isBackground === true) === wanted,
   }),
 };

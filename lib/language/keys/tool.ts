@@ -1,7 +1,7 @@
 import { error } from "../../base/problems.ts";
 import { isAmong } from "../../matcher/tools.ts";
+import { CALL_HOOKS } from "../actions.ts";
 import { text } from "../fields.ts";
-import { CALL_HOOKS } from "../hooks.ts";
 import type { Key } from "../key.ts";
 
 export function splitTools(names: readonly string[]): string[] {

@@ -1,5 +1,5 @@
 /** Turns the entries of a recorded Pi session back into events. Entries are untrusted JSON. */
-import { wasCutOff } from "../../language/hooks.ts";
+import { wasCutOff } from "../../language/actions.ts";
 import type { CallRecord } from "../../language/past.ts";
 import type { RecordedEvent } from "../../lifecycle/engine.ts";
 import { BLOCKED, INTERRUPTED } from "../../lifecycle/messages.ts";

@@ -12,8 +12,8 @@ import type {
   TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
 import { remembered } from "../../base/values.ts";
+import { wasCutOff } from "../../language/actions.ts";
 import type { Verdict } from "../../language/events.ts";
-import { wasCutOff } from "../../language/hooks.ts";
 import type { HostFacts } from "../../lifecycle/engine.ts";
 import { correction, INTERRUPTED } from "../../lifecycle/messages.ts";
 import type { ArgumentWatch } from "../../lifecycle/open_reply.ts";

@@ -6,7 +6,7 @@ import type {
   SessionShutdownEvent,
   TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
-import { wasCutOff } from "../../language/hooks.ts";
+import { wasCutOff } from "../../language/actions.ts";
 import type { Session } from "../session.ts";
 import { summaryOf } from "../ui/cards.ts";
 import { toStderr } from "../ui/output.ts";

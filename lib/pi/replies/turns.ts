@@ -3,7 +3,7 @@
  * reply, and strict chat templates refuse both. Only the request changes: the session keeps each message apart.
  */
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { wasCutOff } from "../../language/hooks.ts";
+import { wasCutOff } from "../../language/actions.ts";
 import { advice } from "../../lifecycle/messages.ts";
 import { textOf } from "../formats/recording.ts";
 import { isFiringRecord, isOwnMessage, type MessageDetails, wasCutByRule } from "../formats/records.ts";

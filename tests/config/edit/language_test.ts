@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { manageRules } from "../../../lib/authoring/edit/manage.ts";
-import { ACTION_NAMES } from "../../../lib/language/actions.ts";
-import { HOOK_NAMES } from "../../../lib/language/hooks.ts";
+import { ACTION_NAMES, HOOK_NAMES } from "../../../lib/language/actions.ts";
 import { KEYS } from "../../../lib/language/keys/mod.ts";
 import { actionOn, GLOBAL, guard, note, PROJECT, sandbox } from "../helpers.ts";
 

@@ -1,17 +1,14 @@
 /** The builtins with which a `redact` rule finds what no one regex can. */
 import { RANKS, type Test, Unknown } from "../../condition.ts";
-import type { Key } from "../../key.ts";
+import { type Key, ON_EVENT } from "../../key.ts";
 import { namedSecretsIn } from "./named.ts";
 
 function finding(name: string, summary: string, finds: NonNullable<Test["finds"]>): Key {
   return {
+    ...ON_EVENT,
     name,
     summary,
-    fields: {},
-    about: "event",
-    trust: "unasked",
     hooks: ["tool_result"],
-    inHistory: "never",
     roles: ["secrets"],
     compile: () => ({
       text: name,

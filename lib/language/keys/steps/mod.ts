@@ -1,17 +1,18 @@
 /** `needs` and `after`: steps that must come first, as in "after a change to Go code, `make lint` has to pass". */
-import { entriesOf } from "../../../base/problems.ts";
-import { distinctBy, groupBy, listed } from "../../../base/values.ts";
+import { entriesOf, type JsonPath } from "../../../base/problems.ts";
+import { distinctBy, groupBy, isObject, listed } from "../../../base/values.ts";
 import { merged } from "../../../matcher/files/glob_names.ts";
 import { filesTakenBy, isCommit } from "../../commits.ts";
 import { type Context, RANKS, Unknown } from "../../condition.ts";
 import { BOUNDED, CONDITION, oneOrMore } from "../../fields.ts";
-import type { Key, Scope } from "../../key.ts";
+import { inHistory, type Key, ON_SITUATION } from "../../key.ts";
 import { Binder, distinctValues } from "../../names.ts";
 import { callsNaming } from "../../past.ts";
-import { ENTRY_SPAN, type Recall, treeOf } from "../../recall.ts";
+import type { RawCondition } from "../../raw.ts";
+import { ENTRY_SPAN, Recall, treeOf } from "../../recall.ts";
 import { any, hasRole } from "../../tree.ts";
-import { evidenceOf, LOOKS_BACK, mayBeOneTree, recallOf } from "../earlier.ts";
-import { checkCommandName } from "../runs.ts";
+import { evidenceOf, mayBeOneTree } from "../earlier.ts";
+import { checkCommandNames } from "../runs.ts";
 import { BEFORE_THE_SESSION, type Cause, type Entry, type Occasion, Step } from "./step.ts";
 
 const MOST_TOLD = 10;
@@ -60,8 +61,13 @@ function detailOf(missing: readonly (readonly [Step, Cause])[], at: Context, roo
   ).join("\n");
 }
 
+/** The conditions of `after`, where a string is a glob on written files. */
+export function triggersOf(raw: RawCondition): { raw: RawCondition; path: JsonPath }[] {
+  return entriesOf(raw, "after").map(([each, path]) => ({ raw: isObject(each) ? each : { writes: each }, path }));
+}
+
 export const needs: Key<{ needs: Entry | readonly Entry[]; after?: Entry | readonly Entry[] }> = {
-  ...LOOKS_BACK,
+  ...ON_SITUATION,
   name: "needs",
   roles: ["positional", "steps"],
   fields: {
@@ -82,25 +88,19 @@ export const needs: Key<{ needs: Entry | readonly Entry[]; after?: Entry | reado
       holds: "conditions",
     },
   },
-  *check(raw) {
-    for (const [step, path] of entriesOf<Entry>(raw, "needs")) {
-      if (typeof step === "string") yield* checkCommandName(path, step);
-    }
-  },
+  check: (raw) => checkCommandNames("needs", raw),
   compile(raw, scope) {
-    const inner = (path: Scope["path"], more: Partial<Scope>): Scope => (
-      { ...scope, path: [...scope.path, ...path], inHistory: true, inExcept: false, ...more }
-    );
-    const triggers = entriesOf<Entry>(raw, "after")
-      .map(([each, path]) => ({ raw: typeof each === "string" ? { writes: each } : each, path }));
+    const triggers = triggersOf(raw);
     const [ofRule, ofAfter] = [[scope.rule], triggers.map(({ raw }) => raw)]
       .map((conditions) => new Binder(conditions, scope.fields, scope.root));
     const steps = entriesOf<Entry>(raw, "needs").map(([each, path]) =>
-      new Step(each, [...ofRule.names, ...ofAfter.names], inner(path, { isNegated: !scope.isNegated, rule: {} }))
+      new Step(each, [...ofRule.names, ...ofAfter.names], { ...inHistory(scope, path, !scope.isNegated), rule: {} })
     );
     const ways = steps.flatMap((step) => step.ways);
-    const trigger = any(triggers.map(({ raw, path }) => scope.compile(raw, inner(path, {}))));
-    const after = raw.after === undefined ? undefined : recallOf(trigger, ["after", raw.after], scope, 1, ofAfter);
+    const trigger = any(triggers.map(({ raw, path }) => scope.compile(raw, inHistory(scope, path, scope.isNegated))));
+    const after = raw.after === undefined
+      ? undefined
+      : new Recall(trigger, ["after", raw.after], scope, { wanted: 1, binder: ofAfter });
     const [written, since] = [steps.map((step) => step.text).join(" and "), after ? ` after (${trigger.text})` : ""];
     return {
       text: `a step is missing of ${written}${since}`,

@@ -7,9 +7,9 @@ import type { Condition, Context } from "../../condition.ts";
 import type { Scope } from "../../key.ts";
 import { filledIn, withValues } from "../../names.ts";
 import { objectsIn, type RawCondition } from "../../raw.ts";
-import type { Recall, TimedSighting } from "../../recall.ts";
+import { Recall, type TimedSighting } from "../../recall.ts";
 import { hasRole, isAbout } from "../../tree.ts";
-import { mayBeOneTree, recallOf } from "../earlier.ts";
+import { mayBeOneTree } from "../earlier.ts";
 
 /** An item of `needs` or `after`. */
 export type Entry = string | RawCondition;
@@ -67,7 +67,7 @@ class Way {
     this.isWrite = !this.#mustFollow && isAbout(plain, "file") && !hasRole(plain, "reads");
     this.text = plain.text;
     const source = this.#mustPass ? { ...withoutDryRuns(wide), passed: true } : wide;
-    this.recall = recallOf(scope.compile(source, scope), source, scope);
+    this.recall = new Recall(scope.compile(source, scope), source, scope);
   }
 
   isDone({ moment, tree, values = {} }: Cause, { at, start, commit }: Occasion): boolean | undefined {
@@ -94,7 +94,8 @@ class Way {
   #recallFor(values: Values): Recall {
     if (this.#names.length === 0) return this.recall;
     const key = JSON.stringify(this.#names.map((name) => values[name]));
-    return remembered(this.#narrowed, key, () => this.recall.narrowedTo(this.#conditionFor(values)));
+    const narrow = (): Recall => new Recall(this.#conditionFor(values), undefined, this.#scope, { wider: this.recall });
+    return remembered(this.#narrowed, key, narrow);
   }
 
   /** Without the exit status, which the recorded condition has. */

@@ -5,7 +5,7 @@ import { linesOf } from "../../../matcher/files/change.ts";
 import type { ChangedFile } from "../../../matcher/files/changes.ts";
 import type { Context } from "../../condition.ts";
 import type { Key } from "../../key.ts";
-import { callsNaming } from "../../past.ts";
+import { callsWriting } from "../../past.ts";
 import { ON_FILE } from "../paths.ts";
 import { consentIn } from "./consent.ts";
 
@@ -36,11 +36,10 @@ export const agentsFile: Key = {
     test(at) {
       const { call, file, past } = at;
       if (!file || !call) return false;
-      const isWrittenHere = call!.changes.writesTo(file.real).some(({ order }) => order < file.order);
-      const writers = [...callsNaming(past.entries, file.path).map((entry) => entry.versions()[0])]
-        .filter((each) => each.changes.writesTo(file.real).length > 0).concat(isWrittenHere ? call! : []);
+      const isWrittenHere = call.changes.writesTo(file.real).some(({ order }) => order < file.order);
+      const writers = callsWriting(past.entries, file.path, file.real).concat(isWrittenHere ? call : []);
       const isJoined = file.command?.program === "cat" &&
-        call!.changes.files.some(({ writes, command, path }) =>
+        call.changes.files.some(({ writes, command, path }) =>
           writes && command === file.command && !path.startsWith("/dev/")
         );
       return writers.length > 0 &&

@@ -6,6 +6,7 @@ import { escaped } from "../../../base/phrases.ts";
 import { remembered } from "../../../base/values.ts";
 import { nearestAmong } from "../../../matcher/files/paths.ts";
 import { isListed, type Lists } from "../../lists.ts";
+import type { Past } from "../../past.ts";
 
 const HAN = /\p{sc=Han}/u;
 const SENTENCE_END = /[!?;。！？；]|\.(?=\s|$)|\n(?!\s*[-*] )/;
@@ -112,11 +113,7 @@ export function consentIn(messages: readonly (string | undefined)[], lists: List
 }
 
 /** Giving up a folder gives up what is in it. The project's own name is no such folder. */
-export function isGivenUpBy(
-  messages: readonly (string | undefined)[],
-  lists: Lists,
-  project: string,
-): (path: string) => boolean {
+export function isGivenUpBy(messages: Past["prompts"], lists: Lists, project: string): (path: string) => boolean {
   const isNamed = consentIn(messages, lists);
   const holdsProject = (folder: string): boolean => `${project}/`.startsWith(folder.replace(/\/?$/, "/"));
   return (path) => nearestAmong({ has: (each) => !holdsProject(each) && isNamed(each) }, path) !== undefined;

@@ -25,8 +25,6 @@ export interface Removal {
   readonly place: "vital" | "unset" | "whole" | "built" | "inside" | "outside" | "replaced";
   /** A wildcard whose search was cut short, so that git's list of files must be searched for it. */
   readonly unsearched?: string;
-  /** The project's root. */
-  readonly project: string;
 }
 
 export interface GitDiscard {
@@ -52,48 +50,36 @@ const GIT_LITTER = /\.lock$|(?:^|\/)\.?(?:\w+_(?:EDIT)?MSG|gc\.log|gc\.pid)(?:\.
 /** These keep what they remove, or refuse to lose anything. */
 const KEEPING = ["mv", "trash", "rmdir", "git"];
 
-class Places {
-  readonly project: string;
-  readonly #paths: Paths;
+function isTemporary(path: string, paths: Paths): boolean {
+  const isInside = (folder: string): boolean => folder !== "/" && paths.within(folder, path) !== undefined;
+  const own = paths.real(paths.fromShell("$TMPDIR", ""));
+  const holdsOurs = [paths.project, paths.real(paths.home)].some((folder) => paths.within(path, folder));
+  const isOwn = isInside(own) && path !== own;
+  // The home counts only where it is itself in a temporary folder, since `$TMPDIR` may lie in it.
+  const home = paths.real(paths.home);
+  const isInHome = isInside(home) && !(isOwn && paths.within(home, own)) && !/\/AppData\//i.test(path);
+  return (isOwn || TEMPORARY.test(path)) && !holdsOurs && !isInside(paths.project) && !isInHome;
+}
 
-  constructor(paths: Paths) {
-    this.#paths = paths;
-    this.project = paths.real(paths.root(paths.place.project));
+/** Undefined where nothing can be lost. */
+function placeOf(file: TouchedFile, path: string, paths: Paths): Removal["place"] | undefined {
+  const { value, startsUnset, isGlob } = file.word;
+  if (paths.isUnknown(value)) return startsUnset && /^\$(?:\w+|\{\w+\})\//.test(value) ? "unset" : undefined;
+  if (file.floats && file.floats.below === undefined) return undefined;
+  if (paths.within(path, paths.project) !== undefined) return "vital";
+  if (isTemporary(path, paths)) return undefined;
+  const inside = paths.within(paths.project, path);
+  // With no project of its own, only what is named from the working directory can be its build output.
+  const isRelative = !/^[/~$]|^\.\./.test(value) &&
+    file.command!.around.directories.every((each) => !/^[/~$]|^\.\./.test(each));
+  if (inside === undefined || (paths.project === "/" && !isRelative)) return "outside";
+  const [first, ...rest] = inside.split("/");
+  if (first === ".git" || (isGlob && rest.length === 0 && nameMatcher(first)(".git"))) {
+    return GIT_LITTER.test(inside) ? undefined : "vital";
   }
-
-  isTemporary(path: string): boolean {
-    const paths = this.#paths;
-    const isInside = (folder: string): boolean => folder !== "/" && paths.within(folder, path) !== undefined;
-    const own = paths.real(paths.fromShell("$TMPDIR", ""));
-    const holdsOurs = [this.project, paths.real(paths.home)].some((folder) => paths.within(path, folder));
-    const isOwn = isInside(own) && path !== own;
-    // The home counts only where it is itself in a temporary folder, since `$TMPDIR` may lie in it.
-    const home = paths.real(paths.home);
-    const isInHome = isInside(home) && !(isOwn && paths.within(home, own)) && !/\/AppData\//i.test(path);
-    return (isOwn || TEMPORARY.test(path)) && !holdsOurs && !isInside(this.project) && !isInHome;
-  }
-
-  /** Undefined where nothing can be lost. */
-  of(file: TouchedFile, path: string): Removal["place"] | undefined {
-    const paths = this.#paths;
-    const { value, startsUnset, isGlob } = file.word;
-    if (paths.isUnknown(value)) return startsUnset && /^\$(?:\w+|\{\w+\})\//.test(value) ? "unset" : undefined;
-    if (file.floats && file.floats.below === undefined) return undefined;
-    if (paths.within(path, this.project) !== undefined) return "vital";
-    if (this.isTemporary(path)) return undefined;
-    const inside = paths.within(this.project, path);
-    // With no project of its own, only what is named from the working directory can be its build output.
-    const isRelative = !/^[/~$]|^\.\./.test(value) &&
-      file.command!.around.directories.every((each) => !/^[/~$]|^\.\./.test(each));
-    if (inside === undefined || (this.project === "/" && !isRelative)) return "outside";
-    const [first, ...rest] = inside.split("/");
-    if (first === ".git" || (isGlob && rest.length === 0 && nameMatcher(first)(".git"))) {
-      return GIT_LITTER.test(inside) ? undefined : "vital";
-    }
-    if (inside.split("/").some((name) => paths.place.isBuildOutput?.(name))) return "built";
-    if (this.project !== "/" && this.project === paths.real(paths.home)) return "outside";
-    return isGlob && /^\*+$/.test(inside) ? "whole" : "inside";
-  }
+  if (inside.split("/").some((name) => paths.place.isBuildOutput?.(name))) return "built";
+  if (paths.project !== "/" && paths.project === paths.real(paths.home)) return "outside";
+  return isGlob && /^\*+$/.test(inside) ? "whole" : "inside";
 }
 
 function scopeOf(command: Command, paths: Paths): Omit<GitDiscard, "kind" | "command" | "directory"> | undefined {
@@ -154,7 +140,7 @@ function scopeOf(command: Command, paths: Paths): Omit<GitDiscard, "kind" | "com
   }
 }
 
-function gitDiscards(command: Command, earlier: readonly Command[], paths: Paths, places: Places): GitDiscard[] {
+function gitDiscards(command: Command, earlier: readonly Command[], paths: Paths): GitDiscard[] {
   const found = scopeOf(command, paths);
   if (!found) return [];
   const takesUntracked = found.scope !== "tracked" && found.scope !== "unstaged";
@@ -195,19 +181,15 @@ function gitDiscards(command: Command, earlier: readonly Command[], paths: Paths
     const directory = isUnforeseen || paths.isUnknown(folder) ? undefined : paths.real(paths.fromShell(".", folder));
     // A work tree beside the project is part of it, even where both lie in a temporary folder.
     const isBeside = isWorktree && folder.startsWith("..");
-    if (directory !== undefined && !isBeside && places.isTemporary(directory)) return [];
+    if (directory !== undefined && !isBeside && isTemporary(directory, paths)) return [];
     const takesNested = found.takesNested ??
       (/^(?:submodule|rm|worktree)$/.test(gitSubcommand(command)!) || command.has("--recurse-submodules"));
     return { ...found, kind: "git", command, directory, scope, pathspecs, takesNested };
   });
 }
 
-const byCommand = (call: Call): Map<Command, Discard[]> => groupBy(discardsOf(call), ({ command }) => command);
-
 /** By the command that would throw them away. */
-export function discardsIn(call: Call): ReadonlyMap<Command, readonly Discard[]> {
-  return call.derived(byCommand);
-}
+export const discardsIn = (call: Call): Map<Command, Discard[]> => groupBy(discardsOf(call), ({ command }) => command);
 
 function discardsOf({ shell, changes: { files }, paths }: Call): Discard[] {
   const takesRepository = ({ command, path }: TouchedFile): boolean =>
@@ -217,22 +199,21 @@ function discardsOf({ shell, changes: { files }, paths }: Call): Discard[] {
   );
   const gits = shell!.named("git").filter(({ around }) => !around.isBehindRunner);
   if (removed.length === 0 && !gits.some((command) => scopeOf(command, paths))) return [];
-  const places = new Places(paths);
   const expanded = new Set(removed.filter(({ path }) => !/[*?[]/.test(path)).map(({ word }) => word));
   const removals = removed.flatMap((file): Removal[] => {
     // A link is removed itself, unless a slash follows it.
     const path = file.word.value.endsWith("/")
       ? file.real
       : posix.join(paths.real(posix.dirname(file.path)), posix.basename(file.path));
-    const place = places.of(file, path);
+    const place = placeOf(file, path, paths);
     const { value: written, isGlob = false } = file.word;
     // The files that a wildcard has found speak for it.
     const isSpokenFor = isGlob && place === "outside" && /[*?[]/.test(path) && expanded.has(file.word);
     const { command, unsearched } = file;
     return place && (!isSpokenFor || unsearched)
-      ? [{ kind: "removal", command: command!, path, written, place, unsearched, project: places.project }]
+      ? [{ kind: "removal", command: command!, path, written, place, unsearched }]
       : [];
   });
   const before = (index: number): Command[] => gits.slice(Math.max(0, index - 64), index);
-  return [...removals, ...gits.flatMap((command, index) => gitDiscards(command, before(index), paths, places))];
+  return [...removals, ...gits.flatMap((command, index) => gitDiscards(command, before(index), paths))];
 }

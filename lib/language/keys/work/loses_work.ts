@@ -7,7 +7,7 @@ import { type Context, RANKS, Unknown } from "../../condition.ts";
 import { ask } from "../../evaluate.ts";
 import type { Key } from "../../key.ts";
 import type { GitState, Losses } from "../../needs.ts";
-import { callsNaming } from "../../past.ts";
+import { callsNaming, callsWriting } from "../../past.ts";
 import { shownPath } from "../paths.ts";
 import { ON_COMMAND } from "../runs.ts";
 import { isGivenUpBy } from "./consent.ts";
@@ -49,23 +49,18 @@ function byPlace(discard: Discard, at: Context): string[] {
 }
 
 /** Stated facts say only whether there are changes, and not in which files. */
-function byFacts(
-  { scope, pathspecs, directory }: GitDiscard,
-  git: GitState,
-  { call, past }: Context,
-): string[] {
+function byFacts({ scope, pathspecs, directory }: GitDiscard, git: GitState, { call, past }: Context): string[] {
   if (scope === "ignored") return [];
   const isAtRisk = (git.dirty && scope !== "untracked" && scope !== "loose") ||
     (git.untracked && scope !== "tracked" && scope !== "unstaged");
   const paths = pathspecs.map((each) => call!.paths.fromShell(each, directory ?? ""));
-  const isWritten = (path: string): boolean =>
-    callsNaming(past.entries, path).some((entry) => entry.versions()[0].changes.writesTo(path).length > 0);
-  return !isAtRisk ? [] : paths.length === 0 ? [UNNAMED] : paths.filter((path) => !isWritten(path));
+  const unwritten = (path: string): boolean => callsWriting(past.entries, path).length === 0;
+  return !isAtRisk ? [] : paths.length === 0 ? [UNNAMED] : paths.filter(unwritten);
 }
 
 /** Git names the files. Where it cannot be asked, as in the library, what is stated about it may still tell. */
-function lossesOf(discards: readonly Discard[], project: string, at: Context): Losses | Unknown {
-  const query = { discards, project, lists: at.lists };
+function lossesOf(discards: readonly Discard[], at: Context): Losses | Unknown {
+  const query = { discards, project: at.call!.paths.project, lists: at.lists };
   const losses = ask("losses", query, discards.map(({ command: _, ...what }) => what), at);
   if (!(losses instanceof Unknown) || losses.need) return losses;
   const git = ask("git", undefined, "", at);
@@ -78,10 +73,8 @@ function lossesOf(discards: readonly Discard[], project: string, at: Context): L
 const isSure = (discard: Discard): boolean =>
   discard.kind === "git" ? discard.directory === undefined : discard.place === "vital" || discard.place === "unset";
 
-export const projectRootOf = ({ paths }: Call): string => paths.real(paths.root(paths.place.project));
-
 export function isGivenUpIn({ past, lists, call }: Context): (path: string) => boolean {
-  return isGivenUpBy(past.prompts, lists, projectRootOf(call!));
+  return isGivenUpBy(past.prompts, lists, call!.paths.project);
 }
 
 /** @param fault Why git gave no answer. */
@@ -102,16 +95,15 @@ export const losesWork: Key = {
   roles: ["ownership", "changing stakes"],
   compile: (_, { root }) => ({
     text: "loses_work",
-    field: "command",
     test(at) {
       const { call, command } = at;
-      const own = command ? discardsIn(call!).get(command) ?? [] : [];
+      const own = command ? call!.derived(discardsIn).get(command) ?? [] : [];
       if (own.length === 0) return false;
       const isNamed = isGivenUpIn(at);
       const discards = own.filter((each) => each.kind === "git" || !isNamed(each.path));
       if (discards.length === 0) return false;
       const open = discards.filter((each) => !isSure(each));
-      const answer = open.length > 0 ? lossesOf(open, projectRootOf(call!), at) : { files: [] };
+      const answer = open.length > 0 ? lossesOf(open, at) : { files: [] };
       if (answer instanceof Unknown && answer.need) return answer;
       const found = [
         ...discards.filter(isSure).flatMap((each) => byPlace(each, at)),

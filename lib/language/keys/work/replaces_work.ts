@@ -10,7 +10,7 @@ import type { Key } from "../../key.ts";
 import { callsNaming } from "../../past.ts";
 import { ON_FILE, shownPath } from "../paths.ts";
 import type { Removal } from "./discards.ts";
-import { isGivenUpIn, projectRootOf, stakeOf } from "./loses_work.ts";
+import { isGivenUpIn, stakeOf } from "./loses_work.ts";
 
 const COPIERS = ["cp", "mv", "install", "rsync"];
 const KEEPING_FLAGS = ["-n", "--no-clobber", "-i", "--interactive", "-b", "--backup", "--ignore-existing"];
@@ -29,19 +29,14 @@ function isCarriedOn({ real, order }: TouchedFile, { changes: { files } }: Call)
   return files.some((file) => file.real === real && file.order < order && (file.removes || writesAt(file.order)));
 }
 
-const replacedBy = (call: Call): Map<string, Removal> => call.derived(replacementsIn);
-
 function replacementsIn(call: Call): Map<string, Removal> {
   const files = call.changes.files.filter((file) =>
     isReplacement(file, call) && !isCarriedOn(file, call) &&
     workTreeOf(posix.dirname(file.real), call.paths).isProjects
   );
-  const project = projectRootOf(call);
-  return new Map(
-    files.map((
-      { real: path, command, word },
-    ) => [path, { kind: "removal", command: command!, path, written: word.value, place: "replaced", project }]),
-  );
+  return new Map(files.map(({ real: path, command, word }) => {
+    return [path, { kind: "removal", command: command!, path, written: word.value, place: "replaced" }];
+  }));
 }
 
 const contentLines = (text: string): string[] => linesOf(text).map((line) => line.trim()).filter(Boolean);
@@ -65,11 +60,8 @@ function hasSeen(text: string, path: string, { past }: Context): boolean {
   // Pi ends a part of a long file with a line in brackets.
   const isStale = last?.tool === "read" &&
     contentLines(last.text ?? "").some((line) => !lines.has(line) && line[0] !== "[");
-  const shown = new Set(
-    reads.flatMap((entry) => contentLines(entry.text ?? "")).flatMap((
-      line,
-    ) => [line, line.replace(/^\d+[\t:]\s*/, "")]),
-  );
+  const printed = reads.flatMap((entry) => contentLines(entry.text ?? ""));
+  const shown = new Set([...printed, ...printed.map((line) => line.replace(/^\d+[\t:]\s*/, ""))]);
   return !isStale && [...lines].every((line) => shown.has(line));
 }
 
@@ -86,7 +78,8 @@ export const replacesWork: Key = {
     field: "path",
     test(at) {
       const [call, file] = [at.call!, at.file as TouchedFile | undefined];
-      if (!file || file.content || !replacedBy(call).has(file.real) || isGivenUpIn(at)(file.real)) return false;
+      const replaced = call.derived(replacementsIn);
+      if (!file || file.content || !replaced.has(file.real) || isGivenUpIn(at)(file.real)) return false;
       const text = call.paths.disk!.read?.(file.real);
       const isKept = (old: string | undefined): boolean => {
         if (old === undefined) return false;
@@ -94,9 +87,9 @@ export const replacesWork: Key = {
         return newTextsOf(file, call).some((each) => keeps(new Set(contentLines(each)))) || hasSeen(old, file.real, at);
       };
       if (isKept(text)) return false;
-      const discards = [...replacedBy(call).values()];
-      const query = { discards, project: projectRootOf(call), lists: at.lists };
-      let answer = ask("losses", query, ["replaced", ...replacedBy(call).keys()], at);
+      const discards = [...replaced.values()];
+      const query = { discards, project: call.paths.project, lists: at.lists };
+      let answer = ask("losses", query, ["replaced", ...replaced.keys()], at);
       if (answer instanceof Unknown && !answer.need) {
         // Where git cannot be asked, only a scenario's word that there are changes tells that the file is the user's.
         const git = ask("git", undefined, "", at);
@@ -104,7 +97,7 @@ export const replacesWork: Key = {
         answer = { files: discards.map(({ path }) => git.dirty || git.untracked ? [path] : []) };
       }
       if (answer instanceof Unknown) return answer;
-      const isLost = answer.files[discards.indexOf(replacedBy(call).get(file.real)!)]?.length;
+      const isLost = answer.files[discards.indexOf(replaced.get(file.real)!)]?.length;
       if (!isLost || isKept(answer.usersTexts?.[file.real])) return false;
       const path = shownPath(at, file.path, root);
       return { text: path, rank: RANKS.path, detail: stakeOf([path], answer.fault) };
