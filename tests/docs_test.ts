@@ -33,7 +33,7 @@ Deno.test("every rule example in the docs passes the checker and its own example
     const results = (await Promise.all(layer.entries.map(run))).flat();
     if (page === "docs/recipes.md") assert.equal(new Set(results.map(({ expected }) => expected)).size, 2, text);
     assert.deepEqual(
-      [...diagnostics, ...await audit([layer], config, PLACE), ...results.filter(({ failure }) => failure)],
+      [...diagnostics, ...await audit({ layers: [layer], config }, PLACE), ...results.filter(({ failure }) => failure)],
       [],
       text,
     );

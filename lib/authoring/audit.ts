@@ -5,14 +5,15 @@ import { type Problem, under, warning } from "../base/problems.ts";
 import { type JsonObject, listed } from "../base/values.ts";
 import { firstProblems, type SpannedDiagnostic } from "../config/diagnostics.ts";
 import type { Layer, RuleEntry } from "../config/load/layer.ts";
+import type { Loaded } from "../config/load/loader.ts";
 import { asWritten } from "../config/spellings.ts";
 import { syntaxFaults } from "../facts/syntax.ts";
-import type { Facts } from "../language/events.ts";
 import { isListed } from "../language/lists.ts";
 import { isScenario } from "../language/raw.ts";
-import type { Config, Rule } from "../language/rule.ts";
+import type { Rule } from "../language/rule.ts";
 import { allTestsIn } from "../language/tree.ts";
-import { type Disk, Paths } from "../matcher/files/paths.ts";
+import { localDisk } from "../matcher/files/disk.ts";
+import { Paths, type Place } from "../matcher/files/paths.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
 import { descendants, isAtom, minLength, type RegexNode } from "../matcher/regex/syntax.ts";
 import { isTestable, overtakerOf } from "./examples/examples.ts";
@@ -96,18 +97,9 @@ function missingFolders(rule: Rule, paths: Paths): Problem[] {
   );
 }
 
-/**
- * @param config What the layers merge to.
- * @param disk With it, globs are held against the project's folders.
- */
-export async function audit(
-  layers: readonly Layer[],
-  config: Config,
-  place: Facts,
-  disk?: Disk,
-): Promise<SpannedDiagnostic[]> {
+export async function audit({ layers, config }: Loaded, place: Place): Promise<SpannedDiagnostic[]> {
   const isBuildOutput = (name: string): boolean => isListed(config.lists.buildOutput, name);
-  const paths = disk && new Paths({ cwd: place.cwd!, home: place.home!, disk, isBuildOutput });
+  const paths = new Paths({ ...place, disk: localDisk, isBuildOutput });
   // Merging may rename or change a rule, and keeps what it was compiled from.
   const running = new Map(config.rules.map((rule) => [rule.raw, rule]));
   const lastHolders = new Map(
@@ -123,7 +115,7 @@ export async function audit(
     const other = running.size <= MOST_RULES_PLAYED && await overtakerOf(running.get(rule.raw)!, config, place);
     const message = `on its own examples this never gets to ${rule.action}, as "${other}" acts first; narrow that rule`;
     // A personal file serves many projects, so its globs need not fit this one.
-    const missing = paths && layer.project !== undefined ? missingFolders(running.get(rule.raw)!, paths) : [];
+    const missing = layer.project !== undefined ? missingFolders(running.get(rule.raw)!, paths) : [];
     return [...other ? [warning(["name"], message)] : [], ...firstProblems(auditRule(rule)), ...missing];
   }
 

@@ -62,13 +62,20 @@ export function counted(amount: number, noun: string, plural = `${noun}s`): stri
   return `${figure(amount)} ${amount === 1 ? noun : plural}`;
 }
 
+/** The first few lines, and then how many more there are. */
+export function firstFew(lines: readonly string[], most: number, more = "more."): string[] {
+  return lines.length > most ? [...lines.slice(0, most), `…and ${figure(lines.length - most)} ${more}`] : [...lines];
+}
+
+/** The `source` of a preset's rules. */
+export const presetSource = (name: string): string => `preset ${name}`;
+
 /** "3 min ago", for an ISO time. */
 export function ago(time: string): string {
   const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
   if (minutes < 60) return minutes < 1 ? "just now" : `${minutes} min ago`;
-  return `${
-    minutes < 2880 ? counted(Math.floor(minutes / 60), "hour") : counted(Math.floor(minutes / 1440), "day")
-  } ago`;
+  const [size, unit] = minutes < 2880 ? [60, "hour"] : [1440, "day"];
+  return `${counted(Math.floor(minutes / size), unit)} ago`;
 }
 
 /** Control characters, and the marks that reorder a line, except for tab and newline. */
@@ -81,6 +88,9 @@ export function printable(text: string): string {
     return code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, "0")}`;
   });
 }
+
+/** A character as JSON would spell it, as in `\u001b`. */
+export const asEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** A regex that matches this text. */
 export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

@@ -1,30 +1,28 @@
 import { sep } from "node:path";
 import { audit } from "../authoring/audit.ts";
-import { clip, counted } from "../base/phrases.ts";
+import { clip, counted, presetSource } from "../base/phrases.ts";
 import { isError } from "../base/problems.ts";
 import { distinctBy } from "../base/values.ts";
 import type { SpannedDiagnostic } from "../config/diagnostics.ts";
 import { FORMATS } from "../config/formats/table.ts";
 import { isSkipped } from "../config/load/layer.ts";
-import type { SearchedPlace } from "../config/load/loader.ts";
-import { presetSource } from "../config/preset_source.ts";
-import { localDisk } from "../matcher/files/disk.ts";
+import type { Loaded, SearchedPlace } from "../config/load/loader.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
-import { diagnosticJson, printFramed } from "./output/diagnostics.ts";
-import { type Piece, printTable, styled } from "./output/printer.ts";
-import { loadRules, type Rules, whatIsOff } from "./rules.ts";
+import { diagnosticJson, printFramed } from "./output/frame.ts";
+import { type Piece, printSection, printTable, styled } from "./output/printer.ts";
+import { loadRules, whatIsOff } from "./rules.ts";
 
-function inFileOrder(diagnostics: readonly SpannedDiagnostic[], { places }: Rules): SpannedDiagnostic[] {
+function inFileOrder(diagnostics: readonly SpannedDiagnostic[], { places }: Loaded): SpannedDiagnostic[] {
   const files = [...new Set([...places, ...diagnostics].map(({ file }) => file))];
   return diagnostics.toSorted((a, b) =>
     files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line || a.column - b.column
   );
 }
 
-const rulesFrom = (from: string, { config }: Rules): number =>
+const rulesFrom = (from: string, { config }: Loaded): number =>
   config.rules.filter(({ source }) => source === from).length;
 
-function statusOf({ file, status, layer, extendedBy }: SearchedPlace, rules: Rules, io: Invocation["io"]): Piece {
+function statusOf({ file, status, layer, extendedBy }: SearchedPlace, rules: Loaded, io: Invocation["io"]): Piece {
   if (status === "untrusted") return styled("yellow", "skipped: not trusted");
   if (!layer) return styled("dim", "not found");
   if (layer.isUnusable || file === rules.reanswerFault || rules.crowdedOut.includes(file)) {
@@ -39,23 +37,18 @@ function statusOf({ file, status, layer, extendedBy }: SearchedPlace, rules: Rul
 }
 
 /** The rules of files, and those of presets that a file has changed. */
-function printOrigins({ config, layers }: Rules, { out, io }: Invocation): void {
+function printOrigins({ config, layers }: Loaded, { out, io }: Invocation): void {
   const files = new Set(layers.map(({ file }) => file));
   const shown = (source: string): string => files.has(source) ? shownPath(source, io) : source;
   const rules = config.rules.filter(({ source, changedBy }) => files.has(source) || changedBy.length > 0);
-  if (rules.length === 0) return;
-  out.line(styled("bold", "Rules that files hold or change:"));
-  printTable(
-    out,
-    rules.map(({ name, action, source, changedBy }) => {
-      const changes = changedBy.length > 0 ? `, changed by ${[...new Set(changedBy)].map(shown).join(" and ")}` : "";
-      return [clip(name, 80), action, shown(source) + changes];
-    }),
-  );
-  out.line();
+  const rows = rules.map(({ name, action, source, changedBy }) => {
+    const changes = changedBy.length > 0 ? `, changed by ${[...new Set(changedBy)].map(shown).join(" and ")}` : "";
+    return [clip(name, 80), action, shown(source) + changes];
+  });
+  printSection(out, "Rules that files hold or change:", rows);
 }
 
-function printReport(rules: Rules, diagnostics: readonly SpannedDiagnostic[], invocation: Invocation): void {
+function printReport(rules: Loaded, diagnostics: readonly SpannedDiagnostic[], invocation: Invocation): void {
   const { out, io, flags } = invocation;
   const places = rules.places.filter(({ status, isNamed }) => flags.all || isNamed || status !== "absent");
   printFramed(out, diagnostics, rules.layers, io);
@@ -82,10 +75,7 @@ export async function check(invocation: Invocation): Promise<ExitCode> {
   const rules = await loadRules(invocation, invocation.operands);
   const { cwd, home } = invocation.io;
   // Two files may extend the same one.
-  const found = distinctBy(
-    await audit(rules.layers, rules.config, { cwd, home }, localDisk),
-    (each) => JSON.stringify(each),
-  );
+  const found = distinctBy(await audit(rules, { cwd, home }), (each) => JSON.stringify(each));
   const diagnostics = inFileOrder([...rules.diagnostics, ...found], rules);
   if (invocation.flags.json) {
     invocation.out.json({

@@ -1,25 +1,23 @@
 /** Holds a change in git to the rules, whoever made it. */
 import { posix } from "node:path";
-import { Failure, UserError } from "../base/failure.ts";
-import { counted, oneLine } from "../base/phrases.ts";
+import { UserError } from "../base/failure.ts";
+import { counted, oneLine, presetSource } from "../base/phrases.ts";
 import { distinctBy, remembered } from "../base/values.ts";
 import { ConfigLoader } from "../config/load/loader.ts";
 import { decodeRuleFile, MISSING, readRuleFile } from "../config/load/read.ts";
-import { presetSource } from "../config/preset_source.ts";
 import { PRESET_NAMES, presetRules } from "../config/presets.ts";
 import { SYNTAX_ANSWERS } from "../facts/answers.ts";
-import { changesBetween, uncommittedChanges } from "../facts/git/changes.ts";
+import { changesIn, differencesOf, uncommittedIn } from "../facts/git/changes.ts";
 import { bytesAt, filesAt, messagesIn, type Range, rangeOf } from "../facts/git/range.ts";
 import { localPlace, realPathOf, repositoryRoot } from "../facts/git/repository.ts";
 import { plays } from "../language/key.ts";
 import { rulesInForce } from "../language/rule.ts";
 import { type DiffFinding, judgeDiff } from "../lifecycle/diff.ts";
 import { drive } from "../lifecycle/driver.ts";
-import { fillReason } from "../lifecycle/messages.ts";
 import { hidden } from "../lifecycle/redaction.ts";
 import { changedFiles } from "../matcher/files/listed.ts";
 import type { ExitCode, Invocation } from "./invocation.ts";
-import { Frames } from "./output/frame.ts";
+import { Frames, printFinding } from "./output/frame.ts";
 import { type Printer, styled } from "./output/printer.ts";
 import { loadConfigToApply } from "./rules.ts";
 
@@ -54,19 +52,14 @@ function printFindings(out: Printer, rows: readonly Row[], hide: (text: string) 
     const place = commit
       ? `commit ${commit.id.slice(0, 10)}`
       : [file, position?.line, position?.column].filter(Boolean).join(":");
-    const reason = fillReason(rule.reason, { match: oneLine(match), count: 1, chars: 0 });
     const color = FAILING.includes(rule.action) ? "red" : "yellow";
-    out.line(styled("bold", `${place}: `), styled(color, oneLine(rule.name)), `: ${oneLine(reason, 300)}`);
+    printFinding(out, place, rule, match, color);
     const whole = textOf(finding);
     if (commit) out.line(`     | ${oneLine(hide(whole!).split("\n")[0])}`);
     // Placeholders would move the columns, so a file with a secret shows no line.
     else if (whole) {
-      remembered(frames, whole, () => hide(whole) === whole ? new Frames(whole) : undefined)?.print(
-        out,
-        position!,
-        text.length,
-        color,
-      );
+      const shown = remembered(frames, whole, () => hide(whole) === whole ? new Frames(whole) : undefined);
+      shown?.print(out, position!, text.length, color);
     }
     out.line();
   }
@@ -79,16 +72,19 @@ interface Row {
   readonly match: string;
 }
 
-async function judge(invocation: Invocation): Promise<ExitCode> {
+export async function diff(invocation: Invocation): Promise<ExitCode> {
+  if (invocation.operands.length + Number(invocation.flags.staged ?? false) > 1) {
+    throw new UserError("give --staged or one range, as in `pi-collie diff origin/main...HEAD`");
+  }
   const { operands: [written], flags, io, out, err } = invocation;
   const root = repositoryRoot(io.cwd);
   if (!root) throw new UserError("this folder is in no git repository");
   const range = written === undefined ? undefined : await rangeOf(root, written, GIT_SECONDS);
   const config = await loadConfigToApply(invocation, range && await loaderAtBase(root, range, invocation));
-  const listed =
-    await (range
-      ? changesBetween(root, range.start, range.end, GIT_SECONDS)
-      : uncommittedChanges(root, flags.staged ? "index" : "disk", GIT_SECONDS));
+  const differences = range
+    ? await differencesOf(root, range.start, range.end, GIT_SECONDS)
+    : await uncommittedIn(root, flags.staged ? "index" : "disk", GIT_SECONDS);
+  const listed = await changesIn(differences, GIT_SECONDS);
   const change = { files: changedFiles(listed), commits: range && await messagesIn(root, range, GIT_SECONDS) };
   const presets = flags.preset ? [] : PRESET_NAMES.map(presetSource);
   const rules = rulesInForce(config).filter(({ source }) => !presets.includes(source));
@@ -127,15 +123,4 @@ async function judge(invocation: Invocation): Promise<ExitCode> {
     out.line(styled(rows.length > 0 ? "yellow" : "green", `${counted(rows.length, "finding")} in ${judged}.`));
   }
   return rows.some(({ finding }) => FAILING.includes(finding.rule.action)) ? 1 : 0;
-}
-
-export async function diff(invocation: Invocation): Promise<ExitCode> {
-  if (invocation.operands.length + Number(invocation.flags.staged ?? false) > 1) {
-    throw new UserError("give --staged or one range, as in `pi-collie diff origin/main...HEAD`");
-  }
-  try {
-    return await judge(invocation);
-  } catch (thrown) {
-    throw thrown instanceof Failure ? new UserError(thrown.cause) : thrown;
-  }
 }

@@ -1,6 +1,6 @@
 import { UserError } from "../base/failure.ts";
 import { counted, oneLine } from "../base/phrases.ts";
-import { isObject } from "../base/values.ts";
+import { parsedObject } from "../base/values.ts";
 import { localAnswers } from "../facts/answers.ts";
 import { localPlace, realPathOf } from "../facts/git/repository.ts";
 import { projectOf } from "../facts/work/look.ts";
@@ -13,7 +13,7 @@ import { Call, readCall } from "../matcher/call.ts";
 import { localDisk } from "../matcher/files/disk.ts";
 import { asPiRuns, type CallData, isShellTool } from "../matcher/tools.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
-import { type Printer, printTable, styled } from "./output/printer.ts";
+import { printSection, printTable, styled } from "./output/printer.ts";
 import { loadConfigToApply } from "./rules.ts";
 
 type Explained =
@@ -41,13 +41,8 @@ function callFrom({ operands, flags: { tool, input } }: Invocation): CallData {
     return { tool: tool ?? "bash", input: { command: operands[0] } };
   }
   if (operands.length > 0) throw new UserError("give a shell command or --input, but not both");
-  let value: unknown;
-  try {
-    value = JSON.parse(input);
-  } catch {
-    // Refused below, like any other value that is no object.
-  }
-  if (!isObject(value)) throw new UserError(`\`--input\` must be a JSON object, as in '{"path": "a.txt"}'`);
+  const value = parsedObject(input);
+  if (!value) throw new UserError(`\`--input\` must be a JSON object, as in '{"path": "a.txt"}'`);
   if (tool === undefined && !("command" in value)) throw new UserError("say whose input this is, as in `--tool write`");
   return { tool: tool ?? "bash", input: value };
 }
@@ -59,13 +54,6 @@ function explainRules(rules: readonly Rule[], { outcomes, firings }: Verdict): E
     const { match, reason, detail, heldBack } = firings.find(({ rule }) => rule === name) ?? {};
     return { name, action, source, result, why, isNear, match, reason, detail, heldBack };
   });
-}
-
-function printSection(out: Printer, heading: string, rows: readonly (readonly string[])[]): void {
-  if (rows.length === 0) return;
-  out.line(styled("bold", heading));
-  printTable(out, rows);
-  out.line();
 }
 
 function printCall(call: Call, engine: Engine, { out, io }: Invocation): void {

@@ -1,6 +1,17 @@
 import { isAbsolute, relative, sep } from "node:path";
-import type { Io } from "./io.ts";
-import type { Printer } from "./output/printer.ts";
+import type { Printer, Sink } from "./output/printer.ts";
+
+/** All that a command takes from its process, so that tests can run it in theirs. */
+export interface Io {
+  readonly cwd: string;
+  readonly home: string;
+  readonly agentDir: string;
+  /** Where Pi was told to keep recordings, if not in its usual place. */
+  readonly sessionDir?: string;
+  readonly stdin: AsyncIterable<Uint8Array> & { readonly isTTY?: boolean };
+  readonly stdout: Sink;
+  readonly stderr: Sink;
+}
 
 export interface Flags {
   readonly config?: readonly string[];

@@ -2,14 +2,13 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { UserError } from "../base/failure.ts";
-import { counted, oneLine } from "../base/phrases.ts";
+import { counted } from "../base/phrases.ts";
+import { utf8In } from "../config/load/read.ts";
 import type { Config } from "../language/rule.ts";
 import { type Finding, lint } from "../lifecycle/lint.ts";
-import { fillReason } from "../lifecycle/messages.ts";
 import { unreadable } from "../pi/formats/settings.ts";
-import type { ExitCode, Invocation } from "./invocation.ts";
-import type { Io } from "./io.ts";
-import { Frames } from "./output/frame.ts";
+import type { ExitCode, Invocation, Io } from "./invocation.ts";
+import { Frames, printFinding } from "./output/frame.ts";
 import { type Printer, styled } from "./output/printer.ts";
 import { loadConfigToApply } from "./rules.ts";
 
@@ -23,25 +22,17 @@ async function readSource(operand: string, io: Io): Promise<LintedText> {
   const bytes = await (operand === "-" ? buffer(io.stdin) : readFile(resolve(io.cwd, operand))).catch((thrown) => {
     throw unreadable(file, thrown);
   });
-  try {
-    return { file, text: new TextDecoder("utf-8", { fatal: true }).decode(bytes) };
-  } catch (thrown) {
-    if (!(thrown instanceof TypeError)) throw unreadable(file, thrown);
-    throw new UserError(`${file}: the text is not valid UTF-8; save it with that encoding`);
-  }
+  const text = utf8In(bytes);
+  if (text === undefined) throw new UserError(`${file}: the text is not valid UTF-8; save it with that encoding`);
+  return { file, text };
 }
 
 function printFindings(out: Printer, { file, text }: LintedText, findings: readonly Finding[], config: Config): void {
   const frames = new Frames(text);
-  const reasons = new Map(config.rules.map(({ name, reason }) => [name, reason]));
+  const rules = new Map(config.rules.map((rule) => [rule.name, rule]));
   for (const finding of findings) {
     const { rule, match, line, column } = finding;
-    const reason = fillReason(reasons.get(rule)!, { match: oneLine(match), count: 1, chars: 0 });
-    out.line(
-      styled("bold", `${file}:${line}:${column}: `),
-      styled("yellow", oneLine(rule)),
-      `: ${oneLine(reason, 300)}`,
-    );
+    printFinding(out, `${file}:${line}:${column}`, rules.get(rule)!, match, "yellow");
     frames.print(out, finding, match.length, "yellow");
     out.line();
   }

@@ -5,10 +5,10 @@
  * @module
  */
 import { homedir } from "node:os";
-import process from "node:process";
 import { defaultAgentDir } from "../config/load/places.ts";
-import type { Sink } from "./io.ts";
+import type { Sink } from "./output/printer.ts";
 import { run } from "./run.ts";
+import process from "node:process";
 
 function sinkOf(stream: NodeJS.WriteStream): Sink {
   let isClosed = false;

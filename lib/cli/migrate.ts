@@ -6,12 +6,13 @@ import { isError } from "../base/problems.ts";
 import { migrate, type Migration } from "../config/formats/migrate.ts";
 import { FORMATS } from "../config/formats/table.ts";
 import type { Layer } from "../config/load/layer.ts";
+import type { Loaded } from "../config/load/loader.ts";
 import { parseLayer } from "../config/load/parse.ts";
 import { resolveFrom } from "../config/load/places.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
 import { createFile, schemaFor, scopeOf, usualFile, whenPiReads } from "./new_file.ts";
 import { styled } from "./output/printer.ts";
-import { loadRules, reportSkipped, type Rules } from "./rules.ts";
+import { loadRules, reportSkipped } from "./rules.ts";
 
 interface Job {
   readonly file: string;
@@ -28,9 +29,9 @@ type Result =
 
 const isOlder = ({ format }: Layer): boolean => FORMATS[format].owner !== undefined;
 
-const layersOf = (places: Rules["places"]): Layer[] => places.flatMap(({ layer }) => layer ?? []);
+const layersOf = (places: Loaded["places"]): Layer[] => places.flatMap(({ layer }) => layer ?? []);
 
-function jobsFor({ places }: Rules, { flags: { output }, io }: Invocation): Job[] {
+function jobsFor({ places }: Loaded, { flags: { output }, io }: Invocation): Job[] {
   // What a file extends stays where it is.
   const own = places.filter(({ extendedBy }) => !extendedBy);
   const areNamed = own.some(({ isNamed }) => isNamed);

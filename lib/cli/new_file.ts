@@ -5,8 +5,7 @@ import { fileURLToPath } from "node:url";
 import { UserError } from "../base/failure.ts";
 import type { FileScope } from "../config/formats/table.ts";
 import { collieFolder, placesIn } from "../config/load/places.ts";
-import { shownPath } from "./invocation.ts";
-import type { Io } from "./io.ts";
+import { type Io, shownPath } from "./invocation.ts";
 
 export const usualFile = (scope: FileScope, io: Io): string => join(collieFolder(scope, io), "collie.jsonc");
 

@@ -2,7 +2,7 @@
 import { UserError } from "../base/failure.ts";
 import { suggest } from "../base/phrases.ts";
 import { isError } from "../base/problems.ts";
-import { isSkipped, type Layer } from "../config/load/layer.ts";
+import { isSkipped } from "../config/load/layer.ts";
 import { ConfigLoader, type Loaded } from "../config/load/loader.ts";
 import { resolveFrom } from "../config/load/places.ts";
 import { readRuleFile } from "../config/load/read.ts";
@@ -11,11 +11,7 @@ import { PRESET_NAMES } from "../config/presets.ts";
 import type { Config } from "../language/rule.ts";
 import { isTrusted } from "../pi/formats/settings.ts";
 import type { Flags, Invocation } from "./invocation.ts";
-import { printDiagnostic } from "./output/diagnostics.ts";
-
-export interface Rules extends Loaded {
-  readonly layers: readonly Layer[];
-}
+import { printDiagnostic } from "./output/frame.ts";
 
 export function chosenPresets({ preset }: Flags): readonly string[] | undefined {
   const unknown = preset?.find((name) => !PRESET_NAMES.includes(name));
@@ -28,7 +24,7 @@ export async function loadRules(
   { flags, io }: Invocation,
   more: readonly string[] = [],
   loader = new ConfigLoader(),
-): Promise<Rules> {
+): Promise<Loaded> {
   const { cwd, agentDir } = io;
   const presets = chosenPresets(flags);
   const named = [...flags.config ?? [], ...more];
@@ -39,12 +35,11 @@ export async function loadRules(
   const files = [...new Set(named.map((name) => resolveFrom(cwd, name)))];
   const trustOf = (folder: string): Trust => isTrusted({ agentDir, cwd: folder }) ? "trusted" : "untrusted";
   const trust = files.length > 0 ? "trusted" : trustOf(cwd);
-  const loaded = await loader.load({ cwd, agentDir, files, presets, trust, trustAbove: trustOf });
-  return { ...loaded, layers: loaded.places.flatMap(({ layer }) => layer ?? []) };
+  return await loader.load({ cwd, agentDir, files, presets, trust, trustAbove: trustOf });
 }
 
 /** Tells of each rule and file that is left out. Lesser warnings are for `check`. */
-export function reportSkipped({ diagnostics, layers }: Rules, { err, io }: Invocation): void {
+export function reportSkipped({ diagnostics, layers }: Loaded, { err, io }: Invocation): void {
   const skipped = new Map(
     layers.map(({ file, entries }) => [file, new Set(entries.filter(isSkipped).map(({ name }) => name))]),
   );

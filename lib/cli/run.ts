@@ -1,11 +1,42 @@
 import manifest from "../../deno.json" with { type: "json" };
-import { UserError } from "../base/failure.ts";
-import { suggest } from "../base/phrases.ts";
-import { parseArguments } from "./arguments.ts";
-import { COMMANDS, helpFor, overview } from "./commands.ts";
-import type { ExitCode } from "./invocation.ts";
-import type { Io } from "./io.ts";
+import { parseArgs } from "node:util";
+import { Failure, UserError } from "../base/failure.ts";
+import { closest, suggest } from "../base/phrases.ts";
+import { type CliOption, COMMANDS, helpFor, type Options, overview } from "./commands.ts";
+import type { ExitCode, Flags, Io } from "./invocation.ts";
 import { Printer, styled } from "./output/printer.ts";
+
+/** Not in strict mode, whose messages differ between runtimes and suggest nothing. */
+function parseArguments(args: readonly string[], options: Options): { flags: Flags; operands: string[] } {
+  const known = new Map<string, CliOption>(Object.entries(options));
+  const { values, positionals, tokens } = parseArgs({
+    args: [...args],
+    strict: false,
+    tokens: true,
+    options: Object.fromEntries([...known].map(([name, { value, short, multiple = false }]) => [
+      name,
+      { type: value ? "string" as const : "boolean" as const, multiple, ...short && { short } },
+    ])),
+  });
+  for (const token of tokens) {
+    if (token.kind !== "option") continue;
+    const { name, rawName, value, inlineValue } = token;
+    const option = known.get(name);
+    if (!option) {
+      const meant = closest(name, [...known.keys()]);
+      const remedy = meant ? `did you mean \`--${meant}\`?` : "see --help, or put `--` before it if it is no option";
+      throw new UserError(`unknown option \`${rawName}\`; ${remedy}`);
+    }
+    if (!option.value && value !== undefined) throw new UserError(`\`${rawName}\` takes no value`);
+    if (option.value && !value) {
+      throw new UserError(`\`${rawName}\` needs a value, as in \`--${name} ${option.value}\``);
+    }
+    if (!inlineValue && value && /^-./.test(value)) {
+      throw new UserError(`\`${rawName}\` needs a value; if \`${value}\` is it, write \`--${name}=${value}\``);
+    }
+  }
+  return { flags: values as Flags, operands: positionals };
+}
 
 async function dispatch([name, ...args]: readonly string[], io: Io, out: Printer, err: Printer): Promise<ExitCode> {
   if (name === "help" && args.length > 0) return dispatch([args[0], "--help"], io, out, err);
@@ -33,9 +64,9 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
   try {
     return await dispatch(argv, io, out, err);
   } catch (thrown) {
-    const { name, message, stack } = thrown as Error;
+    const { name, message, stack } = thrown instanceof Failure ? new UserError(thrown.cause) : thrown as Error;
     // Deno's name for a missing permission. Anything else is our own fault, and its report needs the stack.
-    const isUsers = thrown instanceof UserError || name === "NotCapable";
+    const isUsers = thrown instanceof UserError || thrown instanceof Failure || name === "NotCapable";
     err.line(styled("red", "pi-collie: "), isUsers ? message : `internal error: ${stack ?? thrown}`);
     return thrown instanceof UserError ? thrown.exitCode : 2;
   }

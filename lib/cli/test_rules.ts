@@ -7,8 +7,8 @@ import type { Layer } from "../config/load/layer.ts";
 import { isScenario } from "../language/raw.ts";
 import type { Rule } from "../language/rule.ts";
 import type { ExitCode, Invocation } from "./invocation.ts";
-import { printFramed } from "./output/diagnostics.ts";
-import { type Printer, styled } from "./output/printer.ts";
+import { printFramed } from "./output/frame.ts";
+import { type Printer, printSection, styled } from "./output/printer.ts";
 import { loadRules, reportSkipped } from "./rules.ts";
 
 type FailedExample = ExampleResult & SpannedDiagnostic;
@@ -26,12 +26,8 @@ function placed(result: ExampleResult, rule: Rule, layers: readonly Layer[]): Fa
   return { ...place ?? { severity: "error", file: rule.source, line: 1, column: 1, message }, ...result };
 }
 
-function printNames(out: Printer, heading: string, names: readonly string[]): void {
-  if (names.length === 0) return;
-  out.line(styled("yellow", heading));
-  for (const name of names) out.line(`  ${oneLine(name)}`);
-  out.line();
-}
+const printNames = (out: Printer, heading: string, names: readonly string[]): void =>
+  printSection(out, styled("yellow", heading), names.map((name) => [oneLine(name)]));
 
 export async function testRules(invocation: Invocation): Promise<ExitCode> {
   const { flags, operands, out, io } = invocation;

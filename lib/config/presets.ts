@@ -9,13 +9,13 @@ import styleEn from "../../rules/style-en.json" with { type: "json" };
 import styleZhStrict from "../../rules/style-zh-strict.json" with { type: "json" };
 import styleZh from "../../rules/style-zh.json" with { type: "json" };
 import workflow from "../../rules/workflow.json" with { type: "json" };
+import { presetSource } from "../base/phrases.ts";
 import { compileRule } from "../language/compile.ts";
 import { joinedLists, type Lists } from "../language/lists.ts";
 import type { RawRule, Terms } from "../language/raw.ts";
 import type { Rule } from "../language/rule.ts";
-import openings from "./preset_openings.json" with { type: "json" };
-import { presetSource } from "./preset_source.ts";
 import { expandTerms } from "./terms.ts";
+import openings from "./preset_openings.json" with { type: "json" };
 
 /** Tests validate these files, so starting Pi does not have to. */
 const PRESETS = {

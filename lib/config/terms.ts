@@ -5,6 +5,7 @@ import { error, type Problem } from "../base/problems.ts";
 import { isObject, listed, remembered } from "../base/values.ts";
 import type { Terms } from "../language/raw.ts";
 import { fieldsHolding, NESTING_FIELDS } from "./check/parts.ts";
+import { syntaxErrorOf } from "./check/pattern.ts";
 
 const USE = /\{\{([^{}\s]+)\}\}/g;
 const REGEXES = fieldsHolding("regex");
@@ -62,14 +63,7 @@ export function expandTerms(rule: unknown, terms: Terms, depth = 0): unknown {
 /** Each alternative must be a regex by itself, under some flags. */
 function faultIn(alternative: string): string | undefined {
   const source = alternative.replace(USE, "(?:)").replace(/\\k<\w+>|\\[1-9]/g, "(?:)");
-  const faults = ["", "v"].map((flags) => {
-    try {
-      return void new RegExp(source, flags);
-    } catch (thrown) {
-      return (thrown as Error).message.replace(/^.*: /s, "");
-    }
-  });
-  return faults.includes(undefined) ? undefined : faults[0];
+  return syntaxErrorOf(source, "v") && syntaxErrorOf(source, "");
 }
 
 export function* checkTerms(terms: Terms): Generator<Problem> {

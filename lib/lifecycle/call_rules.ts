@@ -7,9 +7,8 @@ import { rewriteTargets, type Rule } from "../language/rule.ts";
 import type { Call } from "../matcher/call.ts";
 import type { Input } from "../matcher/tools.ts";
 import { type Asking, inquire } from "./driver.ts";
-import type { EventFacts, Hit, RuleState } from "./rule_state.ts";
+import type { EventFacts, Hit, RuleState, VerdictBuilder } from "./rule_state.ts";
 import type { Standing } from "./standing.ts";
-import type { VerdictBuilder } from "./verdict_builder.ts";
 
 export type CallContext = Context & { readonly call: Call };
 

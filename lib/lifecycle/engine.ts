@@ -28,9 +28,8 @@ import { WITHHELD } from "./messages.ts";
 import { type ArgumentWatch, OpenReply } from "./open_reply.ts";
 import { hidden, lessHarmless, redacts, replaced, type Secret, secretsIn } from "./redaction.ts";
 import { RuleSet } from "./rule_set.ts";
-import { type EventFacts, factsOf, RuleState } from "./rule_state.ts";
+import { type EventFacts, factsOf, RuleState, VerdictBuilder } from "./rule_state.ts";
 import type { Standing } from "./standing.ts";
-import { VerdictBuilder } from "./verdict_builder.ts";
 
 export interface HostFacts extends Facts, Omit<Place, "cwd" | "home">, Pick<EventFacts, "isLive"> {
   /** Why the host must not interrupt just now, as when the user's input is waiting. */

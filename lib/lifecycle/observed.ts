@@ -6,9 +6,8 @@ import type { Rule } from "../language/rule.ts";
 import { type ChangedFile, Changes } from "../matcher/files/changes.ts";
 import { type Asking, inquire } from "./driver.ts";
 import { IN_DOUBT, STANDS } from "./messages.ts";
-import type { Hit, RuleState } from "./rule_state.ts";
+import type { Hit, RuleState, VerdictBuilder } from "./rule_state.ts";
 import { Standing } from "./standing.ts";
-import type { VerdictBuilder } from "./verdict_builder.ts";
 
 export interface ObservedCase {
   readonly state: RuleState;

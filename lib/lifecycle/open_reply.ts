@@ -11,9 +11,8 @@ import { type ReplyField, ReplyScanner, type Report, type Scanned } from "../mat
 import { type Input, isAmong } from "../matcher/tools.ts";
 import { type Asking, inquire, type Judgement, judgeRule } from "./driver.ts";
 import type { RuleSet } from "./rule_set.ts";
-import type { EventFacts, Hit, RuleState } from "./rule_state.ts";
+import { type EventFacts, type Hit, type RuleState, VerdictBuilder } from "./rule_state.ts";
 import { StreamedArguments } from "./streamed_arguments.ts";
-import { VerdictBuilder } from "./verdict_builder.ts";
 
 export type Reports = readonly Report<Rule>[];
 

@@ -1,11 +1,11 @@
 /** The steps that every hook shares: which rules apply, which of them hold, and what firing costs. */
 import { Failure } from "../base/failure.ts";
-import { clip, figure } from "../base/phrases.ts";
+import { clip, firstFew } from "../base/phrases.ts";
 import { listed, mapStrings, stringsIn } from "../base/values.ts";
-import { isGuard } from "../language/actions.ts";
+import { isGuard, isStricter } from "../language/actions.ts";
 import type { Context, Match, SecretKnowledge, Truth } from "../language/condition.ts";
 import { metBy, quotedOf, truthOf } from "../language/evaluate.ts";
-import type { Facts, Firing } from "../language/events.ts";
+import type { Facts, Firing, Outcome, Verdict } from "../language/events.ts";
 import { plays } from "../language/key.ts";
 import { shownPath } from "../language/keys/paths.ts";
 import { NEED_KINDS } from "../language/needs.ts";
@@ -16,7 +16,6 @@ import { Budgets, Counters } from "./budgets.ts";
 import type { Judgement } from "./driver.ts";
 import { fillReason, HIDDEN_STATUS, STILL_BROKEN } from "./messages.ts";
 import { hidden } from "./redaction.ts";
-import type { VerdictBuilder } from "./verdict_builder.ts";
 
 /** The parts of an event that decide which rules apply to it at all. */
 export interface EventFacts extends Pick<Facts, "subagent" | "tools"> {
@@ -152,10 +151,8 @@ export class RuleState {
     const match = clip(this.hide(quotedOf(matches)?.text ?? "", sources));
     const printed = matches.find(({ output }) => output !== undefined)?.output;
     const output = printed && this.hide(printed).trim().slice(-LONGEST_OUTPUT).replace(/^[\udc00-\udfff]/, "");
-    const details = detailsOf(hit);
     const detail = [
-      ...details.slice(0, MOST_DETAILS).map((each) => clip(this.hide(each), LONGEST_DETAIL)),
-      ...details.length > MOST_DETAILS ? [`…and ${figure(details.length - MOST_DETAILS)} more.`] : [],
+      ...firstFew(detailsOf(hit), MOST_DETAILS).map((each) => clip(this.hide(each), LONGEST_DETAIL)),
       ...listed(hit.isStanding ? STILL_BROKEN : hit.after?.note),
     ].join("\n");
 
@@ -188,5 +185,32 @@ export class RuleState {
     const missing = tools && rule.requiresTools.find((wanted) => !tools.some((name) => isAmong([wanted], name)));
     if (missing) return `the tool ${missing} is not available`;
     return this.budgets.whyCapped(rule) ?? this.counters.whyNotDue(rule);
+  }
+}
+
+/** A verdict in the making. */
+export class VerdictBuilder implements Verdict {
+  action: Verdict["action"] = "allow";
+  declare input?: Verdict["input"];
+  declare stop?: boolean;
+  declare result?: string;
+  readonly firings: Firing[] = [];
+  readonly outcomes: Outcome[] = [];
+  readonly warnings: string[] = [];
+
+  note({ name }: Rule, result: Outcome["result"], why: string, isNear = false): void {
+    this.outcomes.push(isNear ? { rule: name, result, why, isNear } : { rule: name, result, why });
+  }
+
+  add(firing: Firing, why: string): void {
+    this.firings.push(firing);
+    this.outcomes.push({ rule: firing.rule, result: "fired", why });
+    if (firing.action === "stop") this.stop = true;
+    // Programs that know nothing of `stop` test for `block`.
+    this.raise(firing.action === "stop" && firing.hook === "tool_call" ? "block" : firing.action);
+  }
+
+  raise(action: Firing["action"]): void {
+    if (this.action === "allow" || isStricter(action, this.action)) this.action = action;
   }
 }

@@ -9,11 +9,12 @@ export type AgentMessage = MessageEndEvent["message"];
 /** What a session lends to the code that answers its rules' questions. */
 export interface Lender {
   readonly pi: ExtensionAPI;
+  readonly ctx: ExtensionContext;
   readonly host: Host;
   readonly live: { readonly config: Config };
   readonly hide: Hide;
-  learnSecrets(ctx: ExtensionContext): Promise<unknown>;
-  loadWatch(ctx: ExtensionContext): Promise<{
+  learnSecrets(): Promise<unknown>;
+  loadWatch(): Promise<{
     readonly ledger: { readonly vault: Vault };
     fingerprint(folder: string): Promise<string | undefined>;
   }>;

@@ -26,12 +26,14 @@ export class LiveConfig {
   /** What `on` and `off` have set for this session. */
   readonly switches: { enabled?: boolean; reanswers?: boolean } = {};
   loaded!: Loaded;
+  readonly #ctx: ExtensionContext;
   readonly #loader: ConfigLoader;
   /** Serves the first load alone. */
   readonly #atOpening: Opening["ruleFiles"];
   #reported = new Set<string>();
 
-  constructor({ neighbours, options, ruleFiles }: Opening) {
+  constructor({ ctx, neighbours, options, ruleFiles }: Opening) {
+    this.#ctx = ctx;
     this.neighbours = neighbours;
     this.options = options;
     this.#atOpening = ruleFiles;
@@ -74,7 +76,7 @@ export class LiveConfig {
   }
 
   /** Returns whether anything changed. Each fault is reported when it first appears. */
-  async refresh(ctx: ExtensionContext, afresh = false): Promise<boolean> {
+  async refresh(afresh = false): Promise<boolean> {
     const loaded = await this.#loader.load(this.options, afresh);
     this.#atOpening.clear();
     if (loaded === this.loaded) return false;
@@ -94,15 +96,15 @@ export class LiveConfig {
     const ending = unexplained.length > 0
       ? [`The rule files have changed, and these guards are now off: ${listOf(unexplained, "and")}.`]
       : [];
-    if (afresh) this.#report(ctx, [], ending);
-    else this.#report(ctx, fresh, [...cautions, ...ending]);
+    if (afresh) this.#report([], ending);
+    else this.#report(fresh, [...cautions, ...ending]);
     return true;
   }
 
-  #report(ctx: ExtensionContext, diagnostics: readonly Diagnostic[], cautions: readonly string[]): void {
+  #report(diagnostics: readonly Diagnostic[], cautions: readonly string[]): void {
     if (diagnostics.length + cautions.length === 0) return;
     const errors = diagnostics.filter(isError);
-    const most = ctx.mode === "tui" ? MOST_SHOWN.tui : MOST_SHOWN.elsewhere;
+    const most = this.#ctx.mode === "tui" ? MOST_SHOWN.tui : MOST_SHOWN.elsewhere;
     const lines = [...errors, ...diagnostics.filter((each) => !isError(each))].slice(0, most).map(formatDiagnostic);
     if (diagnostics.length > most) {
       lines.push(`…and ${counted(diagnostics.length - most, "other")}. /collie status lists them.`);
@@ -111,6 +113,6 @@ export class LiveConfig {
     if (errors.some(({ file }) => file === reanswerFault)) {
       lines.push("Re-answering is off until that pi-whoasked file is fixed.");
     }
-    tell(ctx, [...lines, ...cautions].join("\n"), errors.length > 0 ? "error" : "warning");
+    tell(this.#ctx, [...lines, ...cautions].join("\n"), errors.length > 0 ? "error" : "warning");
   }
 }

@@ -1,19 +1,19 @@
 /** The parts that handle a session's events. They hold the engine, and are most of what there is to load. */
 import { setImmediate as yieldToPi } from "node:timers/promises";
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { statedAnswers } from "../language/needs.ts";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Event } from "../language/events.ts";
+import { statedAnswers } from "../language/needs.ts";
 import { Engine } from "../lifecycle/engine.ts";
 import { ToolCalls } from "./calls/tool_calls.ts";
 import type { AgentMessage, Host } from "./host.ts";
 import { LiveConfig } from "./live_config.ts";
 import type { Opening } from "./opening.ts";
 import { Replies } from "./replies/replies.ts";
-import * as runs from "./replies/runs.ts";
 import { inTurns } from "./replies/turns.ts";
 import { withoutShellSecrets } from "./secrets/results.ts";
 import { Session } from "./session.ts";
-import { failStrictRun } from "./strict.ts";
+import { failStrictRun } from "./ui/output.ts";
+import * as runs from "./replies/runs.ts";
 
 export interface Parts {
   readonly session: Session;
@@ -21,34 +21,32 @@ export interface Parts {
   readonly toolCalls: ToolCalls;
   readonly runs: typeof runs;
   /** The messages as the model is to get them. */
-  forModel(messages: AgentMessage[], ctx: ExtensionContext): Promise<{ messages: AgentMessage[] }>;
-  warmUp(ctx: ExtensionContext, isWaiting: () => boolean): Promise<void>;
+  forModel(messages: AgentMessage[]): Promise<{ messages: AgentMessage[] }>;
+  warmUp(isWaiting: () => boolean): Promise<void>;
 }
 
 export async function startParts(pi: ExtensionAPI, host: Host, opening: Opening): Promise<Parts> {
   const { ctx, branch } = opening;
   const live = new LiveConfig(opening);
-  await live.refresh(ctx);
-  const session = new Session(pi, host, live);
-  await session.restore(ctx, branch);
+  await live.refresh();
+  const session = new Session(pi, ctx, host, live);
+  await session.restore(branch);
   failStrictRun(session.takeUnmet(), ctx);
-  session.footer.show(ctx);
+  session.footer.show();
   const replies = new Replies(session);
   if (ctx.mode === "tui") {
-    ctx.ui.onTerminalInput((data) =>
-      void replies.onKey(!host.isKeyRelease(data) && host.isKey(data, "app.interrupt"), ctx)
-    );
+    ctx.ui.onTerminalInput((data) => void replies.onKey(!host.isKeyRelease(data) && host.isKey(data, "app.interrupt")));
   }
   return {
     session,
     replies,
     toolCalls: new ToolCalls(session),
     runs,
-    async forModel(messages, now) {
-      const hidden = await withoutShellSecrets(session, messages, now);
-      return { messages: inTurns(hidden, () => now.sessionManager.getBranch(), host) };
+    async forModel(messages) {
+      const hidden = await withoutShellSecrets(session, messages);
+      return { messages: inTurns(hidden, () => ctx.sessionManager.getBranch(), host) };
     },
-    warmUp: (now, isWaiting) => warmUp(session, now, isWaiting),
+    warmUp: (isWaiting) => warmUp(session, isWaiting),
   };
 }
 
@@ -63,11 +61,11 @@ const SAMPLE_EVENTS: readonly Event[] = [
 ];
 
 /** Code and regexes are slow the first time. So while the model has yet to answer, a spare engine judges a sample. */
-async function warmUp(session: Session, ctx: ExtensionContext, isWaiting: () => boolean): Promise<void> {
+async function warmUp(session: Session, isWaiting: () => boolean): Promise<void> {
   await yieldToPi();
   if (!isWaiting()) return;
   const { readCall } = await import("../matcher/call.ts");
-  const [engine, facts] = [new Engine(session.live.config, readCall), session.factsFor(ctx)];
+  const [engine, facts] = [new Engine(session.live.config, readCall), session.factsFor()];
   for (const event of SAMPLE_EVENTS) {
     await yieldToPi();
     if (isWaiting()) await engine.judge(event, facts, statedAnswers(facts));

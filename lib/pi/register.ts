@@ -1,12 +1,6 @@
 /** Connects Pi's events to the parts that handle them. */
 import process from "node:process";
-import type {
-  ContextWithSystemEvent,
-  ExtensionAPI,
-  ExtensionContext,
-  MessageEndEvent,
-  MessageStartEvent,
-} from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, ExtensionEvent } from "@earendil-works/pi-coding-agent";
 import { BLOCKED } from "../lifecycle/messages.ts";
 import { registerCommand } from "./commands/commands.ts";
 import { registerRulesTool } from "./commands/rules_tool.ts";
@@ -15,11 +9,11 @@ import { LazyParts } from "./lazy_parts.ts";
 import { describeNeighbours } from "./opening.ts";
 import type { Parts } from "./parts.ts";
 import { withheld } from "./secrets/results.ts";
-import { failStrictRun } from "./strict.ts";
 import { registerCards } from "./ui/cards.ts";
-import { tell } from "./ui/output.ts";
+import { failStrictRun, tell } from "./ui/output.ts";
 
-type Handler<Event, Result> = (parts: Parts, event: Event, ctx: ExtensionContext) => Result | Promise<Result>;
+type EventOf<Name> = Extract<ExtensionEvent, { type: Name }>;
+type Handler<Event> = (parts: Parts, event: Event) => unknown;
 
 function registerFlags(pi: ExtensionAPI): void {
   pi.registerFlag("collie-config", {
@@ -42,121 +36,109 @@ export function register(pi: ExtensionAPI, host: Host): void {
     if (!neighbours.shepherd) registerRulesTool(pi, lazy);
     for (const notice of describeNeighbours(neighbours)) tell(ctx, notice);
   });
+
   const reported = new Set<string>();
 
-  /** For an event that comes before the first request, and whose handler changes nothing about that request. */
-  function early<Event, Result>(handle: Handler<Event, Result>): ReturnType<typeof guarded<Event, Result>> {
-    const now = guarded(handle);
-    return async (event, ctx) => {
-      if (!lazy.canWait(ctx)) return await now(event, ctx);
-      lazy.onceLoaded((parts) => handle(parts, event, ctx));
-    };
+  /** A fault of ours is reported once, and Pi goes on as `fallback` says. */
+  async function guarded(
+    ctx: ExtensionContext,
+    work: (parts: Parts) => unknown,
+    fallback?: (error: unknown) => unknown,
+  ): Promise<unknown> {
+    try {
+      return await work(lazy.loaded ?? await lazy.load(ctx));
+    } catch (error) {
+      if (!reported.has(String(error))) tell(ctx, `internal error: ${(error as Error)?.stack ?? error}`, "error");
+      if (!reported.has(String(error))) failStrictRun(["pi-collie met an internal error"], ctx);
+      reported.add(String(error));
+      return fallback?.(error);
+    }
   }
 
-  /** A fault of ours is reported once, and Pi goes on as `fallback` says. */
-  function guarded<Event, Result>(
-    handle: Handler<Event, Result>,
-    fallback?: (error: unknown, event: Event) => Result,
-  ): (event: Event, ctx: ExtensionContext) => Promise<Result | undefined> {
-    return async (event, ctx) => {
-      try {
-        return await handle(lazy.loaded ?? await lazy.load(ctx), event, ctx);
-      } catch (error) {
-        if (!reported.has(String(error))) tell(ctx, `internal error: ${(error as Error)?.stack ?? error}`, "error");
-        if (!reported.has(String(error))) failStrictRun(["pi-collie met an internal error"], ctx);
-        reported.add(String(error));
-        return fallback?.(error, event);
-      }
-    };
+  // Pi has an overload for each event, and none that takes any name.
+  const listen = pi.on.bind(pi) as <Name extends ExtensionEvent["type"]>(
+    name: Name,
+    handler: (event: EventOf<Name>, ctx: ExtensionContext) => unknown,
+  ) => void;
+
+  function on<Name extends ExtensionEvent["type"]>(name: Name, handle: Handler<EventOf<Name>>): void {
+    listen(name, (event, ctx) => guarded(ctx, (parts) => handle(parts, event)));
+  }
+
+  /** For an event that comes before the first request, and whose handler changes nothing about that request. */
+  function early<Name extends ExtensionEvent["type"]>(name: Name, handle: Handler<EventOf<Name>>): void {
+    listen(name, (event, ctx) => {
+      const work = (parts: Parts): unknown => handle(parts, event);
+      return lazy.canWait(ctx) ? lazy.onceLoaded(work) : guarded(ctx, work);
+    });
   }
 
   registerFlags(pi);
   registerCards(pi, host);
   registerCommand(pi, "collie", lazy);
 
-  pi.on("session_start", early(() => {}));
-  pi.on("session_tree", guarded(({ session }, _, ctx) => session.restore(ctx)));
-  pi.on("session_compact", guarded(({ session, runs }, event, ctx) => runs.afterCompaction(session, event, ctx)));
-  pi.on("session_before_switch", guarded(({ replies }, _, ctx) => replies.cancelPending(ctx)));
-  pi.on("session_before_fork", guarded(({ replies }, _, ctx) => replies.cancelPending(ctx)));
-  pi.on(
-    "session_before_tree",
-    guarded(async ({ session, replies }, event, ctx) => {
-      replies.cancelPending(ctx);
-      if (event.preparation.userWantsSummary) {
-        await (await import("./replies/compaction.ts")).beforeBranchSummary(session, event, ctx);
-      }
-    }),
-  );
-  pi.on(
-    "session_before_compact",
-    guarded(async ({ session }, event, ctx) =>
-      (await import("./replies/compaction.ts")).beforeCompaction(session, event, ctx)
-    ),
-  );
-  pi.on(
-    "session_shutdown",
-    guarded(({ session, replies, runs }, event, ctx) => {
-      lazy.isAwaitingModel = false;
-      replies.cancelPending(ctx);
-      return runs.endSession(session, event, ctx);
-    }),
-  );
-
-  pi.on("input", early(({ replies }, event, ctx) => replies.onInput(event, ctx)));
-  pi.on("before_agent_start", early(({ session }) => ({ message: session.outbox.take() })));
-  const forModel = guarded((parts, event: ContextWithSystemEvent, ctx) => parts.forModel(event.messages, ctx));
-  const warmUp = guarded((parts, _: undefined, ctx) => parts.warmUp(ctx, () => lazy.isAwaitingModel));
-  // A `context` handler that changes anything would have Pi fold the system messages, and lose the provider's cache.
-  pi.on(
-    "context_with_system",
-    (event, ctx) => lazy.canWait(ctx) ? lazy.onceRequestIsSent(() => warmUp(undefined, ctx)) : forModel(event, ctx),
-  );
-  const onStart = guarded(({ replies }, event: MessageStartEvent, ctx) => replies.onStart(event, ctx));
-  pi.on("message_start", (event, ctx) => {
-    lazy.isAwaitingModel &&= event.message.role !== "assistant";
-    return lazy.isAwaitingModel ? undefined : onStart(event, ctx);
+  early("session_start", () => {});
+  on("session_tree", ({ session }) => session.restore());
+  on("session_compact", ({ session, runs }, event) => runs.afterCompaction(session, event));
+  on("session_before_switch", ({ replies }) => replies.cancelPending());
+  on("session_before_fork", ({ replies }) => replies.cancelPending());
+  on("session_before_tree", async ({ session, replies }, event) => {
+    replies.cancelPending();
+    if (!event.preparation.userWantsSummary) return;
+    await (await import("./replies/compaction.ts")).beforeBranchSummary(session, event);
   });
-  pi.on("message_update", guarded(({ replies }, event, ctx) => replies.onUpdate(event, ctx)));
-  const onEnd = guarded(({ replies }, event: MessageEndEvent, ctx) => replies.onEnd(event, ctx));
-  pi.on("message_end", (event, ctx) => event.message.role === "assistant" ? onEnd(event, ctx) : undefined);
-  pi.on(
-    "turn_end",
-    guarded(({ session, replies, runs }, event, ctx) => {
-      runs.deliverAfterTurn(session, event, ctx);
-      return replies.onTurnEnd(event);
-    }),
-  );
-  pi.on("agent_end", guarded(({ session, runs }, event, ctx) => runs.endRun(session, event, ctx)));
-  pi.on(
-    "agent_settled",
-    guarded(({ session, replies }, _, ctx) => {
-      failStrictRun(session.takeUnmet(), ctx);
-      replies.onSettled(ctx);
-    }),
-  );
+  on("session_before_compact", async ({ session }, event) => {
+    await (await import("./replies/compaction.ts")).beforeCompaction(session, event);
+  });
+  on("session_shutdown", ({ session, replies, runs }, event) => {
+    lazy.isAwaitingModel = false;
+    replies.cancelPending();
+    return runs.endSession(session, event);
+  });
 
-  pi.on(
-    "tool_call",
-    guarded(
-      ({ toolCalls }, event, ctx) => toolCalls.onCall(event, ctx),
-      (error) => ({ block: true, reason: `${BLOCKED} It could not be checked: ${error}` }),
-    ),
-  );
-  pi.on(
-    "tool_result",
-    guarded(
-      ({ toolCalls }, event, ctx) => toolCalls.onResult(event, ctx),
+  early("input", ({ replies }, event) => replies.onInput(event));
+  early("before_agent_start", ({ session }) => ({ message: session.outbox.take() }));
+  // A `context` handler that changes anything would have Pi fold the system messages, and lose the provider's cache.
+  listen("context_with_system", ({ messages }, ctx) => {
+    if (!lazy.canWait(ctx)) return guarded(ctx, (parts) => parts.forModel(messages));
+    lazy.onceRequestIsSent(() => guarded(ctx, (parts) => parts.warmUp(() => lazy.isAwaitingModel)));
+  });
+  listen("message_start", (event, ctx) => {
+    lazy.isAwaitingModel &&= event.message.role !== "assistant";
+    if (!lazy.isAwaitingModel) return guarded(ctx, ({ replies }) => replies.onStart(event));
+  });
+  on("message_update", ({ replies }, event) => replies.onUpdate(event));
+  listen("message_end", ({ message }, ctx) => {
+    if (message.role === "assistant") return guarded(ctx, ({ replies }) => replies.onEnd(message));
+  });
+  on("turn_end", ({ session, replies, runs }, event) => {
+    runs.deliverAfterTurn(session, event);
+    return replies.onTurnEnd(event);
+  });
+  on("agent_end", ({ session, runs }, event) => runs.endRun(session, event));
+  on("agent_settled", ({ session, replies }) => {
+    failStrictRun(session.takeUnmet(), session.ctx);
+    replies.onSettled();
+  });
+
+  on("tool_execution_start", ({ toolCalls }, event) => toolCalls.onAttempt(event));
+  listen("tool_call", (event, ctx) => {
+    const blocked = (error: unknown): object => ({
+      block: true,
+      reason: `${BLOCKED} It could not be checked: ${error}`,
+    });
+    return guarded(ctx, ({ toolCalls }) => toolCalls.onCall(event), blocked);
+  });
+  listen("tool_execution_update", (event, ctx) => {
+    const withhold = (): void => void Object.assign(event.partialResult, withheld());
+    return guarded(ctx, ({ toolCalls }) => toolCalls.onProgress(event), withhold);
+  });
+  listen("tool_result", (event, ctx) => {
+    return guarded(
+      ctx,
+      ({ toolCalls }) => toolCalls.onResult(event),
       () => lazy.now()?.redacts ? withheld() : undefined,
-    ),
-  );
-  pi.on(
-    "tool_execution_update",
-    guarded(
-      ({ toolCalls }, event, ctx) => toolCalls.onProgress(event, ctx),
-      (_, { partialResult }) => void Object.assign(partialResult, withheld()),
-    ),
-  );
-  pi.on("tool_execution_start", guarded(({ toolCalls }, event) => toolCalls.onAttempt(event)));
-  pi.on("tool_execution_end", guarded(({ toolCalls }, event, ctx) => toolCalls.onAttemptEnd(event, ctx)));
+    );
+  });
+  on("tool_execution_end", ({ toolCalls }, event) => toolCalls.onAttemptEnd(event));
 }

@@ -1,7 +1,7 @@
 /** One Pi session: its engine, the facts that the engine needs, and the record of what it did. */
 import { homedir } from "node:os";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { attempt } from "../base/failure.ts";
+import { unlessFails } from "../base/failure.ts";
 import { mapStrings } from "../base/values.ts";
 import { commitOnDisk, localPlace } from "../facts/git/repository.ts";
 import type { Event, Firing, Verdict } from "../language/events.ts";
@@ -34,6 +34,8 @@ export interface Sessions {
 
 export class Session {
   readonly pi: ExtensionAPI;
+  /** Pi hands each event a new context, and all of them are live views of the same session. So one serves. */
+  readonly ctx: ExtensionContext;
   readonly host: Host;
   readonly live: LiveConfig;
   readonly engine: Engine;
@@ -54,23 +56,20 @@ export class Session {
   readonly #place: Place;
 
   /** @param live Already loaded. */
-  constructor(pi: ExtensionAPI, host: Host, live: LiveConfig) {
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, host: Host, live: LiveConfig) {
+    this.ctx = ctx;
     this.pi = pi;
     this.host = host;
     this.live = live;
     this.#place = localPlace(live.options.cwd, homedir());
     const { project } = this.#place;
-    const commit = project && attempt(() => commitOnDisk(project));
-    this.start = { commit: typeof commit === "string" ? commit : undefined };
+    this.start = { commit: project && unlessFails(() => commitOnDisk(project)) };
     this.engine = new Engine(live.config, (...parts) => this.#readCall!(...parts));
-    this.footer = new Footer(live, this.engine, () => this.retry);
+    this.footer = new Footer(this);
   }
 
   /** Takes up the current branch: after a start, a resume or a move in the tree. */
-  async restore(
-    ctx: ExtensionContext,
-    branch: readonly SessionEntry[] = ctx.sessionManager.getBranch(),
-  ): Promise<void> {
+  async restore(branch: readonly SessionEntry[] = this.ctx.sessionManager.getBranch()): Promise<void> {
     const { firings, spent, undelivered } = remember(branch);
     this.firings = firings;
     this.outbox = new Outbox();
@@ -82,20 +81,20 @@ export class Session {
       this.start.time = branch[0].timestamp;
       await this.loadCallReader();
     }
-    this.engine.resume(events, spent, this.factsFor(ctx));
+    this.engine.resume(events, spent, this.factsFor());
   }
 
   /** Picks up changed files. */
-  async refresh(ctx: ExtensionContext): Promise<void> {
-    if (await this.live.refresh(ctx)) this.reconfigure(ctx);
+  async refresh(): Promise<void> {
+    if (await this.live.refresh()) this.reconfigure();
   }
 
-  reconfigure(ctx: ExtensionContext): void {
+  reconfigure(): void {
     this.engine.configure(this.live.config);
-    this.footer.show(ctx);
+    this.footer.show();
   }
 
-  factsFor(ctx: ExtensionContext): HostFacts {
+  factsFor(): HostFacts {
     return {
       ...this.#place,
       variables: process.env,
@@ -107,15 +106,15 @@ export class Session {
         : undefined,
       whyNoRetry: () => {
         if (!mayInterrupt(this.retry)) return "Re-answering is cancelled";
-        return ctx.hasPendingMessages() ? "Your queued message comes first" : undefined;
+        return this.ctx.hasPendingMessages() ? "Your queued message comes first" : undefined;
       },
     };
   }
 
   /** Judges an event, and fetches the facts that its rules ask for. */
-  async judge(event: Event, ctx: ExtensionContext): Promise<Verdict> {
+  async judge(event: Event): Promise<Verdict> {
     if ("tool" in event) await this.loadCallReader();
-    return this.warned(await this.engine.judge(event, this.factsFor(ctx), answersInPi(this, event, ctx)), ctx);
+    return this.warned(await this.engine.judge(event, this.factsFor(), answersInPi(this, event)));
   }
 
   get redacts(): boolean {
@@ -123,11 +122,11 @@ export class Session {
   }
 
   /** Reads the user's secret files, where a rule hides their values and they are new or have changed. */
-  async learnSecrets(ctx: ExtensionContext): Promise<LearnedSecrets | undefined> {
+  async learnSecrets(): Promise<LearnedSecrets | undefined> {
     if (!this.engine.rules.redactions.some(({ condition }) => hasRole(condition, "secrets"))) return undefined;
     const code = await import("./secrets/learned.ts");
-    this.engine.useLearned(this.#learned ??= code.startLearning(this, ctx.cwd));
-    this.#learned.refresh(ctx);
+    this.engine.useLearned(this.#learned ??= new code.LearnedSecrets(this));
+    this.#learned.refresh();
     return this.#learned;
   }
 
@@ -135,9 +134,9 @@ export class Session {
     return this.live.config.copies && this.engine.rules.all.some(({ name }) => name.startsWith("safety/"));
   }
 
-  async loadWatch(ctx: ExtensionContext): Promise<Watch> {
+  async loadWatch(): Promise<Watch> {
     const code = await import("./calls/watch.ts");
-    return this.watch ??= code.startWatch(this, ctx);
+    return this.watch ??= new code.Watch(this);
   }
 
   /** For `COLLIE_STRICT`: the rules that are off or broken, each told once. */
@@ -164,12 +163,12 @@ export class Session {
   readonly hide: Hide = (text) => this.engine.hide(text);
 
   /** Ends the run as for a retry, with no correction to follow. */
-  stopRun(firing: FiringRecord, ctx: ExtensionContext): void {
+  stopRun(firing: FiringRecord): void {
     this.retry = { name: "aborting", firing, then: "watching" };
-    this.footer.show(ctx);
+    this.footer.show();
     // In print mode, Pi itself exits with 1 after an aborted reply.
-    if (ctx.mode === "json") process.exitCode = 1;
-    ctx.abort();
+    if (this.ctx.mode === "json") process.exitCode = 1;
+    this.ctx.abort();
   }
 
   get isStopping(): boolean {
@@ -177,15 +176,15 @@ export class Session {
   }
 
   /** Tells the user of a verdict's warnings. */
-  warned(verdict: Verdict, ctx: ExtensionContext): Verdict {
+  warned(verdict: Verdict): Verdict {
     if (verdict.warnings.length === 0) return verdict;
-    for (const warning of verdict.warnings) tell(ctx, warning);
-    this.footer.show(ctx);
+    for (const warning of verdict.warnings) tell(this.ctx, warning);
+    this.footer.show();
     return verdict;
   }
 
   /** Records and shows a firing, and holds it for the model unless that hears of it another way. */
-  record(firing: Firing, ctx: ExtensionContext, extra: Partial<FiringRecord> = {}): FiringRecord {
+  record(firing: Firing, extra: Partial<FiringRecord> = {}): FiringRecord {
     const rule = this.engine.rules.on(firing.hook).find(({ name }) => name === firing.rule);
     const isAdvice = ["notify", "steer", "rewrite"].includes(firing.action) && rule?.action !== "retry";
     const record: FiringRecord = {
@@ -202,17 +201,17 @@ export class Session {
     if (record.forModel) this.outbox.add(record);
     this.pi.appendEntry(FIRING_ENTRY, record);
     // The TUI draws the entry as a card.
-    if (ctx.mode !== "tui") {
-      tell(ctx, summaryOf(record), record.heldBack || record.action === "stop" ? "warning" : "info");
+    if (this.ctx.mode !== "tui") {
+      tell(this.ctx, summaryOf(record), record.heldBack || record.action === "stop" ? "warning" : "info");
     }
     return record;
   }
 
-  signal(signal: RetrySignal, ctx: ExtensionContext): RetryEffect | undefined {
+  signal(signal: RetrySignal): RetryEffect | undefined {
     const before = this.retry;
     const { state, effect } = step(before, signal);
     this.retry = state;
-    if (state !== before) this.footer.show(ctx);
+    if (state !== before) this.footer.show();
     return effect;
   }
 

@@ -10,7 +10,7 @@ async function findings(...rules) {
   const named = rules.map((rule, index) => ({ name: `r${index}`, ...rule }));
   const layer = parseLayer(JSON.stringify(only(...named)), "collie.jsonc");
   assert.deepEqual(layer.diagnostics, []);
-  return (await audit([layer], merge([layer]).config, PLACE)).map(({ rule, message }) => `${rule}: ${message}`);
+  return (await audit({ layers: [layer], ...merge([layer]) }, PLACE)).map(({ rule, message }) => `${rule}: ${message}`);
 }
 
 const retry = (pattern, more = {}) => ({ action: "retry", pattern, ...more });

@@ -148,7 +148,9 @@ Deno.test("parseConfig never throws, and what it accepts runs without a warning"
     }
     lintText(own, "a aab");
     const layer = parseLayer(text, "rules.json", format);
-    for (const { message } of await audit([layer], merge([layer], { presets: [] }).config, {})) {
+    for (
+      const { message } of await audit({ layers: [layer], ...merge([layer], { presets: [] }) }, { cwd: "/", home: "/" })
+    ) {
       assert.doesNotMatch(message, /undefined|\[object/);
     }
   });

@@ -6,7 +6,6 @@ import { isError } from "../../base/problems.ts";
 import { listed } from "../../base/values.ts";
 import { formatDiagnostic } from "../../config/diagnostics.ts";
 import { appendChild, inline, nodeAt, render, replaceNode, setFields, styleOf } from "../../config/jsonc/text.ts";
-import { ConfigLoader } from "../../config/load/loader.ts";
 import { parseLayer } from "../../config/load/parse.ts";
 import { readRuleFile } from "../../config/load/read.ts";
 import type { RawCondition } from "../../language/raw.ts";
@@ -14,6 +13,7 @@ import { localDisk } from "../../matcher/files/disk.ts";
 import { Paths } from "../../matcher/files/paths.ts";
 import { type Input, isShellTool, WRITING_TOOLS } from "../../matcher/tools.ts";
 import { placeToAddTo } from "./catalog.ts";
+import { loadedWith, withMarkOf } from "./plan.ts";
 import { type EditHost, refuse } from "./request.ts";
 import { save, whileLocked } from "./save.ts";
 
@@ -88,12 +88,8 @@ export async function allowForGood(
       const fresh = exceptions.filter((each) => !saved.includes(inline(each)));
       for (const exception of fresh) text = withException(text, rule, exception);
     }
-    const newText = (content.text?.startsWith("\uFEFF") ? "\uFEFF" : "") + text;
-
-    const loader = new ConfigLoader((path) =>
-      localDisk.realPath(path) === real ? { text: newText } : readRuleFile(path)
-    );
-    const { config, diagnostics } = await loader.load(host.options);
+    const newText = withMarkOf(content, text);
+    const [{ config, diagnostics }] = await loadedWith(file, [{ text: newText }], host);
     const fault = diagnostics.find((each) =>
       each.file === file && isError(each) && !faults.some(({ message }) => message === each.message)
     );

@@ -1,20 +1,19 @@
 /** Decides which edits need the user's yes, and words the question. */
-import { clip, closest, listOf, printable } from "../../base/phrases.ts";
+import { clip, listOf, presetSource, printable } from "../../base/phrases.ts";
 import { isObject, type JsonObject, omit } from "../../base/values.ts";
 import { partsIn } from "../../config/check/parts.ts";
 import { rootOf } from "../../config/check/rule.ts";
 import { inline } from "../../config/jsonc/text.ts";
-import type { RuleEntry } from "../../config/load/layer.ts";
+import { likelyActionOf, type RuleEntry } from "../../config/load/layer.ts";
 import type { Loaded } from "../../config/load/loader.ts";
-import { presetSource } from "../../config/preset_source.ts";
 import { PRESET_NAMES, rawPresetRules } from "../../config/presets.ts";
 import { respelled } from "../../config/spellings.ts";
-import { ACTION_NAMES, ACTIONS, HOOK_NAMES, isStricter } from "../../language/actions.ts";
-import { hookOf } from "../../language/compile.ts";
+import { ACTIONS, isStricter } from "../../language/actions.ts";
 import type { Action } from "../../language/events.ts";
-import type { RawRule } from "../../language/raw.ts";
+import type { Override, RawRule } from "../../language/raw.ts";
 import type { Rule } from "../../language/rule.ts";
 import { allTestsIn } from "../../language/tree.ts";
+import { valueAt } from "../../matcher/tools.ts";
 import type { Plan } from "./plan.ts";
 import type { EditHost } from "./request.ts";
 
@@ -29,48 +28,33 @@ export interface ConsentQuestion {
 
 interface Protected {
   readonly name: string | undefined;
-  readonly action: string;
+  readonly action: Action;
   readonly source: string;
 }
 
-const consentFor = (action: string): string =>
-  Object.hasOwn(ACTIONS, action) ? ACTIONS[action as Action].consent : "never";
-const isProtected = (action: string): boolean => consentFor(action) !== "never";
-
-/** A faulty rule counts as a guard unless it plainly is none, since its author may rely on it. */
-function actionOf({ raw, written }: Pick<RuleEntry, "raw" | "written">): string {
-  const rule = raw ?? written;
-  if (!isObject(rule)) return "none";
-  const { action, hook = hookOf({ ...rule, action: undefined }) } = rule;
-  if ("correctionPrompt" in rule && !action) return "retry";
-  if (ACTION_NAMES.includes(action as Action)) return action as Action;
-  const meant = typeof action === "string" ? closest(action, ACTION_NAMES.filter(isProtected)) : undefined;
-  return meant ?? (hook !== "tool_call" && HOOK_NAMES.includes(hook as never) ? "notify" : "block");
-}
+const isProtected = (action: Action): boolean => ACTIONS[action].consent !== "never";
 
 /** Also those that are not in force here, as a personal rule reaches other projects. */
 function protectedRules(states: readonly Loaded[]): Protected[] {
-  const layers = states.flatMap(({ places }) => places.flatMap(({ layer }) => layer ?? []));
+  const layers = states.flatMap(({ layers }) => layers);
   return [
     ...layers.flatMap(({ entries, file }) =>
-      entries.map((entry) => ({ name: entry.name, action: actionOf(entry), source: file }))
+      entries.map((entry) => ({ name: entry.name, action: likelyActionOf(entry), source: file }))
     ),
     ...states.flatMap(({ config }) => config.rules.filter(({ changedBy }) => changedBy.length > 0)),
     ...PRESET_NAMES.flatMap((preset) =>
       rawPresetRules(preset).map((raw) => (
-        { name: raw.name, action: actionOf({ written: raw }), source: presetSource(preset) }
+        { name: raw.name, action: likelyActionOf({ written: raw }), source: presetSource(preset) }
       ))
     ),
   ].filter(({ action }) => isProtected(action));
 }
 
 /** An `overrides` in any file can make a guard of a rule that was written as none. */
-function actionUnder({ places }: Loaded, entry: RuleEntry | undefined): string | undefined {
+function actionUnder({ layers }: Loaded, entry: RuleEntry | undefined): Action | undefined {
   if (!entry) return undefined;
-  const overridden = places.map(({ layer }) =>
-    new Map(Object.entries(layer?.settings.overrides ?? {})).get(entry.name!)?.action
-  );
-  return overridden.findLast((action) => action && isProtected(action)) ?? actionOf(entry);
+  const overridden = layers.map(({ settings }) => (valueAt(settings.overrides, entry.name!) as Override)?.action);
+  return overridden.findLast((action) => action && isProtected(action)) ?? likelyActionOf(entry);
 }
 
 export const isModels = ({ written }: RuleEntry, host: EditHost): boolean =>
@@ -90,11 +74,10 @@ function* reasonsOfAuthorship({ file, oldRule, newRule, before }: Plan, host: Ed
     yield `It ${newRule ? "changes" : "removes"} a rule that the user wrote.`;
   }
   if (newRule?.name === undefined || newRule.name === oldRule?.name) return;
-  for (const { layer } of [...before.places, ...host.loaded.places]) {
-    if (layer?.file === file || !layer?.entries.some((each) => each.name === newRule.name && !isModels(each, host))) {
-      continue;
-    }
-    yield `It shares its name with the user's rule in ${layer.file}, so one replaces the other.`;
+  for (const layer of [...before.layers, ...host.loaded.layers]) {
+    const hasNamesake = layer.file !== file &&
+      layer.entries.some((each) => each.name === newRule.name && !isModels(each, host));
+    if (hasNamesake) yield `It shares its name with the user's rule in ${layer.file}, so one replaces the other.`;
   }
 }
 
@@ -102,20 +85,20 @@ function* reasons({ file, oldRule, newRule, before, after }: Plan, inUse: Loaded
   const [oldAction, newAction] = [actionUnder(before, oldRule), actionUnder(after, newRule)];
   const isItself = ({ name, action, source }: Protected): boolean =>
     source === file && oldRule !== undefined && name === oldRule.name &&
-    [oldAction, actionOf(oldRule)].includes(action);
+    [oldAction, likelyActionOf(oldRule)].includes(action);
   const describe = ({ name, action, source }: Protected): string => `the ${action} rule ${inline(name)} in ${source}`;
 
   if (oldAction && isProtected(oldAction)) {
     yield `It ${newRule ? "changes" : "removes"} a rule whose action is ${oldAction}.`;
   }
-  if (newAction && consentFor(newAction) === "always" && newAction !== oldAction) {
+  if (newAction && ACTIONS[newAction].consent === "always" && newAction !== oldAction) {
     yield `It adds a ${newAction}, which changes calls before they run.`;
   }
   // The host may hold the last good rules of a file that no longer parses.
   for (const other of protectedRules([before, inUse])) {
     if (other.name === undefined || isItself(other)) continue;
     if (other.name === newRule?.name) yield `It shares its name with ${describe(other)}, so one replaces the other.`;
-    else if (other.name === oldRule?.name && consentFor(other.action) === "always") {
+    else if (other.name === oldRule?.name && ACTIONS[other.action].consent === "always") {
       yield `It can bring back ${describe(other)}.`;
     }
   }

@@ -1,11 +1,10 @@
 /** Puts what the model sent into the words of the file that will hold it. */
-import { isError } from "../../base/problems.ts";
-import { type JsonObject, omit } from "../../base/values.ts";
+import type { JsonObject } from "../../base/values.ts";
 import { type Format, FORMATS } from "../../config/formats/table.ts";
 import type { RuleEntry } from "../../config/load/layer.ts";
 import { parseLayer } from "../../config/load/parse.ts";
 import type { Terms } from "../../language/raw.ts";
-import { refuseFaults } from "./request.ts";
+import { isFault, refuseFaults, withoutNulls } from "./request.ts";
 
 const SYNONYMS: Readonly<Partial<Record<Format, ReadonlyMap<string, string>>>> = {
   collie: new Map([["check", "builtin"]]),
@@ -34,12 +33,12 @@ export function fieldsFor(changes: JsonObject, written: JsonObject, format: Form
 
 /** A rule in pi-shepherd's style has other defaults, which `collie.jsonc` must spell out. */
 export function ruleFor(given: JsonObject, format: Format): { rule: JsonObject; problems: RuleEntry["problems"] } {
-  const rule = omit(given, Object.keys(given).filter((key) => given[key] === null));
+  const rule = withoutNulls(given);
   const isShepherdStyle = "check" in rule || ("comment" in rule && !("name" in rule));
   if (format === "shepherd" || !isShepherdStyle) return { rule: fieldsFor(rule, {}, format), problems: [] };
   const { raw, problems } = readAlone(rule, "shepherd");
   const wouldNotRun = !raw || raw.enabled === false && rule.enabled !== false;
-  const faults = problems.filter((problem) => wouldNotRun || isError(problem) || problem.atKey);
+  const faults = problems.filter((problem) => wouldNotRun || isFault(problem));
   if (faults.length > 0) refuseFaults(faults);
   return { rule: { ...raw }, problems };
 }

@@ -1,9 +1,8 @@
-import { clip } from "../../base/phrases.ts";
+import { clip, presetSource } from "../../base/phrases.ts";
 import { isError } from "../../base/problems.ts";
 import type { FileScope } from "../../config/formats/table.ts";
 import { inline } from "../../config/jsonc/text.ts";
 import type { Loaded, SearchedPlace } from "../../config/load/loader.ts";
-import { presetSource } from "../../config/preset_source.ts";
 import { placesInOrder, SCOPES, type Slot, slotsOf } from "./catalog.ts";
 import type { EditHost, RulesRequest } from "./request.ts";
 

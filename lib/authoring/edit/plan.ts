@@ -37,7 +37,20 @@ interface TextDraft {
   readonly warnings: readonly string[];
 }
 
-const BYTE_ORDER_MARK = "\uFEFF";
+/** A layer's text has no byte-order mark, and the file keeps its own. */
+export const withMarkOf = ({ text: old }: FileContent, text: string): string =>
+  old?.startsWith("\uFEFF") ? `\uFEFF${text}` : text;
+
+/** What would be in force if the file held each of these contents in turn. */
+export async function loadedWith(file: string, contents: readonly FileContent[], host: EditHost): Promise<Loaded[]> {
+  const real = localDisk.realPath(file);
+  const states: Loaded[] = [];
+  const loader = new ConfigLoader((path) =>
+    localDisk.realPath(path) === real ? contents[states.length] : readRuleFile(path)
+  );
+  while (states.length < contents.length) states.push(await loader.load(host.options));
+  return states;
+}
 
 async function draftAdd({ rule: given }: RulesRequest, layer: Layer, host: EditHost): Promise<TextDraft> {
   const example = '{ "name": "no-sudo", "runs": "sudo", "reason": "Leave this to the user." }';
@@ -125,16 +138,11 @@ export async function planEdit(request: RulesRequest, host: EditHost): Promise<P
     : request.action === "update"
     ? await draftUpdate(request, layer, position, host)
     : { text: removeRule(layer, layer.entries[position].path), position, holds: [], warnings: [] };
-  const newText = (content.text?.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "") + draft.text;
+  const newText = withMarkOf(content, draft.text);
   const edited = parseLayer(newText, file, place.format);
   checkDraft(draft, layer, edited);
 
-  const real = localDisk.realPath(file);
-  let assumed = content;
-  const loader = new ConfigLoader((path) => localDisk.realPath(path) === real ? assumed : readRuleFile(path));
-  const before = await loader.load(host.options);
-  assumed = { text: newText };
-  const after = await loader.load(host.options);
+  const [before, after] = await loadedWith(file, [content, { text: newText }], host);
   const crowded = after.crowdedOut.find((each) => !before.crowdedOut.includes(each));
   if (crowded) refuse(`With one more rule, ${crowded} would be past the limit on rules. Delete some first.`);
   return {

@@ -1,5 +1,5 @@
-import type { Problem } from "../../base/problems.ts";
-import { isObject, type JsonObject } from "../../base/values.ts";
+import { isError, type Problem } from "../../base/problems.ts";
+import { type JsonObject, omit, parsedObject } from "../../base/values.ts";
 import type { FileScope } from "../../config/formats/table.ts";
 import type { Loaded, LoadOptions } from "../../config/load/loader.ts";
 
@@ -40,15 +40,17 @@ export function refuse(why: string, advice?: string): never {
 
 /** Models often send a nested object as a string of JSON. */
 export function objectArgument(key: string, given: unknown, example: string): JsonObject {
-  let value: unknown;
-  try {
-    value = JSON.parse(typeof given === "string" ? given : JSON.stringify(given));
-  } catch {
-    // Refused below, like anything else that is not an object.
-  }
-  if (isObject(value) && Object.keys(value).length > 0) return value;
+  const value = parsedObject(typeof given === "string" ? given : JSON.stringify(given));
+  if (value && Object.keys(value).length > 0) return value;
   refuse(`\`${key}\` must be an object with at least one field, such as ${example}.`);
 }
+
+/** Models send null for a field that they mean to leave out. */
+export const withoutNulls = (given: JsonObject): JsonObject =>
+  omit(given, Object.keys(given).filter((key) => given[key] === null));
+
+/** An unknown field is only a warning in a pi-shepherd file, and still refuses an edit. */
+export const isFault = (problem: Problem): boolean => isError(problem) || problem.atKey === true;
 
 export function describeFault({ path, message }: Problem): string {
   const field = path.map((step) => typeof step === "number" ? `[${step}]` : `.${step}`).join("").slice(1);

@@ -13,7 +13,7 @@ import type { Terms } from "../../language/raw.ts";
 import { runExamples } from "../examples/examples.ts";
 import { likelySlips } from "../likely_slips.ts";
 import { fieldsFor, readAlone } from "./dialect.ts";
-import { describeFault, type EditHost, refuseFaults } from "./request.ts";
+import { describeFault, type EditHost, isFault, refuseFaults } from "./request.ts";
 
 const fieldOf = ({ path }: Problem): string => String(path[0]);
 const keyOf = ({ path, message }: Problem): string => `${path.join()} ${message}`;
@@ -38,7 +38,7 @@ export async function problemsOf(written: unknown, format: Format, host: EditHos
 /** Returns the warnings. */
 export async function validateNew(rule: unknown, { format, terms }: Layer, host: EditHost): Promise<string[]> {
   const problems = await problemsOf(rule, format, host, terms);
-  const faults = problems.filter((problem) => isError(problem) || problem.atKey);
+  const faults = problems.filter(isFault);
   return faults.length > 0 ? refuseFaults(faults) : problems.map(describeFault);
 }
 
@@ -53,8 +53,7 @@ export async function validateChange(
     problemsOf(omit(parts.reduce((all, part) => ({ ...all, ...part }))), format, host, terms);
   const written = old.written as JsonObject;
   const changed = Object.keys(fields);
-  const isInChange = (problem: Problem): boolean =>
-    changed.includes(fieldOf(problem)) && (isError(problem) || problem.atKey === true);
+  const isInChange = (problem: Problem): boolean => changed.includes(fieldOf(problem)) && isFault(problem);
 
   const before = await check(written);
   const after = await check(written, fields);

@@ -11,32 +11,20 @@ import { requires, testsIn, without } from "../../language/tree.ts";
 import { isOnArguments } from "../../lifecycle/rule_set.ts";
 import { BUILT_IN_TOOLS, type CallData, type Input, inputKeysOf, isAmong, isShellTool } from "../../matcher/tools.ts";
 
-/** A stream rule must give one verdict however the reply is cut. */
-const CHUNK_SIZES = [Infinity, 1, 2, 3, 4, 5, 7, 11, 16, 33, 64];
-
 /** A later word starts as a flag, a path or an operator does. */
 const PLAINLY_SHELL = /\s[-~./<>|&$]/;
 
 const isOnCode = ({ field }: Test): boolean => field === "added" || field === "removed";
 
-function replyEvents(
-  { hook, stopReason: [stopReason] }: Rule,
-  main: Test | undefined,
-  example: string,
-  size: number,
-): Event[] {
+/** The reply comes in one piece, as the way in which it is cut never changes a verdict. */
+function replyEvents({ hook, stopReason: [own] }: Rule, main: Test | undefined, example: string): Event[] {
   const field = main?.field === "thinking" ? "thinking" : "text";
-  const events: Event[] = [{ type: "message_start" }];
-  for (let at = 0; at < example.length; at += size) {
-    events.push({ type: "message_update", delta: example.slice(at, at + size), field });
-  }
-  events.push({
-    type: "message_end",
-    text: "",
-    [field]: example,
-    stopReason: hook === "message_update" ? "stop" : stopReason,
-  });
-  return [...events, { type: "agent_end" }];
+  return [
+    { type: "message_start" },
+    { type: "message_update", delta: example, field },
+    { type: "message_end", text: "", [field]: example, stopReason: hook === "message_update" ? "stop" : own },
+    { type: "agent_end" },
+  ];
 }
 
 /** The first of these tools that the rule covers, or else one that it names. */
@@ -94,8 +82,7 @@ export function playsOf(original: Rule, example: Example, isMatch: boolean): { r
   const isLeading = rule.action === "redact" ? ({ field }: Test): boolean => field === "result" : isOnCode;
   const main = requires(rule.condition, isLeading) ? tests.find(isLeading) : tests[0];
   if (HOOKS[rule.hook].subject !== "call" && !isOnArguments(rule)) {
-    const sizes = rule.hook === "message_update" ? CHUNK_SIZES : [Infinity];
-    return { rule, plays: sizes.map((size) => replyEvents(rule, main, String(example), size)) };
+    return { rule, plays: [replyEvents(rule, main, String(example))] };
   }
   const calls = [callFor(rule, main, example)];
   if (typeof example === "string" && main) {

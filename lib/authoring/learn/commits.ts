@@ -2,8 +2,7 @@
 import { posix } from "node:path";
 import { Failure } from "../../base/failure.ts";
 import { SYNTAX_ANSWERS } from "../../facts/answers.ts";
-import { changesBetween } from "../../facts/git/changes.ts";
-import { pairsFrom } from "../../facts/git/objects.ts";
+import { changesIn, differencesOf } from "../../facts/git/changes.ts";
 import { git, gitFields } from "../../facts/git/run.ts";
 import { emptyTreeOf } from "../../facts/work/compare.ts";
 import type { Config, Rule } from "../../language/rule.ts";
@@ -47,8 +46,9 @@ export async function tryOnCommits(
       const [id, parent] = ids.split(" ");
       // In a shallow clone, the oldest commit seems to add every file.
       const from = parent || (!isShallow && await emptyTreeOf(root));
-      if (!from || (await pairsFrom(root, ["diff-tree", "-r", from, id], MOST)).length > MOST.files) continue;
-      const files = changedFiles(await changesBetween(root, from, id, MOST.seconds));
+      const differences = from ? await differencesOf(root, from, id, MOST.seconds) : undefined;
+      if (!differences || differences.length > MOST.files) continue;
+      const files = changedFiles(await changesIn(differences, MOST.seconds));
       const { findings } = await judge({ files, commits: [{ id, text: lines.join("\n") }] });
       hits.tried++;
       for (const [name, found] of hits.byRule) {

@@ -1,12 +1,11 @@
 /** Has the model draft rules, proves each as the rule tool would, and sends the faults back. */
 import { Failure } from "../../base/failure.ts";
 import { counted } from "../../base/phrases.ts";
-import { isError } from "../../base/problems.ts";
 import { isObject, type JsonObject, omit, stringsIn } from "../../base/values.ts";
 import { allPresetRules } from "../../config/presets.ts";
 import type { Rule } from "../../language/rule.ts";
 import { readAlone } from "../edit/dialect.ts";
-import { describeFault, type EditHost } from "../edit/request.ts";
+import { describeFault, type EditHost, isFault, withoutNulls } from "../edit/request.ts";
 import { problemsOf } from "../edit/validate.ts";
 import { leftOutOf } from "./account.ts";
 import { accountRequest, mendRequest, NO_JSON } from "./prompt.ts";
@@ -57,20 +56,19 @@ const effectOf = ({ hook, action, tools, raw }: Rule): string =>
   ]);
 
 function takenNames({ loaded }: EditHost): Set<string | undefined> {
-  const written = loaded.places.flatMap(({ layer }) => layer?.entries ?? []);
+  const written = loaded.layers.flatMap(({ entries }) => entries);
   return new Set([...loaded.config.rules, ...allPresetRules(), ...written].map(({ name }) => name));
 }
 
 export async function prove(given: unknown, position: number, host: EditHost): Promise<Draft | Faulty> {
   const unnamed = `rule ${position + 1}`;
   if (!isObject(given)) return { name: unnamed, faults: ["it is not an object"] };
-  const written = omit(given, ["instruction", ...Object.keys(given).filter((key) => given[key] === null)]);
+  const written = withoutNulls(omit(given, ["instruction"]));
   const name = typeof given.name === "string" && given.name ? given.name : unnamed;
   const instruction = typeof given.instruction === "string" ? given.instruction : undefined;
   try {
     const problems = await problemsOf(written, "collie", host);
-    const faults = problems.filter((problem) => isError(problem) || problem.atKey)
-      .map(describeFault);
+    const faults = problems.filter(isFault).map(describeFault);
     if (faults.length > 0) return { name, instruction, faults: [...new Set(faults)] };
     const rule = readAlone(written, "collie").rule!;
     return { name: rule.name, instruction, written, rule, warnings: problems.map(describeFault) };

@@ -1,5 +1,5 @@
 /** The drafts and their evidence, as text for the user. */
-import { clip, counted, listOf, oneLine, section } from "../../base/phrases.ts";
+import { clip, counted, firstFew, listOf, oneLine, section } from "../../base/phrases.ts";
 import { omit } from "../../base/values.ts";
 import { inline, render } from "../../config/jsonc/text.ts";
 import { isScenario } from "../../language/raw.ts";
@@ -120,10 +120,7 @@ export function review(drafted: Drafted, evidence: Evidence): string {
     ),
     ...section("Already covered", covered.map(noted)),
     ...section("No rule can check", uncheckable.map(noted)),
-    ...section("Left out by the model, and not enforced", [
-      ...leftOut.slice(0, MOST_LEFT_OUT).map(quote),
-      ...leftOut.length > MOST_LEFT_OUT ? [`…and ${leftOut.length - MOST_LEFT_OUT} more.`] : [],
-    ]),
+    ...section("Left out by the model, and not enforced", firstFew(leftOut.map(quote), MOST_LEFT_OUT)),
   ].join("\n");
 }
 

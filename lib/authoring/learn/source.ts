@@ -5,6 +5,7 @@ import { UserError } from "../../base/failure.ts";
 import { counted } from "../../base/phrases.ts";
 import { distinctBy } from "../../base/values.ts";
 import { projectFolders, resolveFrom } from "../../config/load/places.ts";
+import { utf8In } from "../../config/load/read.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
 import type { Project } from "./project.ts";
 
@@ -26,15 +27,6 @@ const IMPORT = /```[^]*?```|`[^`\n]*`|(?<![^\s(*[])@([^\s`#)*\]]*\w)/g;
 /** One word with a folder or an extension in it. Chinese has no spaces, so a word in it may be a whole sentence. */
 const PATH_LIKE = /^(?=.*(?:[\\/]|\.\w+$))[!-~]+$/;
 
-function decode(bytes: Uint8Array): string | undefined {
-  try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    return text.includes("\0") ? undefined : text.replace(/\r\n?/g, "\n");
-  } catch {
-    return undefined;
-  }
-}
-
 function read(path: string): Instructions["files"][number] {
   let bytes: Uint8Array | undefined;
   try {
@@ -45,8 +37,10 @@ function read(path: string): Instructions["files"][number] {
   if (!bytes) {
     throw new UserError(`${path} is larger than ${MOST_BYTES / 1024} KiB. Put its instructions in a smaller file.`);
   }
-  const text = decode(bytes);
-  if (text === undefined) throw new UserError(`${path} is not text in UTF-8. Save it with that encoding.`);
+  const text = utf8In(bytes)?.replace(/\r\n?/g, "\n");
+  if (text === undefined || text.includes("\0")) {
+    throw new UserError(`${path} is not text in UTF-8. Save it with that encoding.`);
+  }
   return { path, text };
 }
 
@@ -70,6 +64,8 @@ function fromFiles(chosen: readonly string[], others: readonly string[], project
   const add = (path: string): void => {
     const real = localDisk.realPath(path);
     if (files.has(real)) return;
+    const isCrowdedOut = (size: number): boolean => !chosen.includes(path) && (files.size >= MOST_FILES || size > room);
+    if (isCrowdedOut(0)) return void crowdedOut.push(nameOf(path));
     let file: ReturnType<typeof read>;
     try {
       file = read(path);
@@ -77,8 +73,7 @@ function fromFiles(chosen: readonly string[], others: readonly string[], project
       if (chosen.includes(path)) throw thrown;
       return void notes.push(`Not read: ${(thrown as UserError).message}`);
     }
-    const isFull = files.size >= MOST_FILES || file.text.length > room;
-    if (isFull && !chosen.includes(path)) return void crowdedOut.push(nameOf(path));
+    if (isCrowdedOut(file.text.length)) return void crowdedOut.push(nameOf(path));
     files.set(real, file);
     room -= file.text.length;
     for (const [, name] of file.text.matchAll(IMPORT)) {

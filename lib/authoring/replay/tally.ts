@@ -40,20 +40,20 @@ function contextOf({ rule, match }: Firing, event: Event, { outcomes }: Verdict,
 
 /** What the rules did, over any number of recordings. */
 export class Tally {
-  readonly #scores: ReadonlyMap<string, Score>;
+  readonly byName: ReadonlyMap<string, Score>;
   readonly #events = new Map<Event["type"], number>();
   readonly #mostSamples: number;
   readonly #hide: Hide;
 
   constructor(rules: readonly Rule[], mostSamples: number, hide: Hide) {
-    this.#scores = new Map(rules.map((rule) => [rule.name, { rule, samples: [], hits: 0, undetermined: 0 }]));
+    this.byName = new Map(rules.map((rule) => [rule.name, { rule, samples: [], hits: 0, undetermined: 0 }]));
     this.#mostSamples = mostSamples;
     this.#hide = hide;
   }
 
   /** In the rules' order. */
   get scores(): Score[] {
-    return [...this.#scores.values()];
+    return [...this.byName.values()];
   }
 
   seen(type: Event["type"]): number {
@@ -68,7 +68,7 @@ export class Tally {
   /** A result is recorded with its secrets hidden, so a placeholder in it shows that its rule fired. */
   #addRedacted(event: Event, file: string, line: number): void {
     if (event.type !== "tool_result" || !event.result?.includes("[REDACTED:")) return;
-    for (const score of this.#scores.values()) {
+    for (const score of this.byName.values()) {
       const { name, action } = score.rule;
       if (action !== "redact" || !event.result.includes(placeholderOf(name))) continue;
       const context = callShown(event, this.#hide);
@@ -81,10 +81,10 @@ export class Tally {
     if (verdicts.length > 0) this.#addRedacted(event, file, line);
     for (const verdict of verdicts) {
       for (const { rule, result } of verdict.outcomes) {
-        if (result === "undetermined") this.#scores.get(rule)!.undetermined++;
+        if (result === "undetermined") this.byName.get(rule)!.undetermined++;
       }
       for (const firing of verdict.firings) {
-        const score = this.#scores.get(firing.rule)!;
+        const score = this.byName.get(firing.rule)!;
         if (score.hits++ >= this.#mostSamples) continue;
         // A copy, since a slice would keep its whole reply or result in memory.
         const [match, context] = structuredClone([firing.match, contextOf(firing, event, verdict, this.#hide)]);

@@ -1,4 +1,11 @@
+import { oneLine } from "../../base/phrases.ts";
 import type { Position } from "../../base/position.ts";
+import { isError } from "../../base/problems.ts";
+import type { SpannedDiagnostic } from "../../config/diagnostics.ts";
+import type { Layer } from "../../config/load/layer.ts";
+import type { Rule } from "../../language/rule.ts";
+import { fillReason } from "../../lifecycle/messages.ts";
+import { type Io, shownPath } from "../invocation.ts";
 import { type Printer, type Style, styled, widthOf } from "./printer.ts";
 
 /** How much of a long line is shown, in code units. */
@@ -39,4 +46,41 @@ export class Frames {
       styled(style, "^".repeat(Math.max(1, widthOf(marked)))),
     );
   }
+}
+
+const colorOf = (diagnostic: SpannedDiagnostic): "red" | "yellow" => isError(diagnostic) ? "red" : "yellow";
+
+export function printFinding(out: Printer, place: string, rule: Rule, match: string, color: Style): void {
+  const reason = fillReason(rule.reason, { match: oneLine(match), count: 1, chars: 0 });
+  out.line(styled("bold", `${place}: `), styled(color, oneLine(rule.name)), `: ${oneLine(reason, 300)}`);
+}
+
+export function printDiagnostic(out: Printer, diagnostic: SpannedDiagnostic, io: Io): void {
+  const { file, line, column, severity, rule, message } = diagnostic;
+  out.line(
+    styled("bold", `${shownPath(file, io)}:${line}:${column}: `),
+    styled(colorOf(diagnostic), `${severity}: `),
+    rule === undefined ? "" : `rule "${oneLine(rule)}": `,
+    message.replaceAll("\n", "\\n"),
+  );
+}
+
+/** Each with its code frame, and a blank line after it. */
+export function printFramed(
+  out: Printer,
+  diagnostics: readonly SpannedDiagnostic[],
+  layers: readonly Layer[],
+  io: Io,
+): void {
+  const frames = new Map(layers.filter(({ text }) => text.trim()).map(({ file, text }) => [file, new Frames(text)]));
+  for (const diagnostic of diagnostics) {
+    printDiagnostic(out, diagnostic, io);
+    const { file, length } = diagnostic;
+    if (length !== undefined) frames.get(file)?.print(out, diagnostic, length, colorOf(diagnostic));
+    out.line();
+  }
+}
+
+export function diagnosticJson({ severity, file, line, column, rule, message }: SpannedDiagnostic): object {
+  return { severity, file, line, column, rule: rule ?? null, message };
 }

@@ -1,12 +1,17 @@
 import { styleText } from "node:util";
 import { eastAsianWidth } from "get-east-asian-width";
-import { printable } from "../../base/phrases.ts";
-import type { Sink } from "../io.ts";
+import { asEscape, printable } from "../../base/phrases.ts";
 
 export type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
 export type Piece = string | { readonly style: Style; readonly text: string };
 
 export const styled = (style: Style, text: string): Piece => ({ style, text });
+
+export interface Sink {
+  readonly isTerminal: boolean;
+  readonly hasColor: boolean;
+  write(text: string): void;
+}
 
 const CLEAR_LINE = "\r\x1b[K";
 
@@ -26,8 +31,7 @@ export class Printer {
 
   /** JSON leaves some control characters as they are, so those are escaped as well. */
   json(value: unknown): void {
-    const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    this.#sink.write(JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, escape) + "\n");
+    this.#sink.write(JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, asEscape) + "\n");
   }
 
   /** A line that the next one replaces. Only a terminal shows it. */
@@ -59,6 +63,14 @@ export function widthOf(text: string): number {
 }
 
 const textOf = (cell: Piece): string => typeof cell === "string" ? cell : cell.text;
+
+/** A table under a heading, and a blank line. Nothing where there are no rows. */
+export function printSection(out: Printer, heading: Piece, rows: readonly Piece[][], rightAligned?: number): void {
+  if (rows.length === 0) return;
+  out.line(typeof heading === "string" ? styled("bold", heading) : heading);
+  printTable(out, rows, rightAligned);
+  out.line();
+}
 
 /** Indented rows in aligned columns. The last cell of a row may be of any length. */
 export function printTable(out: Printer, rows: readonly (readonly Piece[])[], rightAligned = 0): void {

@@ -5,8 +5,7 @@ import { UserError } from "../../base/failure.ts";
 import { distinctBy } from "../../base/values.ts";
 import { type Header, headerOf, NEWEST_VERSION } from "../../pi/formats/session_files.ts";
 import { sessionFolder, unreadable } from "../../pi/formats/settings.ts";
-import { type Invocation, shownPath } from "../invocation.ts";
-import type { Io } from "../io.ts";
+import { type Invocation, type Io, shownPath } from "../invocation.ts";
 import { styled } from "../output/printer.ts";
 
 export interface Recording extends Header {

@@ -1,8 +1,9 @@
 import type { Score, Tally } from "../../authoring/replay/tally.ts";
 import { counted, figure, oneLine } from "../../base/phrases.ts";
+import { groupBy } from "../../base/values.ts";
 import type { Hook } from "../../language/events.ts";
 import { type Invocation, shownPath } from "../invocation.ts";
-import { type Piece, printTable, styled } from "../output/printer.ts";
+import { type Piece, printSection, styled } from "../output/printer.ts";
 
 const OCCASIONS: Readonly<Record<Hook, string>> = {
   message_update: "replies",
@@ -35,8 +36,8 @@ function rowFor({ rule, hits }: Score, tally: Tally): Piece[] {
 /** A preset's silent rules are rarely news, so each preset gets one line. */
 function neverFired(scores: readonly Score[]): string[] {
   const silent = scores.filter(({ hits, undetermined }) => hits + undetermined === 0).map(({ rule }) => rule);
-  return [...new Set(silent.map(({ source }) => source))].flatMap((source) => {
-    const names = silent.filter((rule) => rule.source === source).map(({ name }) => oneLine(name));
+  return [...groupBy(silent, ({ source }) => source)].flatMap(([source, rules]) => {
+    const names = rules.map(({ name }) => oneLine(name));
     if (!source.startsWith("preset ")) return names;
     const isWhole = names.length === scores.filter(({ rule }) => rule.source === source).length;
     return `${source}: ${isWhole ? "all of its rules" : names.map((name) => name.replace(/^.*\//, "")).join(", ")}`;
@@ -45,31 +46,26 @@ function neverFired(scores: readonly Score[]): string[] {
 
 export function printReport(tally: Tally, { out, io }: Invocation): void {
   const { scores } = tally;
-  const section = (heading: string, rows: readonly Piece[][], rightAligned?: number): void => {
-    if (rows.length === 0) return;
-    out.line(styled("bold", heading));
-    printTable(out, rows, rightAligned);
-    out.line();
-  };
   const fired = scores.filter(({ hits }) => hits > 0).sort((a, b) => b.hits - a.hits);
-  section("Hits:", fired.map((score) => rowFor(score, tally)), 2);
+  printSection(out, "Hits:", fired.map((score) => rowFor(score, tally)), 2);
   for (const { rule, hits, samples } of fired) {
     const rows = samples.flatMap(({ file, line, match, context }) => [
       [styled("dim", `${shownPath(file, io)}:${line}`)],
       ...context ? [[`  ${context}`]] : [],
       ...match && !context.endsWith(oneLine(match)) ? [[styled("cyan", `  matched: ${oneLine(match)}`)]] : [],
     ]);
-    section(`${oneLine(rule.name)}, ${samples.length} of ${counted(hits, "hit")}:`, rows);
+    printSection(out, `${oneLine(rule.name)}, ${samples.length} of ${counted(hits, "hit")}:`, rows);
   }
-  section(
-    "Undetermined, as they need what a recording lacks, such as git's state, a file or a check:",
-    scores.filter(({ undetermined }) => undetermined > 0).map((
-      { rule, undetermined },
-    ) => [counted(undetermined, "time"), oneLine(rule.name)]),
+  const open = scores.filter(({ undetermined }) => undetermined > 0);
+  const heading = "Undetermined, as they need what a recording lacks, such as git's state, a file or a check:";
+  printSection(
+    out,
+    heading,
+    open.map(({ rule, undetermined }) => [counted(undetermined, "time"), oneLine(rule.name)]),
     1,
   );
   const sessions = tally.seen("session_shutdown");
-  if (sessions > 0) section("Never fired:", neverFired(scores).map((text) => [text]));
+  if (sessions > 0) printSection(out, "Never fired:", neverFired(scores).map((text) => [text]));
   const replies = counted(tally.seen("message_end"), "reply", "replies");
   const calls = counted(tally.seen("tool_call"), "tool call");
   const rules = counted(scores.length, "rule");

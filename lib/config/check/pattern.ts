@@ -2,11 +2,11 @@ import { LIMITS } from "../../base/limits.ts";
 import { error, type JsonPath, type Problem, warning } from "../../base/problems.ts";
 import { matchesEmptyInput, parseRegex } from "../../matcher/regex/syntax.ts";
 
-function syntaxErrorOf(source: string, flags: string): string | undefined {
+export function syntaxErrorOf(source: string, flags: string): string | undefined {
   try {
     new RegExp(source, flags);
   } catch (thrown) {
-    return (thrown as Error).message.split(": ").at(-1)!.toLowerCase();
+    return (thrown as Error).message.split(": ").at(-1);
   }
 }
 
@@ -64,7 +64,7 @@ export function checkPattern(key: string, source: string, flags: string, isReply
       : !syntaxErrorOf(source, flags.replace(/[uv]/, ""))
       ? "the u flag is strict about escapes and brackets, so mend them or set `flags` without u"
       : "put `\\\\` before a bracket or sign that is meant as text";
-    return [error([key], `invalid regex (${fault}); ${remedy}`)];
+    return [error([key], `invalid regex (${fault.toLowerCase()}); ${remedy}`)];
   }
   if (isReply && matchesEmptyInput(parseRegex(source, flags))) {
     return [

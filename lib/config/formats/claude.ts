@@ -1,7 +1,6 @@
 /** Claude Code's `permissions`: `deny` becomes `block`, and `ask` stays `ask`. */
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
-import process from "node:process";
 import { clip, counted } from "../../base/phrases.ts";
 import { type Problem, warning } from "../../base/problems.ts";
 import { isObject, omit } from "../../base/values.ts";
@@ -11,6 +10,7 @@ import { checkRule } from "../check/rule.ts";
 import { inline } from "../jsonc/text.ts";
 import { commandCondition, hostPattern, pathGlobs } from "./claude_patterns.ts";
 import { ruleList, type TranslatedRule, type Translation, UnusableFile } from "./translation.ts";
+import process from "node:process";
 
 const LISTS = {
   deny: { action: "block", reason: (entry: string) => `The user's permissions deny ${entry}. Do not try another way.` },

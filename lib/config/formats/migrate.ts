@@ -1,6 +1,7 @@
 /** Writes the text of one `collie.jsonc` that gives the same verdicts as some rule files together. */
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, sep } from "node:path";
+import { asEscape } from "../../base/phrases.ts";
 import { isError } from "../../base/problems.ts";
 import { isObject, listed, omit } from "../../base/values.ts";
 import { joinedLists } from "../../language/lists.ts";
@@ -44,12 +45,7 @@ const INDENT = "  ";
 const indented = (lines: readonly string[]): string[] => lines.map((line) => INDENT + line);
 
 /** Also keeps a line break, in any editor's sense, from ending a comment. */
-function escapeControls(text: string): string {
-  return text.replace(
-    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-}
+const escapeControls = (text: string): string => text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, asEscape);
 
 const comment = (text: string): string => `// ${text}`;
 

@@ -6,8 +6,6 @@ import type { RawRule, Settings, Terms } from "../../language/raw.ts";
 import { SETTING_KEYS } from "../schema.ts";
 import type { FileScope } from "./table.ts";
 
-export type { Format } from "./table.ts";
-
 export interface TranslatedRule {
   /** Where the rule stands in its file. */
   readonly path: JsonPath;

@@ -1,6 +1,7 @@
 /** The way from paths in a JSONC value back to places in its text. */
-import { visit } from "jsonc-parser";
-import type { Problem } from "../../base/problems.ts";
+import { type JSONVisitor, visit } from "jsonc-parser";
+import type { JsonPath, Problem } from "../../base/problems.ts";
+import { remembered } from "../../base/values.ts";
 import { JSONC_OPTIONS } from "./document.ts";
 
 export interface FileSpan {
@@ -8,52 +9,32 @@ export interface FileSpan {
   readonly length: number;
 }
 
-/** A step of the paths that are looked for. */
-interface PathNode {
-  readonly next: Map<string | number, PathNode>;
-  key?: FileSpan;
-  value?: FileSpan;
-}
-
-type Target = Pick<Problem, "path" | "atKey">;
-
-function markSteps(text: string, root: PathNode): void {
-  const open: { step: PathNode | undefined; index?: number }[] = [];
-  let coming: PathNode | undefined = root;
-  const reach = (offset: number, length: number): PathNode | undefined => {
-    const parent = open.at(-1);
-    const step = parent?.index === undefined ? coming : parent.step?.next.get(parent.index++);
-    if (step) step.value = { offset, length };
-    return step;
-  };
-  visit(text, {
-    onObjectBegin: (offset) => void open.push({ step: reach(offset, 1) }),
-    onArrayBegin: (offset) => void open.push({ step: reach(offset, 1), index: 0 }),
-    onObjectEnd: () => void open.pop(),
-    onArrayEnd: () => void open.pop(),
-    onObjectProperty(key, offset, length): void {
-      coming = open.at(-1)!.step?.next.get(key);
-      if (coming) coming.key = { offset, length };
-    },
-    onLiteralValue: (_value, offset, length) => void reach(offset, length),
-  }, JSONC_OPTIONS);
-}
-
 /** Each target's span, or that of as much of its path as exists. Of duplicate keys the last counts. */
-export function spansOf(text: string, targets: readonly Target[]): FileSpan[] {
-  const root: PathNode = { next: new Map() };
-  for (const { path } of targets) {
-    path.reduce(({ next }, key) => next.get(key) ?? next.set(key, { next: new Map() }).get(key)!, root);
-  }
-  if (targets.length > 0) markSteps(text, root);
-  return targets.map(({ path, atKey }) => {
-    let step = root;
-    for (const key of path) {
-      const child = step.next.get(key)!;
-      // A child that stands before its parent belongs to an earlier duplicate.
-      if (!child.value || child.value.offset < step.value!.offset) return step.value ?? { offset: 0, length: 1 };
-      step = child;
-    }
-    return (atKey ? step.key : undefined) ?? step.value ?? { offset: 0, length: 1 };
+export function spansOf(text: string, targets: readonly Pick<Problem, "path" | "atKey">[]): FileSpan[] {
+  const places = new Map<string, { key?: FileSpan; value?: FileSpan }>();
+  const placesOn = (path: JsonPath) =>
+    [...path.keys(), path.length].map((depth) => remembered(places, JSON.stringify(path.slice(0, depth)), () => ({})));
+  const ways = targets.map(({ path }) => placesOn(path));
+  /** Returns false for a part that leads to no target, which is then not entered. */
+  const mark = (part: "key" | "value", path: JsonPath, offset: number, length: number): boolean => {
+    const place = places.get(JSON.stringify(path));
+    if (place) place[part] = { offset, length };
+    return place !== undefined;
+  };
+  const visitor: JSONVisitor = {
+    onObjectBegin: (offset, length, _line, _column, path) => mark("value", path(), offset, length),
+    onArrayBegin: (offset, length, _line, _column, path) => mark("value", path(), offset, length),
+    // Without these, the library does not take up again after a part that it was told to skip.
+    onObjectEnd() {},
+    onArrayEnd() {},
+    onLiteralValue: (_value, offset, length, _line, _column, path) => void mark("value", path(), offset, length),
+    onObjectProperty: (key, offset, length, _line, _column, path) => void mark("key", [...path(), key], offset, length),
+  };
+  if (targets.length > 0) visit(text, visitor, JSONC_OPTIONS);
+  return ways.map((way, index) => {
+    // A child that stands before its parent belongs to an earlier duplicate.
+    const lost = way.findIndex(({ value }, depth) => !value || value.offset < (way[depth - 1]?.value?.offset ?? 0));
+    const { key, value = { offset: 0, length: 1 } } = way.at(lost < 0 ? -1 : Math.max(0, lost - 1))!;
+    return lost < 0 && targets[index].atKey ? key ?? value : value;
   });
 }

@@ -1,23 +1,13 @@
 /** Says which guards do not run because of a fault, as a diagnostic names only the fault. */
 import { listOf } from "../../base/phrases.ts";
-import { isObject } from "../../base/values.ts";
-import { ACTIONS, HOOKS } from "../../language/actions.ts";
-import { actionOf } from "../../language/compile.ts";
+import { ACTIONS } from "../../language/actions.ts";
 import type { RawRule } from "../../language/raw.ts";
 import { FORMATS } from "../formats/table.ts";
-import type { Layer, RuleEntry } from "./layer.ts";
+import { type Layer, likelyActionOf, type RuleEntry } from "./layer.ts";
 import type { Loaded, SearchedPlace } from "./loader.ts";
 
-/** A rule whose action or hook cannot be made out may have been meant as one. */
-function mayBeGuard({ raw, written }: RuleEntry): boolean {
-  const rule = raw ?? written;
-  if (!isObject(rule) || rule.enabled === false) return false;
-  const { action, hook } = rule as RawRule;
-  const isKnown = action === undefined
-    ? hook === undefined || Object.hasOwn(HOOKS, hook)
-    : Object.hasOwn(ACTIONS, action);
-  return !isKnown || ACTIONS[actionOf(rule as RawRule)].protects;
-}
+const mayBeGuard = (entry: RuleEntry): boolean =>
+  ((entry.raw ?? entry.written) as RawRule | null)?.enabled !== false && ACTIONS[likelyActionOf(entry)].protects;
 
 /** The names that show in a text that does not parse. */
 function namesIn({ text, format }: Layer): string[] {

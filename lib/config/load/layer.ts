@@ -1,6 +1,9 @@
+import { closest } from "../../base/phrases.ts";
 import { isError, type Problem } from "../../base/problems.ts";
-import type { JsonObject } from "../../base/values.ts";
-import type { TrustLevel } from "../../language/actions.ts";
+import { isObject, type JsonObject } from "../../base/values.ts";
+import { ACTION_NAMES, ACTIONS, HOOK_NAMES, type TrustLevel } from "../../language/actions.ts";
+import { hookOf } from "../../language/compile.ts";
+import type { Action } from "../../language/events.ts";
 import type { Override, RawRule } from "../../language/raw.ts";
 import type { Rule } from "../../language/rule.ts";
 import type { SpannedDiagnostic } from "../diagnostics.ts";
@@ -57,6 +60,18 @@ export function unusableLayer(file: string, format: Format, text: string, diagno
 /** The rule does not run, though its author did not switch it off. */
 export function isSkipped({ rule, raw, written }: RuleEntry): boolean {
   return !rule || (raw!.enabled === false && (written as JsonObject).enabled !== false);
+}
+
+/** A faulty rule counts as a guard unless it plainly is none, since its author may rely on it. */
+export function likelyActionOf({ raw, written }: Pick<RuleEntry, "raw" | "written">): Action {
+  const rule = raw ?? written;
+  if (!isObject(rule)) return "notify";
+  const { action, hook = hookOf({ ...rule, action: undefined }) } = rule;
+  if ("correctionPrompt" in rule && !action) return "retry";
+  if (ACTION_NAMES.includes(action as Action)) return action as Action;
+  const weighty = ACTION_NAMES.filter((each) => ACTIONS[each].consent !== "never");
+  const meant = typeof action === "string" ? closest(action, weighty) as Action | undefined : undefined;
+  return meant ?? (hook !== "tool_call" && HOOK_NAMES.includes(hook as never) ? "notify" : "block");
 }
 
 export function withProblems(layer: Layer, problems: readonly Problem[]): Layer {

@@ -1,6 +1,7 @@
 /** Finds and reads the rule files of a place, and merges them into the configuration that runs. */
 import { existsSync } from "node:fs";
-import { aboutFile, type Diagnostic } from "../diagnostics.ts";
+import { distinctBy } from "../../base/values.ts";
+import { aboutFile } from "../diagnostics.ts";
 import { type Format, FORMATS } from "../formats/table.ts";
 import { PRESET_NAMES } from "../presets.ts";
 import type { Layer } from "./layer.ts";
@@ -10,8 +11,6 @@ import { type NamedFiles, projectFolders, type Roots, type RulePlace, rulePlaces
 import { type FileContent, readRuleFile } from "./read.ts";
 import { type Reading, Readings } from "./readings.ts";
 import { type Trust, underTrust } from "./trust.ts";
-
-export type { Trust };
 
 export interface LoadOptions extends Roots, NamedFiles {
   /** Of the project in `cwd`. */
@@ -33,6 +32,8 @@ export interface SearchedPlace extends RulePlace {
 export interface Loaded extends Merged {
   /** In the order of their layers. Above `cwd`, only the files that are there. */
   readonly places: readonly SearchedPlace[];
+  /** Those of the places. */
+  readonly layers: readonly Layer[];
 }
 
 const SKIPPED = "this file is skipped, because the project is not trusted; trust it in Pi, or start Pi with --approve";
@@ -54,10 +55,8 @@ function assemble(searched: readonly SearchedPlace[], options: LoadOptions): Loa
   );
   const misses = options.files?.length ? [] : nearMisses(options, places.map(({ file }) => file));
   // Two files may extend the same one.
-  const diagnostics = new Map(
-    [...merged.diagnostics, ...skipped, ...misses].map((each): [string, Diagnostic] => [JSON.stringify(each), each]),
-  );
-  return { ...merged, places, diagnostics: [...diagnostics.values()] };
+  const diagnostics = distinctBy([...merged.diagnostics, ...skipped, ...misses], (each) => JSON.stringify(each));
+  return { ...merged, places, layers, diagnostics };
 }
 
 /** Reads the rule files, again and again if need be. */

@@ -1,19 +1,18 @@
 /** From layers to the configuration that runs. */
 import { LIMITS } from "../../base/limits.ts";
-import { closest, figure, quoted } from "../../base/phrases.ts";
+import { closest, figure, presetSource, quoted } from "../../base/phrases.ts";
 import { error, type JsonPath, type Problem, warning } from "../../base/problems.ts";
 import { compileRule, type RuleChange } from "../../language/compile.ts";
 import { joinedLists, type Lists } from "../../language/lists.ts";
 import type { Config, Rule } from "../../language/rule.ts";
 import { aboutFile, firstProblems, MOST_PROBLEMS, type SpannedDiagnostic } from "../diagnostics.ts";
-import openings from "../preset_openings.json" with { type: "json" };
-import { presetSource } from "../preset_source.ts";
 import { allPresetRules, PRESET_LISTS, PRESET_NAMES } from "../presets.ts";
 import { droppedGuards } from "./dropped_guards.ts";
 import type { Layer } from "./layer.ts";
 import { applyOverrides } from "./overrides.ts";
 import { select, type Selected } from "./select.ts";
 import { permits } from "./trust.ts";
+import openings from "../preset_openings.json" with { type: "json" };
 
 export interface MergeOptions {
   /** Replaces the list that the layers arrive at. */

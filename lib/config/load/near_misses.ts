@@ -1,7 +1,6 @@
-import { statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { closest } from "../../base/phrases.ts";
-import { localDisk, namesIn } from "../../matcher/files/disk.ts";
+import { localDisk, namesIn, statsOf } from "../../matcher/files/disk.ts";
 import { aboutFile, type Diagnostic } from "../diagnostics.ts";
 import type { FileScope } from "../formats/table.ts";
 import { collieFolder, placesIn, projectFolders, type Roots } from "./places.ts";
@@ -20,13 +19,7 @@ function stemOf(name: string, isPiFolder: boolean): string | undefined {
   return closest(stem, STEMS) ?? STEMS.find((known) => stem.startsWith(known));
 }
 
-function isFile(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-  } catch {
-    return false;
-  }
-}
+const isFile = (path: string): boolean => statsOf(path)?.isFile() === true;
 
 function missesIn(scope: FileScope, roots: Roots): Diagnostic[] {
   const home = collieFolder(scope, roots);

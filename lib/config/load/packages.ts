@@ -1,7 +1,7 @@
 /** Finds the file that an entry of `extends` names: beside the file that names it, or in an installed package. */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { isObject, type JsonObject } from "../../base/values.ts";
+import { isObject, type JsonObject, parsedObject } from "../../base/values.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
 import { foldersUpFrom, resolveFrom } from "./places.ts";
 
@@ -18,14 +18,7 @@ export interface Installations {
 /** A host, and a path that may have a few groups in it. */
 const DEEPEST_CLONE = 5;
 
-function objectIn(file: string): JsonObject {
-  try {
-    const value: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)));
-    return isObject(value) ? value : {};
-  } catch {
-    return {};
-  }
-}
+const objectIn = (file: string): JsonObject => parsedObject(localDisk.read!(file)) ?? {};
 
 function clonesIn(folder: string, depth = 0): string[] {
   if (depth > 1 && [".git", "package.json"].some((name) => existsSync(join(folder, name)))) return [folder];

@@ -6,8 +6,6 @@ import process from "node:process";
 import { namesIn } from "../../matcher/files/disk.ts";
 import { type FileScope, type Format, FORMAT_NAMES, FORMATS } from "../formats/table.ts";
 
-export type { FileScope };
-
 export interface Roots {
   readonly cwd: string;
   readonly agentDir: string;

@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
-import { attempt, Failure } from "../../base/failure.ts";
+import { unlessFails } from "../../base/failure.ts";
 import { LIMITS } from "../../base/limits.ts";
 
 export const TOO_LARGE: string = `the file is larger than the limit of ${
@@ -12,10 +12,14 @@ export type FileContent =
 
 export const MISSING: FileContent = { fault: "there is no such file; check the path", isMissing: true };
 
+/** Undefined for bytes that are not UTF-8. */
+export const utf8In = (bytes: Uint8Array, ignoreBOM = false): string | undefined =>
+  unlessFails(() => new TextDecoder("utf-8", { fatal: true, ignoreBOM }).decode(bytes));
+
 /** A byte-order mark is kept, so that an edit can write it back. */
 export function decodeRuleFile(bytes: Uint8Array): FileContent {
-  const text = attempt(() => new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes));
-  return text instanceof Failure ? { fault: "the file is not valid UTF-8; save it with that encoding" } : { text };
+  const text = utf8In(bytes, true);
+  return text === undefined ? { fault: "the file is not valid UTF-8; save it with that encoding" } : { text };
 }
 
 /** Never throws. */

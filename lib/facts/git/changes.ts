@@ -17,7 +17,7 @@ function differenceOf(root: string, entry: StatusEntry, side: "index" | "disk"):
 }
 
 /** The first entry for a name counts. Folders are nested repositories and submodules, which hold no lines. */
-function textsOf(differences: readonly Difference[], seconds?: number): Promise<ListedFile[]> {
+export function changesIn(differences: readonly Difference[], seconds?: number): Promise<ListedFile[]> {
   const byPath = new Map(differences.toReversed().map((each) => [each.path, each]));
   const changed = [...byPath.values()].filter(({ path, before, after }) =>
     !path.endsWith("/") && before?.id !== after?.id
@@ -25,17 +25,14 @@ function textsOf(differences: readonly Difference[], seconds?: number): Promise<
   return withTexts(changed.sort((a, b) => a.path < b.path ? -1 : 1), undefined, seconds);
 }
 
-export async function uncommittedChanges(root: string, side: "index" | "disk", seconds: number): Promise<ListedFile[]> {
+export async function uncommittedIn(root: string, side: "index" | "disk", seconds: number): Promise<Difference[]> {
   const { entries } = await statusOf(root, { untracked: side === "disk" ? "all" : "no", seconds });
-  return await textsOf(entries.map((entry) => differenceOf(root, entry, side)), seconds);
+  return entries.map((entry) => differenceOf(root, entry, side));
 }
 
-export async function changesBetween(root: string, from: string, to: string, seconds: number): Promise<ListedFile[]> {
+export async function differencesOf(root: string, from: string, to: string, seconds: number): Promise<Difference[]> {
   const pairs = await pairsFrom(root, ["diff-tree", "-r", from, to], { seconds });
-  return await textsOf(
-    pairs.map((pair) => ({ ...pair, path: posix.join(root, pair.name), repository: root })),
-    seconds,
-  );
+  return pairs.map((pair) => ({ ...pair, path: posix.join(root, pair.name), repository: root }));
 }
 
 export async function changesToCommit({ folder, staging }: CommitQuery): Promise<ListedFile[]> {
@@ -53,5 +50,5 @@ export async function changesToCommit({ folder, staging }: CommitQuery): Promise
       else taken.set(entry.name, differenceOf(root, entry, "disk"));
     }
   }
-  return await textsOf([...taken.values()]);
+  return await changesIn([...taken.values()]);
 }

@@ -1,8 +1,10 @@
 /** The contents that git holds, by their ids. */
 import type { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
+import { posix } from "node:path";
 import { LIMITS } from "../../base/limits.ts";
-import { gitBytes, gitFields, type GitOptions } from "./run.ts";
+import { remembered } from "../../base/values.ts";
+import { gitBytes, gitFields, type GitOptions, literally } from "./run.ts";
 
 /** One content of a file. Its id is the one that git gives those bytes, so files and commits compare directly. */
 export interface Version {
@@ -68,4 +70,30 @@ export async function filteredAmong(root: string, names: readonly string[], seco
   const input = names.map((name) => `${name}\0`).join("");
   const fields = await gitFields(root, ["check-attr", "-z", "--stdin", "filter", "ident"], { input, seconds });
   return new Set(fields.filter((_, at) => at % 3 === 0 && !["unspecified", "unset"].includes(fields[at + 2])));
+}
+
+/**
+ * For each value that was found, the files that hold it. The values go to git on its standard input, as arguments
+ * would show in the list of processes.
+ *
+ * @param names The files to search. None means all.
+ */
+export async function committedFilesWith(
+  root: string,
+  commit: string,
+  values: readonly string[],
+  names: readonly string[],
+): Promise<Map<string, string[]>> {
+  const args = ["grep", "--no-color", "--no-line-number", "--no-column", "-z", "-I", "-o", "-F", "-f", "-", commit];
+  const output = await gitBytes(root, [...args, "--", ...names.map(literally)], {
+    input: values.join("\n"),
+    allowsExitOne: true,
+  });
+  const found = new Map<string, string[]>();
+  for (const [, name, match] of `${output}`.matchAll(/^[^:\0]*:([^\0]*)\0(.*)$/gm)) {
+    for (const value of values.filter((each) => match.includes(each))) {
+      remembered(found, value, () => []).push(posix.join(root, name));
+    }
+  }
+  return found;
 }

@@ -1,9 +1,9 @@
 /** Runs git without disturbing the repository. */
 import type { Buffer } from "node:buffer";
 import { execFile } from "node:child_process";
-import process from "node:process";
 import { Failure } from "../../base/failure.ts";
 import { oneLine } from "../../base/phrases.ts";
+import process from "node:process";
 
 export interface GitOptions {
   readonly input?: string;

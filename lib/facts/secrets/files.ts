@@ -1,7 +1,5 @@
 /** Finds files below some folders, again and again. It lists a folder again only when that has changed. */
-import { statSync } from "node:fs";
-import { attempt, Failure } from "../../base/failure.ts";
-import { CLOCK_STEP_MS, localDisk } from "../../matcher/files/disk.ts";
+import { CLOCK_STEP_MS, localDisk, statsOf } from "../../matcher/files/disk.ts";
 
 /** Of all the starts together, nearest first. */
 const MOST_FOLDERS = 4_000;
@@ -26,8 +24,8 @@ export class FileFinder {
   find(starts: readonly Start[]): string[] {
     const [queue, files] = [[...starts], new Set<string>()];
     for (const [index, { folder, depth }] of queue.entries()) {
-      const stats = index < MOST_FOLDERS && attempt(() => statSync(folder, { throwIfNoEntry: false }));
-      if (!stats || stats instanceof Failure || !stats.isDirectory()) continue;
+      const stats = index < MOST_FOLDERS ? statsOf(folder) : undefined;
+      if (!stats?.isDirectory()) continue;
       if (this.#known.get(folder)?.time !== stats.mtimeMs) this.#list(folder, stats.mtimeMs);
       const known = this.#known.get(folder)!;
       for (const file of known.files) files.add(file);

@@ -1,5 +1,6 @@
 /** Picks the values to learn out of a secret file or the environment. A word, a number, a path or a host is never one. */
-import { attempt, Failure } from "../../base/failure.ts";
+import { unlessFails } from "../../base/failure.ts";
+import { listed } from "../../base/values.ts";
 import {
   isDummy,
   isSetting,
@@ -54,10 +55,7 @@ function* secretsOf(name: string, value: string, lists: Lists): Generator<string
 }
 
 /** A password in a URL is learned as the program gets it too. */
-function withDecoded(value: string): string[] {
-  const decoded = attempt(() => decodeURIComponent(value));
-  return decoded instanceof Failure ? [value] : [value, decoded];
-}
+const withDecoded = (value: string): string[] => [value, unlessFails(() => decodeURIComponent(value)) ?? value];
 
 function* namedIn(text: string, lists: Lists): Generator<string> {
   const settings = new RegExp(SETTING);
@@ -66,9 +64,9 @@ function* namedIn(text: string, lists: Lists): Generator<string> {
     // In `{"a":{"token":"…"}}`, the rest of the line holds further settings.
     if (bare !== undefined) settings.lastIndex = match.index + whole.length - bare.length;
     if (/^[{[|>]/.test(bare ?? "")) continue;
-    const unescaped = escaped === undefined ? undefined : attempt(() => JSON.parse(`"${escaped}"`) as string);
+    const unescaped = escaped === undefined ? undefined : unlessFails(() => JSON.parse(`"${escaped}"`) as string);
     const value = escaped ?? literal ?? bare.replace(/\s#.*/, "").trim();
-    for (const each of typeof unescaped === "string" ? [value, unescaped] : [value]) {
+    for (const each of [value, ...listed(unescaped)]) {
       // Under a name such as `API_KEY` in such a file, even a short value is the key.
       if (suspicionOf(name, lists) === "random" && /^[\w-]+$/.test(each) && /(?:key|token)$/i.test(name)) yield each;
       yield* secretsOf(name, each, lists);

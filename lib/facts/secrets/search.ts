@@ -1,5 +1,6 @@
 /** Finds many values in a text in one pass, also where they are encoded. It is the Rabin-Karp search. */
 import { Buffer } from "node:buffer";
+import { asEscape } from "../../base/phrases.ts";
 import { remembered } from "../../base/values.ts";
 import type { Sensitive } from "../../language/condition.ts";
 
@@ -23,12 +24,11 @@ function base64Forms(value: string): string[] {
 
 /** Encoders differ in which characters they escape. */
 function formsOf(value: string): string[] {
-  const hex = (char: string, digits: number): string => char.charCodeAt(0).toString(16).padStart(digits, "0");
   const url = encodeURIComponent(Buffer.from(value).toString());
-  const strict = url.replace(/[!'()*]/g, (char) => `%${hex(char, 2).toUpperCase()}`);
+  const strict = url.replace(/[!'()*]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
   const urls = [url, strict, strict.replaceAll("%2F", "/"), new URLSearchParams({ "": value }).toString().slice(1)];
   const json = JSON.stringify(value).slice(1, -1);
-  const escaping = (chars: RegExp): string => json.replace(chars, (char) => `\\u${hex(char, 4)}`);
+  const escaping = (chars: RegExp): string => json.replace(chars, asEscape);
   return [
     value,
     ...base64Forms(value),

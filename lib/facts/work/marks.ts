@@ -1,8 +1,8 @@
 /** One file on the disk at one moment. */
 import { Buffer } from "node:buffer";
-import { lstatSync, readFileSync, readlinkSync } from "node:fs";
-import { attempt, Failure } from "../../base/failure.ts";
-import { CLOCK_STEP_MS } from "../../matcher/files/disk.ts";
+import { readFileSync, readlinkSync } from "node:fs";
+import { unlessFails } from "../../base/failure.ts";
+import { CLOCK_STEP_MS, ownStatsOf } from "../../matcher/files/disk.ts";
 import { idOf, isLink, type Version } from "../git/objects.ts";
 
 export const LARGEST_COPY = 5 * 2 ** 20;
@@ -21,8 +21,8 @@ export interface Mark extends Version {
 
 /** Undefined for all but a file or a link. */
 export function unreadMark(path: string): Mark | undefined {
-  const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
-  if (!stats || stats instanceof Failure || !(stats.isFile() || stats.isSymbolicLink())) return undefined;
+  const stats = ownStatsOf(path);
+  if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return undefined;
   const { size, mtimeMs, ctimeMs, ino, mode } = stats;
   const id = `${size}@${mtimeMs}`;
   const isRecent = Date.now() - ctimeMs < CLOCK_STEP_MS;
@@ -32,8 +32,8 @@ export function unreadMark(path: string): Mark | undefined {
 /** A link's content is where it leads. A file that is unreadable, or larger than `most`, stays unread. */
 export function withContent(path: string, mark: Mark, most = LARGEST_COPY): Mark {
   if (mark.size > most) return mark;
-  const bytes = attempt(() => isLink(mark) ? Buffer.from(readlinkSync(path)) : readFileSync(path));
-  return bytes instanceof Failure ? mark : { ...mark, id: idOf(bytes), bytes, isRead: true };
+  const bytes = unlessFails(() => isLink(mark) ? Buffer.from(readlinkSync(path)) : readFileSync(path));
+  return bytes ? { ...mark, id: idOf(bytes), bytes, isRead: true } : mark;
 }
 
 export function markOf(path: string, most?: number): Mark | undefined {

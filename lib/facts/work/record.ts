@@ -5,7 +5,7 @@
 import { createHash } from "node:crypto";
 import { appendFileSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, Failure } from "../../base/failure.ts";
+import { attempt, unlessFails } from "../../base/failure.ts";
 import { namesIn } from "../../matcher/files/disk.ts";
 import type { Version } from "../git/objects.ts";
 import { type Mark, markOf } from "./marks.ts";
@@ -74,8 +74,8 @@ export class WorkRecord {
   refresh(): this {
     for (const name of namesIn(this.#folder).sort()) {
       const [file, from] = [join(this.#folder, name), this.#offsets.get(name) ?? 0];
-      const bytes = attempt(() => statSync(file).size === from ? undefined : readFileSync(file));
-      if (!bytes || bytes instanceof Failure) continue;
+      const bytes = unlessFails(() => statSync(file).size === from ? undefined : readFileSync(file));
+      if (!bytes) continue;
       const end = bytes.lastIndexOf("\n") + 1;
       this.#take(bytes.toString("utf8", end < from ? 0 : from, end).split("\n").flatMap(entryIn));
       this.#offsets.set(name, end);

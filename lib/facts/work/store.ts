@@ -5,10 +5,10 @@
 import type { Buffer } from "node:buffer";
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import process from "node:process";
-import { attempt, Failure } from "../../base/failure.ts";
+import { attempt, Failure, unlessFails } from "../../base/failure.ts";
 import { namesIn } from "../../matcher/files/disk.ts";
 import { idOf } from "../git/objects.ts";
+import process from "node:process";
 
 export const CAPS = { totalBytes: 500 * 2 ** 20, days: 14 } as const;
 const DAY_MS = 86_400_000;
@@ -73,8 +73,8 @@ export class CopyStore {
 
   /** Undefined when the copy is missing or damaged. */
   read(id: string): Buffer | undefined {
-    const bytes = attempt(() => readFileSync(join(this.folder, id)));
-    return bytes instanceof Failure || idOf(bytes) !== id ? undefined : bytes;
+    const bytes = unlessFails(() => readFileSync(join(this.folder, id)));
+    return bytes && idOf(bytes) === id ? bytes : undefined;
   }
 
   /** @throws when there is no room, or the disk refuses. */

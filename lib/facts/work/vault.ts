@@ -2,12 +2,12 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import process from "node:process";
-import { attempt, Failure } from "../../base/failure.ts";
+import { attempt, unlessFails } from "../../base/failure.ts";
 import { namesIn } from "../../matcher/files/disk.ts";
 import { markOf } from "./marks.ts";
 import { isLeftAs, isVersion, type Kept, type RecordEntry, recordsFolder, WorkRecord } from "./record.ts";
 import { CopyStore, isExpired, storeFolder, writeWhole } from "./store.ts";
+import process from "node:process";
 
 /** The user's files as they were before a call, each with what a restore would bring back. */
 interface RunningCall {
@@ -98,8 +98,8 @@ export class Vault {
   #notedCalls(): [file: string, call: RunningCall][] {
     return namesIn(this.#callsFolder).flatMap((name): [string, RunningCall][] => {
       const file = join(this.#callsFolder, name);
-      const call = attempt(() => JSON.parse(readFileSync(file, "utf8")));
-      return call instanceof Failure || call?.version !== 1 || !Array.isArray(call.files) ? [] : [[file, call]];
+      const call = unlessFails(() => JSON.parse(readFileSync(file, "utf8")));
+      return call?.version !== 1 || !Array.isArray(call.files) ? [] : [[file, call]];
     });
   }
 

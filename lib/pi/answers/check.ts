@@ -1,15 +1,14 @@
 /** Answers `fails`: one check at a time, and from its last run if nothing has changed since. */
 import { delimiter, join } from "node:path";
-import process from "node:process";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Failure } from "../../base/failure.ts";
 import { clip } from "../../base/phrases.ts";
-import { remembered } from "../../base/values.ts";
+import { oneAtATime, remembered } from "../../base/values.ts";
 import { resolveFrom } from "../../config/load/places.ts";
 import type { Event } from "../../language/events.ts";
 import type { Check, CheckResult } from "../../language/needs.ts";
 import type { Lender } from "../host.ts";
 import { runCheck, type Shell } from "./run_check.ts";
+import process from "node:process";
 
 interface LastRun extends Pick<Check, "lastChange"> {
   readonly result: CheckResult;
@@ -18,10 +17,10 @@ interface LastRun extends Pick<Check, "lastChange"> {
 }
 
 const LAST_RUNS = new WeakMap<Lender, Map<string, LastRun>>();
-let queue: Promise<unknown> = Promise.resolve();
+const inTurn = oneAtATime();
 
 /** The shell of Pi's `bash` tool, so that a check passes here when it passes there. */
-function shellOf({ pi, host }: Lender, ctx: ExtensionContext): Shell {
+function shellOf({ pi, ctx, host }: Lender): Shell {
   const { shellPath, shellCommandPrefix: prefix } = pi.getSettings();
   const name = Object.keys(process.env).find((each) => each.toUpperCase() === "PATH") ?? "PATH";
   const path = [join(host.getAgentDir(), "bin"), process.env[name]].filter(Boolean).join(delimiter);
@@ -29,26 +28,23 @@ function shellOf({ pi, host }: Lender, ctx: ExtensionContext): Shell {
   return { program, prefix, env: { ...process.env, [name]: path } };
 }
 
-async function run(check: Check, event: Event, session: Lender, ctx: ExtensionContext): Promise<CheckResult> {
-  const { command, root, timeout, lastChange } = check;
+async function run(check: Check, event: Event, session: Lender): Promise<CheckResult> {
+  const [{ command, root, timeout, lastChange }, { ctx }] = [check, session];
   const lastRuns = remembered(LAST_RUNS, session, () => new Map());
   const cwd = root ?? ctx.cwd;
   const key = JSON.stringify([command, cwd, timeout]);
   const input = `${JSON.stringify({ ...event, id: undefined })}\n`;
   const last = lastRuns.get(key);
   // Taken first, so that a file which is saved while the check runs voids its result.
-  const fingerprint = await (await session.loadWatch(ctx)).fingerprint(cwd);
+  const fingerprint = await (await session.loadWatch()).fingerprint(cwd);
   const isSame = last && last.lastChange === lastChange && (!last.result.isAboutEvent || last.input === input);
   if (isSame && last.fingerprint === fingerprint) return last.result;
 
   const cancelled = new Failure(`\`${clip(command, 60)}\` was cancelled`);
   if (ctx.signal?.aborted) throw cancelled;
   const { end, output, mayHaveReadInput } = await runCheck(
-    command,
-    shellOf(session, ctx),
-    cwd,
-    input,
-    timeout,
+    { command, cwd, input, timeout },
+    shellOf(session),
     ctx.signal,
   );
   if (end === "cancelled") throw cancelled;
@@ -59,8 +55,4 @@ async function run(check: Check, event: Event, session: Lender, ctx: ExtensionCo
   return result;
 }
 
-export function resultOf(...parts: Parameters<typeof run>): Promise<CheckResult> {
-  const result = queue.then(() => run(...parts));
-  queue = result.catch(() => {});
-  return result;
-}
+export const resultOf: typeof run = (...parts) => inTurn(() => run(...parts));

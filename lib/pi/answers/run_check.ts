@@ -1,7 +1,8 @@
 /** Runs one shell command to its end, or ends it with all its children. `pi.exec` has no input, and leaves those. */
 import { type ChildProcess, spawn, type StdioOptions } from "node:child_process";
-import process from "node:process";
 import { stripVTControlCharacters } from "node:util";
+import { unlessFails } from "../../base/failure.ts";
+import process from "node:process";
 
 export interface Ran {
   readonly end: "passed" | "failed" | "timed out" | "cancelled";
@@ -25,12 +26,9 @@ const SCRIPT = 'cat | { "$0" -c "$1" 2>&1; status=$?; wc -c >&2; exit $status; }
 const LAST_WORDS_MS = 100;
 
 function killTree(pid: number): void {
-  try {
-    if (IS_WINDOWS) spawn("taskkill", ["/F", "/T", "/PID", String(pid)], { stdio: "ignore" }).on("error", () => {});
-    else process.kill(-pid, "SIGKILL");
-  } catch {
-    // It has ended already.
-  }
+  if (IS_WINDOWS) spawn("taskkill", ["/F", "/T", "/PID", String(pid)], { stdio: "ignore" }).on("error", () => {});
+  // It may have ended already.
+  else unlessFails(() => process.kill(-pid, "SIGKILL"));
 }
 
 /** Ctrl+C ends `pi -p` with no event. This process then sees its input close, and ends the check. */
@@ -41,11 +39,8 @@ function watchdogFor(pid: number): ChildProcess {
 
 /** Rejects when the shell cannot be started. */
 export function runCheck(
-  command: string,
+  { command, cwd, input, timeout: seconds }: { command: string; cwd: string; input: string; timeout: number },
   { program, prefix, env }: Shell,
-  cwd: string,
-  input: string,
-  seconds: number,
   signal?: AbortSignal,
 ): Promise<Ran> {
   const args = ["-c", SCRIPT, program, prefix ? `${prefix}\n${command}` : command];

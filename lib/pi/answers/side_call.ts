@@ -1,8 +1,9 @@
 /** One request to a model beside the session, with the user's credentials. It leaves no message in the session. */
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Failure } from "../../base/failure.ts";
 import { clip } from "../../base/phrases.ts";
 import { textOf } from "../formats/recording.ts";
+import type { Lender } from "../host.ts";
 
 type Registry = ExtensionContext["modelRegistry"];
 export type SideMessage = Parameters<Registry["streamSimple"]>[1]["messages"][number];
@@ -28,8 +29,7 @@ const withoutReasoning = (text: string): string => text.replace(/^(?!\s*(?:\{|``
 /** `message` can go into the `messages` of a follow-up. */
 export async function sideCall(
   { kind, model: name, systemPrompt, messages, seconds, maxTokens, signal }: SideCall,
-  pi: ExtensionAPI,
-  ctx: ExtensionContext,
+  { pi, ctx }: Lender,
 ): Promise<{ text: string; message: SideReply } | Failure> {
   const [provider, ...id] = name?.split("/") ?? [];
   const model = name === undefined ? ctx.model : ctx.modelRegistry.find(provider, id.join("/"));

@@ -1,15 +1,47 @@
 /** Applies the verdicts on what calls turned out to have changed. */
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { posix } from "node:path";
+import { counted } from "../../base/phrases.ts";
 import { groupBy } from "../../base/values.ts";
 import { realPathOf } from "../../facts/git/repository.ts";
+import type { Loss } from "../../facts/work/ledger.ts";
 import type { Event, Firing } from "../../language/events.ts";
 import { isGivenUpBy } from "../../language/keys/work/consent.ts";
 import { afterTheFact } from "../../lifecycle/messages.ts";
 import { answersInPi } from "../answers/answers.ts";
 import type { FiringRecord } from "../formats/records.ts";
 import type { Session } from "../session.ts";
-import { lossFiring, TELL_THE_USER } from "./lost_work.ts";
 import type { Sight } from "./watch.ts";
+
+const MOST_NAMED = 8;
+
+const asWord = (path: string): string =>
+  /^[\p{L}\d_.][\p{L}\d_./@+-]*$/u.test(path) ? path : `'${path.replace(/^-/, "./-").replaceAll("'", "'\\''")}'`;
+
+/** @param cwd A real path. */
+export function lossFiring(losses: readonly Loss[], cwd: string): Firing {
+  const nameOf = ({ path }: Loss): string => posix.relative(cwd, path);
+  const listed = (those: readonly Loss[]): string =>
+    those.slice(0, MOST_NAMED).map(nameOf).join(", ") +
+    (those.length > MOST_NAMED ? ` and ${counted(those.length - MOST_NAMED, "other file")}` : "");
+  const copied = losses.filter(({ isCopied }) => isCopied);
+  const uncopied = losses.filter(({ isCopied }) => !isCopied);
+  const names = copied.length > MOST_NAMED ? "" : ` ${copied.map(nameOf).map(asWord).join(" ")}`;
+  const detail = [
+    copied.length > 0 && `To bring it back: /collie restore${names}\nOr in a shell: pi-collie restore${names}`,
+    uncopied.length > 0 && `There is no copy of ${listed(uncopied)}. /collie status says what is not copied.`,
+  ];
+  return {
+    rule: "safety/lost-work",
+    hook: "tool_result",
+    action: "notify",
+    after: true,
+    match: "",
+    reason: `Uncommitted work of the user's is gone from ${listed(losses)}.`,
+    detail: detail.filter(Boolean).join("\n"),
+  };
+}
+
+export const TELL_THE_USER = "Tell the user now. Do not write it again from memory.";
 
 /**
  * @param open The call whose result can still be added to. The others are told of through the outbox.
@@ -20,25 +52,24 @@ export async function judgeSight(
   open: string | undefined,
   event: Event,
   session: Session,
-  ctx: ExtensionContext,
 ): Promise<string | undefined> {
   const { engine, live } = session;
   const own: FiringRecord[] = [];
   const record = (firing: Firing, call: string, note?: string): void => {
     const stops = firing.action === "stop";
-    const entry = session.record(firing, ctx, { call, note, forModel: call !== open || undefined });
+    const entry = session.record(firing, { call, note, forModel: call !== open || undefined });
     if (call === open) own.push(entry);
-    if (stops && !session.isStopping) session.stopRun(entry, ctx);
+    if (stops && !session.isStopping) session.stopRun(entry);
   };
   const isGivenUp = isGivenUpBy(engine.past.prompts, live.config.lists, session.watch!.ledger.vault.project);
   const unasked = losses.filter(({ path }) => !isGivenUp(path));
   for (const [call, lost] of groupBy(unasked, ({ id }) => id)) {
-    record(lossFiring(lost, realPathOf(ctx.cwd)), call, TELL_THE_USER);
+    record(lossFiring(lost, realPathOf(session.ctx.cwd)), call, TELL_THE_USER);
   }
   for (const observation of observations) {
     const stored = JSON.stringify(engine.recordOf(observation.id));
-    const verdict = await engine.observe(observation, session.factsFor(ctx), answersInPi(session, event, ctx));
-    for (const firing of session.warned(verdict, ctx).firings) record(firing, observation.id);
+    const verdict = await engine.observe(observation, session.factsFor(), answersInPi(session, event));
+    for (const firing of session.warned(verdict).firings) record(firing, observation.id);
     const isAmended = JSON.stringify(engine.recordOf(observation.id)) !== stored;
     if (isAmended && observation.id !== (event as { id?: string }).id) session.storeRecord(observation.id);
   }

@@ -1,8 +1,7 @@
 /** The dialog of an `ask` rule, and how long a yes lasts. */
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Refusal } from "../../authoring/edit/request.ts";
 import { clip } from "../../base/phrases.ts";
-import { mapStrings } from "../../base/values.ts";
+import { mapStrings, oneAtATime } from "../../base/values.ts";
 import type { Firing } from "../../language/events.ts";
 import type { RawCondition } from "../../language/raw.ts";
 import type { Rule } from "../../language/rule.ts";
@@ -56,7 +55,7 @@ export class Asker {
   /** A yes for the session covers one rule and one command or file. */
   readonly #allowed = new Set<string>();
   /** Calls nested in a script arrive together, and Pi shows one dialog at a time. */
-  #lastDialog: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
   /** How many calls wait for an answer. */
   #waiting = 0;
   /** A yes for good, for the calls that were judged before it was saved. Later ones go by the file alone. */
@@ -66,17 +65,15 @@ export class Asker {
     this.#session = session;
   }
 
-  ask(firings: readonly Firing[], call: AskedCall, ctx: ExtensionContext): Promise<Answer> {
+  ask(firings: readonly Firing[], call: AskedCall): Promise<Answer> {
     this.#waiting++;
-    const answer = this.#lastDialog.then(() => this.#askNow(firings, call, ctx)).finally(() => {
+    return this.#inTurn(() => this.#askNow(firings, call)).finally(() => {
       if (--this.#waiting === 0) this.#justSaved.clear();
     });
-    this.#lastDialog = answer.catch(() => {});
-    return answer;
   }
 
-  async #askNow(firings: readonly Firing[], call: AskedCall, ctx: ExtensionContext): Promise<Answer> {
-    if (!ctx.hasUI) {
+  async #askNow(firings: readonly Firing[], call: AskedCall): Promise<Answer> {
+    if (!this.#session.ctx.hasUI) {
       return { isAllowed: false, note: "It needs the user's yes, and there is no way to ask in this mode." };
     }
     const session = this.#session;
@@ -84,26 +81,26 @@ export class Asker {
     const keys = firings.map(({ rule }) => JSON.stringify([rule, subject]));
     if (keys.every((key) => this.#allowed.has(key) || this.#justSaved.has(key))) return { isAllowed: true };
 
-    const { signal } = ctx;
+    const { signal } = session.ctx;
     const { choose } = await import("../ui/dialog.ts");
     const rules = session.engine.rules.on("tool_call").filter(({ name }) => firings.some(({ rule }) => rule === name));
     const canLast = !rules.some(({ condition }) => hasRole(condition, "changing stakes"));
-    const exceptions = canLast ? await this.#exceptionsFor(call, ctx) : undefined;
+    const exceptions = canLast ? await this.#exceptionsFor(call) : undefined;
     const question = {
       title: "pi-collie: allow this call?",
       detail: session.hide(describe(mapStrings(call, session.hide), firings, rules)),
       signal,
     };
-    const choice = await choose(session, ctx, question, [
+    const choice = await choose(session, question, [
       ONCE,
       FOR_SESSION,
       BLOCK,
       ...exceptions ? [FOR_GOOD] : [],
       EXPLAIN,
     ]);
-    if (choice === EXPLAIN) return await this.#refuseWithWords(ctx, signal);
+    if (choice === EXPLAIN) return await this.#refuseWithWords(signal);
     if (choice === ONCE) return { isAllowed: true, note: "The user allowed it once." };
-    if (choice === FOR_GOOD && exceptions && await this.#save(firings, exceptions, ctx)) {
+    if (choice === FOR_GOOD && exceptions && await this.#save(firings, exceptions)) {
       keys.forEach((key) => this.#justSaved.add(key));
       return { isAllowed: true, note: "The user allowed it for good in this project." };
     }
@@ -112,17 +109,19 @@ export class Asker {
     return { isAllowed: true, note: "The user allowed it for this session." };
   }
 
-  async #refuseWithWords(ctx: ExtensionContext, signal: AbortSignal | undefined): Promise<Answer> {
+  async #refuseWithWords(signal: AbortSignal | undefined): Promise<Answer> {
     const { whileWaiting } = await import("../ui/dialog.ts");
     const title = "pi-collie: what should the model be told?";
-    const words = (await whileWaiting(this.#session, title, () => ctx.ui.input(title, undefined, { signal })))?.trim();
+    const words =
+      (await whileWaiting(this.#session, title, () => this.#session.ctx.ui.input(title, undefined, { signal })))
+        ?.trim();
     return words
       ? { isAllowed: false, note: `The user did not allow it, and says: ${this.#session.hide(words)}` }
       : REFUSED;
   }
 
   /** Guards judge a call both before and after a rewrite, so each version needs one. Undefined if no yes can last. */
-  async #exceptionsFor(call: AskedCall, ctx: ExtensionContext): Promise<RawCondition[] | undefined> {
+  async #exceptionsFor(call: AskedCall): Promise<RawCondition[] | undefined> {
     const { live, engine } = this.#session;
     const subjects = new Map(
       [call.original ?? call.input, call.input].map((input) => [subjectOf({ ...call, input }), input]),
@@ -131,26 +130,22 @@ export class Asker {
     // Beside a named rule file, the personal one is not read.
     if (holdsSecret || live.options.files?.length) return undefined;
     const { exceptionFor } = await import("../../authoring/edit/allow.ts");
-    const exceptions = [...subjects.values()].map((input) => exceptionFor(call.tool, input, ctx.cwd));
+    const exceptions = [...subjects.values()].map((input) => exceptionFor(call.tool, input, this.#session.ctx.cwd));
     return exceptions.every((each) => each !== undefined) ? exceptions : undefined;
   }
 
-  async #save(
-    firings: readonly Firing[],
-    exceptions: readonly RawCondition[],
-    ctx: ExtensionContext,
-  ): Promise<boolean> {
+  async #save(firings: readonly Firing[], exceptions: readonly RawCondition[]): Promise<boolean> {
     const { allowForGood } = await import("../../authoring/edit/allow.ts");
     const { options, loaded } = this.#session.live;
     try {
       const file = await allowForGood([...new Set(firings.map(({ rule }) => rule))], exceptions, { options, loaded });
-      tell(ctx, `Saved under "overrides" in ${file}. Delete it there to be asked again.`, "info");
+      tell(this.#session.ctx, `Saved under "overrides" in ${file}. Delete it there to be asked again.`, "info");
     } catch (thrown) {
       const why = (thrown as Refusal).why ?? thrown;
-      tell(ctx, `Your yes could not be saved, so it lasts for this session. ${why}`);
+      tell(this.#session.ctx, `Your yes could not be saved, so it lasts for this session. ${why}`);
       return false;
     }
-    await this.#session.refresh(ctx);
+    await this.#session.refresh();
     return true;
   }
 }

@@ -1,6 +1,5 @@
 /** Applies the verdicts on tool calls and their results. */
 import type {
-  ExtensionContext,
   ToolCallEvent,
   ToolCallEventResult,
   ToolExecutionEndEvent,
@@ -69,36 +68,36 @@ export class ToolCalls {
     this.#begin(event, { ...event.args });
   }
 
-  async onCall(event: ToolCallEvent, ctx: ExtensionContext): Promise<ToolCallEventResult | undefined> {
+  async onCall(event: ToolCallEvent): Promise<ToolCallEventResult | undefined> {
     const session = this.#session;
     // The engine keeps the input, and Pi's object may yet change.
     const call = this.#begin(event, copyOf(event.input as Input));
     const { id, tool, input } = call;
     call.stage = "judged";
     if (session.retry.name === "aborting") return { block: true, reason: `${BLOCKED} Its reply was interrupted.` };
-    await session.refresh(ctx);
+    await session.refresh();
     // Before the call too, as it may show a secret file and then remove it.
-    await session.learnSecrets(ctx);
-    const verdict = await session.judge({ type: "tool_call", id, tool, input }, ctx);
+    await session.learnSecrets();
+    const verdict = await session.judge({ type: "tool_call", id, tool, input });
     const { action, firings, input: final = input } = verdict;
     const guards = guardsOf(verdict);
     const original = final === input ? undefined : input;
     const { isAllowed, note }: Answer = action === "ask"
-      ? await this.#asker.ask(guards, { tool, input: final, original }, ctx)
+      ? await this.#asker.ask(guards, { tool, input: final, original })
       : { isAllowed: action !== "block" };
 
-    if (!isAllowed) this.#refuse(call, guards, note, ctx);
-    else if (note) guards.forEach((firing) => this.#record(call, firing, ctx, { note, allowed: true }));
+    if (!isAllowed) this.#refuse(call, guards, note);
+    else if (note) guards.forEach((firing) => this.#record(call, firing, { note, allowed: true }));
     for (const firing of firings.filter((firing) => !isGuard(firing.action))) {
-      if (firing.action !== "rewrite") this.#record(call, firing, ctx);
-      else if (isAllowed) this.#record(call, firing, ctx, { note: rewriteNote(tool, mapStrings(final, session.hide)) });
+      if (firing.action !== "rewrite") this.#record(call, firing);
+      else if (isAllowed) this.#record(call, firing, { note: rewriteNote(tool, mapStrings(final, session.hide)) });
     }
     const allowed = isAllowed ? session.engine.pendingCall(id) : undefined;
     const needsLook = (session.engine.rules.needsLooks || session.keepsCopies) && allowed?.mayChangeFiles;
     const watched = needsLook
       ? { id, call: allowed!, isNested: !!call.nested, isAllowed: action === "ask" }
       : undefined;
-    await (watched ? await session.loadWatch(ctx) : session.watch)?.afterGate(watched, action === "ask", ctx);
+    await (watched ? await session.loadWatch() : session.watch)?.afterGate(watched, action === "ask");
     if (!isAllowed) return { block: true, reason: call.refusal };
 
     // Pi runs the object that it passed, so assigning a new one would change nothing.
@@ -106,19 +105,19 @@ export class ToolCalls {
     Object.assign(call, { input: final, original });
     if (tool === "bash" && allowed) await this.#probeStatus(call, allowed, event.input);
     if (session.engine.rules.guards.length > 0) {
-      call.endWatch = watchInput(event.input, (changed) => this.#vet(call, changed, guards, ctx));
+      call.endWatch = watchInput(event.input, (changed) => this.#vet(call, changed, guards));
     }
   }
 
   /** Partial output skips `tool_result`, and can be changed only in place. */
-  onProgress(event: ToolExecutionUpdateEvent, ctx: ExtensionContext): void {
+  onProgress(event: ToolExecutionUpdateEvent): void {
     const session = this.#session;
     const { toolName: tool, partialResult: partial } = event;
     // The tool has read its input by now.
     this.#open.get(event.toolCallId)?.unwrap?.();
     if (!session.redacts || !partial) return;
     const input = this.#open.get(event.toolCallId)?.input ?? event.args;
-    const hidden = withoutSecrets(partial, hiderFor(session, { tool, input }, ctx));
+    const hidden = withoutSecrets(partial, hiderFor(session, { tool, input }));
     if (hidden) Object.assign(partial, hidden);
     if (isShellTool(tool)) Object.assign(partial, withoutOpenWord(partial));
   }
@@ -126,35 +125,36 @@ export class ToolCalls {
   /** Returns what to use in place of a result that holds secrets, or whose call broke a rule. */
   async onResult(
     event: CallEvent & ResultParts & Pick<ToolResultEvent, "input" | "isError">,
-    ctx: ExtensionContext,
   ): Promise<ResultParts | undefined> {
     const session = this.#session;
     const call = this.#open.get(event.toolCallId) ?? this.#begin(event, event.input);
     const { id, tool, original } = call;
     call.unwrap?.();
     call.probe?.end();
-    if (call.endWatch?.()) tell(ctx, `Another extension changed a ${tool} call in a way that no rule could check.`);
+    if (call.endWatch?.()) {
+      tell(session.ctx, `Another extension changed a ${tool} call in a way that no rule could check.`);
+    }
     // The tool met the refusal when it read its input.
     if (call.refusal) return undefined;
     call.stage = "finished";
     const { isError } = event;
     const [input, result] = [copyOf(event.input), textOf(event.content)];
     // The look comes first, as a rule's `fails` may change files too.
-    const sight = await session.watch?.afterRun(id, true, ctx);
+    const sight = await session.watch?.afterRun(id, true);
     const judged = { type: "tool_result", id, tool, input, original, result, isError } as const;
     const judging = async (): Promise<Verdict> => {
-      await (await session.learnSecrets(ctx))?.vet(result, input.path);
-      return await session.judge(judged, ctx);
+      await (await session.learnSecrets())?.vet(result, input.path);
+      return await session.judge(judged);
     };
     const verdict = await this.#inOrder(id, judging());
-    for (const firing of verdict.firings) this.#record(call, firing, ctx);
+    for (const firing of verdict.firings) this.#record(call, firing);
     // Text that is added to the result of a script's call never reaches the model.
-    const told = sight && await this.#judgeSight(sight, call.nested ? undefined : id, judged, ctx);
+    const told = sight && await this.#judgeSight(sight, call.nested ? undefined : id, judged);
     session.storeRecord(id);
-    const hide = hiderFor(session, { tool, input, isError }, ctx);
+    const hide = hiderFor(session, { tool, input, isError });
     const hidden = session.redacts ? withoutSecrets(event, hide, verdict.result ?? result) : undefined;
     if (textOf(hidden?.content) === WITHHELD && verdict.result !== WITHHELD) {
-      tell(ctx, `A ${tool} result was withheld, because its details could not be checked for secrets.`);
+      tell(session.ctx, `A ${tool} result was withheld, because its details could not be checked for secrets.`);
     }
     if (!told) return hidden;
     const { content, details, structuredContent } = hidden ?? event;
@@ -166,15 +166,10 @@ export class ToolCalls {
     return judging.finally(() => this.#judging.delete(id));
   }
 
-  async #judgeSight(
-    sight: Sight,
-    open: string | undefined,
-    event: Event,
-    ctx: ExtensionContext,
-  ): Promise<string | undefined> {
+  async #judgeSight(sight: Sight, open: string | undefined, event: Event): Promise<string | undefined> {
     // The results of the calls that overlapped this one must be in history first.
     await Promise.allSettled(this.#judging.values());
-    return await (await import("./aftermath.ts")).judgeSight(sight, open, event, this.#session, ctx);
+    return await (await import("./aftermath.ts")).judgeSight(sight, open, event, this.#session);
   }
 
   async #probeStatus(call: OpenCall, parsed: Call, input: Record<string, unknown>): Promise<void> {
@@ -191,12 +186,12 @@ export class ToolCalls {
     };
   }
 
-  async onAttemptEnd(event: ToolExecutionEndEvent, ctx: ExtensionContext): Promise<void> {
+  async onAttemptEnd(event: ToolExecutionEndEvent): Promise<void> {
     const session = this.#session;
     const call = this.#open.get(event.toolCallId);
     // A model that keeps sending invalid calls is stuck too, so they count as failed results.
-    if (call?.stage === "unjudged" && event.isError && !ctx.signal?.aborted) {
-      Object.assign(event.result, await this.onResult({ ...event.result, ...event, input: call.input }, ctx));
+    if (call?.stage === "unjudged" && event.isError && !session.ctx.signal?.aborted) {
+      Object.assign(event.result, await this.onResult({ ...event.result, ...event, input: call.input }));
     }
     this.#open.delete(event.toolCallId);
     if (!call || call.stage === "finished") return;
@@ -204,9 +199,9 @@ export class ToolCalls {
     call.probe?.end();
     session.engine.refuse(call.id);
     if (!call.refusal) session.storeRecord(call.id);
-    const sight = await session.watch?.afterRun(call.id, false, ctx);
+    const sight = await session.watch?.afterRun(call.id, false);
     if (sight) {
-      await this.#judgeSight(sight, undefined, { type: "tool_result", tool: call.tool, input: call.input }, ctx);
+      await this.#judgeSight(sight, undefined, { type: "tool_result", tool: call.tool, input: call.input });
     }
     // Pi says only "Operation aborted", and a recording must tell that the call never ran.
     const text = call.refusal ?? (session.isStopping && `${BLOCKED} ${STOPPED_RUN}`);
@@ -219,20 +214,15 @@ export class ToolCalls {
     return call;
   }
 
-  #record(
-    { id, nested }: OpenCall,
-    firing: Firing,
-    ctx: ExtensionContext,
-    extra?: Partial<FiringRecord>,
-  ): FiringRecord {
-    return this.#session.record(firing, ctx, { call: id, ...nested && { nested }, ...extra });
+  #record({ id, nested }: OpenCall, firing: Firing, extra?: Partial<FiringRecord>): FiringRecord {
+    return this.#session.record(firing, { call: id, ...nested && { nested }, ...extra });
   }
 
-  #refuse(call: OpenCall, guards: readonly Firing[], note: string | undefined, ctx: ExtensionContext): void {
+  #refuse(call: OpenCall, guards: readonly Firing[], note: string | undefined): void {
     const session = this.#session;
     session.engine.refuse(call.id);
     const records = guards.map((firing) =>
-      this.#record(call, firing, ctx, {
+      this.#record(call, firing, {
         note,
         allowed: firing.action === "ask" ? false : undefined,
         // The script is ended too, so it passes nothing on.
@@ -241,27 +231,26 @@ export class ToolCalls {
     );
     const stop = records.find(({ action }) => action === "stop");
     call.refusal = blockReason(guards, [note, stop && STOPPED_RUN].filter(Boolean).join(" "));
-    if (stop) session.stopRun(stop, ctx);
+    if (stop) session.stopRun(stop);
   }
 
   /**
    * @param allowed The asks that the user said yes to. That holds for the same match behind a prefix, such as a wrapper.
    * @throws when the changed call must not run.
    */
-  #vet(call: OpenCall, input: Input, allowed: readonly Firing[], ctx: ExtensionContext): void {
+  #vet(call: OpenCall, input: Input, allowed: readonly Firing[]): void {
     const { id, tool, probe } = call;
     const session = this.#session;
     if (probe) input = { ...input, command: String(input.command).replace(probe.line, () => `${call.input.command}`) };
     const verdict = session.warned(
-      session.engine.recheck({ type: "tool_call", id, tool, input }, session.factsFor(ctx)),
-      ctx,
+      session.engine.recheck({ type: "tool_call", id, tool, input }, session.factsFor()),
     );
     const guards = guardsOf(verdict).filter(({ action, rule, match }) =>
       action !== "ask" || !allowed.some((yes) => yes.rule === rule && match.endsWith(yes.match))
     );
     Object.assign(call, { original: call.original ?? call.input, input });
     if (guards.length === 0) return;
-    this.#refuse(call, guards, verdict.action === "ask" ? `${CHANGED} It was too late to ask the user.` : CHANGED, ctx);
+    this.#refuse(call, guards, verdict.action === "ask" ? `${CHANGED} It was too late to ask the user.` : CHANGED);
     throw new Error(call.refusal);
   }
 }

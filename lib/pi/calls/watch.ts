@@ -5,10 +5,9 @@
  * the look before comes at the end of a gate, and the last one counts.
  */
 import { homedir } from "node:os";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Failure } from "../../base/failure.ts";
 import { oneLine } from "../../base/phrases.ts";
-import { listed } from "../../base/values.ts";
+import { listed, oneAtATime } from "../../base/values.ts";
 import { realPathOf, repositoryRoot } from "../../facts/git/repository.ts";
 import { type Difference, differencesBetween, withTexts } from "../../facts/work/compare.ts";
 import { type CallFacts, Ledger, type Loss } from "../../facts/work/ledger.ts";
@@ -57,8 +56,6 @@ interface Span {
   isRunning: boolean;
 }
 
-export const startWatch = (session: WatchSetting, ctx: ExtensionContext): Watch => new Watch(session, ctx);
-
 export class Watch {
   readonly looker: Looker;
   readonly ledger: Ledger;
@@ -69,18 +66,19 @@ export class Watch {
   /** The files that the agent's hand has changed, and whether it made them. A committed script stays the project's. */
   readonly #isHandMade = new Map<string, boolean>();
   #span: Span | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  /** Handlers of parallel calls overlap. */
+  readonly #inTurn = oneAtATime();
 
-  constructor(session: WatchSetting, ctx: ExtensionContext) {
-    const [cwd, home, agentDir] = [ctx.cwd, homedir(), session.host.getAgentDir()].map(realPathOf);
-    const recording = ctx.sessionManager.getSessionFile();
+  constructor(session: WatchSetting) {
+    const [cwd, home, agentDir] = [session.ctx.cwd, homedir(), session.host.getAgentDir()].map(realPathOf);
+    const recording = session.ctx.sessionManager.getSessionFile();
     this.#session = session;
     this.looker = new Looker({ cwd, home, passedOver: [agentDir, ...recording ? [realPathOf(recording)] : []] });
     this.ledger = new Ledger(new Vault(agentDir, projectOf(cwd, home)));
   }
 
   /** @param watched Undefined for a call that is blocked or only reads, whose gate still took time. */
-  afterGate(watched: WatchedCall | undefined, hadDialog: boolean, ctx: ExtensionContext): Promise<void> {
+  afterGate(watched: WatchedCall | undefined, hadDialog: boolean): Promise<void> {
     return this.#inTurn(async () => {
       if (watched) this.#span ??= { calls: new Map(), places: { trees: [], paths: [] }, lookedAt: 0, isRunning: false };
       const span = this.#span;
@@ -102,16 +100,16 @@ export class Watch {
       };
       span.isRunning = watched?.isNested === true;
       if (!isStale) return;
-      span.before = await this.#look(span.places, ctx);
+      span.before = await this.#look(span.places);
       if (this.#session.keepsCopies) {
-        this.#tellOfStore(this.storeFault = this.ledger.copy(span.before, this.#summaryOf(span)), ctx);
+        this.#tellOfStore(this.storeFault = this.ledger.copy(span.before, this.#summaryOf(span)));
       }
       span.lookedAt = Date.now();
     });
   }
 
   /** Undefined while a call that overlaps this one still runs. */
-  afterRun(id: string, hasRun: boolean, ctx: ExtensionContext): Promise<Sight | undefined> {
+  afterRun(id: string, hasRun: boolean): Promise<Sight | undefined> {
     return this.#inTurn(async () => {
       const span = this.#span;
       const own = span?.calls.get(id);
@@ -121,7 +119,7 @@ export class Watch {
       if ([...span.calls.values()].some(({ hasEnded }) => !hasEnded)) return undefined;
       this.#span = undefined;
       if (span.calls.size === 0 || !span.before) return void this.ledger.vault.endCall();
-      return await this.#sightOf(span, span.before, await this.#look(span.places, ctx), ctx);
+      return await this.#sightOf(span, span.before, await this.#look(span.places));
     });
   }
 
@@ -139,21 +137,14 @@ export class Watch {
     return this.#inTurn(() => this.looker.look(this.#session.live.config.lists, { trees, paths: [] }));
   }
 
-  /** Handlers of parallel calls overlap. */
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
-  }
-
-  async #look(places: NamedPlaces, ctx: ExtensionContext): Promise<Look> {
+  async #look(places: NamedPlaces): Promise<Look> {
     const look = await this.looker.look(this.#session.live.config.lists, places);
     const [root, cause] = [...look.faults].find(([each]) => !this.#told.has(each)) ?? [];
     if (root === undefined) return look;
     for (const each of look.faults.keys()) this.#told.add(each);
     const copies = this.#session.keepsCopies ? ", and no copies of your work are kept" : "";
     tell(
-      ctx,
+      this.#session.ctx,
       `It cannot see what calls change in ${root}: ${
         this.#session.hide(cause!)
       }. Calls there are judged by their words alone${copies}.`,
@@ -161,10 +152,13 @@ export class Watch {
     return look;
   }
 
-  #tellOfStore(fault: string | undefined, ctx: ExtensionContext): void {
+  #tellOfStore(fault: string | undefined): void {
     if (fault === undefined || this.#told.has("store")) return;
     this.#told.add("store");
-    tell(ctx, `Some of your uncommitted work has no copy, because ${fault}. The copies that are stored are safe.`);
+    tell(
+      this.#session.ctx,
+      `Some of your uncommitted work has no copy, because ${fault}. The copies that are stored are safe.`,
+    );
   }
 
   #isOwn(path: string): boolean {
@@ -172,10 +166,8 @@ export class Watch {
     const { entries, pending } = this.#session.engine.past;
     const writes = (entry: PastEntry): boolean =>
       entry.versions()[0].changes.writesTo(path).some(({ command }) => !/^(?:chmod|git)$/.test(command?.program ?? ""));
-    return [...callsNaming(entries, path), ...pending.slice(0, -1).filter(({ tool }) => tool !== "edit")].some(
-      writes,
-    ) ||
-      entries.some(({ record }) => record?.changed?.some((each) => each.path === path));
+    const writers = [...callsNaming(entries, path), ...pending.slice(0, -1).filter(({ tool }) => tool !== "edit")];
+    return writers.some(writes) || entries.some(({ record }) => record?.changed?.some((each) => each.path === path));
   }
 
   #summaryOf({ calls }: Span): string {
@@ -183,7 +175,7 @@ export class Watch {
     return oneLine(this.#session.hide(words.join(" & ")), 200);
   }
 
-  async #sightOf(span: Span, before: Look, after: Look, ctx: ExtensionContext): Promise<Sight> {
+  async #sightOf(span: Span, before: Look, after: Look): Promise<Sight> {
     const calls = [...span.calls.values()];
     const hands = calls.map(({ hand }) => hand);
     const differences = await differencesBetween(before, after);
@@ -196,7 +188,7 @@ export class Watch {
     const settled = engine.rules.needsRecord || keepsCopies
       ? await this.ledger.settle({ before, after }, differences, this.#factsOf(span), keepsCopies)
       : { losses: [] };
-    if (keepsCopies) this.#tellOfStore(settled.fault, ctx);
+    if (keepsCopies) this.#tellOfStore(settled.fault);
     const losses = settled.losses.flatMap((loss) => {
       const own = calls.filter(({ hand }) => hand.naming(loss.path));
       const suspects = own.length > 0 ? own : calls;
@@ -208,7 +200,7 @@ export class Watch {
       this.#isHandMade.set(path, !after.files.get(path)?.committed);
     }
     const covers = (path: string): boolean => before.covers(path) && after.covers(path);
-    return { losses, observations: await this.#observationsOf(span, byHand, makers, covers, ctx) };
+    return { losses, observations: await this.#observationsOf(span, byHand, makers, covers) };
   }
 
   #factsOf(span: Span): CallFacts {
@@ -231,7 +223,6 @@ export class Watch {
     differences: readonly Difference[],
     makers: ReadonlyMap<string, Attribution>,
     covers: Observation["covers"],
-    ctx: ExtensionContext,
   ): Promise<Observation[]> {
     try {
       const listed = await withTexts(differences, (id) => this.ledger.vault.store.read(id));
@@ -241,7 +232,7 @@ export class Watch {
       ));
     } catch (thrown) {
       if (!(thrown instanceof Failure)) throw thrown;
-      tell(ctx, `A call was judged by its words alone, because ${this.#session.hide(thrown.cause)}.`);
+      tell(this.#session.ctx, `A call was judged by its words alone, because ${this.#session.hide(thrown.cause)}.`);
       return [];
     }
   }

@@ -1,10 +1,9 @@
 /** `/collie`, and `/whoasked`, which is the same for re-answering alone. Only `learn` and `restore` write files. */
 import process from "node:process";
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { UserError } from "../../base/failure.ts";
-import { printable } from "../../base/phrases.ts";
-import { presetSource } from "../../config/preset_source.ts";
+import { presetSource, printable } from "../../base/phrases.ts";
 import type { Session, Sessions } from "../session.ts";
 import { answer, tell } from "../ui/output.ts";
 import type * as Reports from "./reports.ts";
@@ -15,7 +14,6 @@ interface SlashCall {
   readonly command: SlashName;
   readonly argument: string;
   readonly session: Session;
-  readonly ctx: ExtensionContext;
   readonly reports: typeof Reports;
 }
 
@@ -31,12 +29,12 @@ interface Subcommand {
 /** The `/collie learn` that is under way in each session. */
 const learning = new WeakMap<Session, AbortController>();
 
-async function learn({ argument, session, ctx }: SlashCall): Promise<string> {
+async function learn({ argument, session }: SlashCall): Promise<string> {
   if (learning.has(session)) throw new UserError("It is still learning. /collie cancel stops that.");
   const controller = new AbortController();
   learning.set(session, controller);
   try {
-    return await (await import("./learn.ts")).learn(argument, session, ctx, controller);
+    return await (await import("./learn.ts")).learn(argument, session, controller);
   } finally {
     learning.delete(session);
   }
@@ -44,10 +42,6 @@ async function learn({ argument, session, ctx }: SlashCall): Promise<string> {
 
 function setSwitch({ command, session }: SlashCall, isOn: boolean): void {
   session.live.switches[command === "collie" ? "enabled" : "reanswers"] = isOn;
-}
-
-function cancel({ session, ctx }: SlashCall): void {
-  session.signal({ type: "cancel" }, ctx);
 }
 
 /** The rules that each name stands for: a rule's own, or a preset's. */
@@ -77,15 +71,15 @@ function groupNamed({ argument, session, reports }: SlashCall): { name: string; 
 const SHARED: Readonly<Record<string, Subcommand>> = {
   status: {
     description: "The state, the files searched and any faults",
-    run: ({ command, session, ctx, reports }) =>
-      command === "collie" ? reports.status(session, ctx) : reports.reanswerStatus(session),
+    run: ({ command, session, reports }) =>
+      command === "collie" ? reports.status(session) : reports.reanswerStatus(session),
   },
   on: {
     description: "Reread the files and switch on for this session",
     run(invocation): string {
-      const { command, session, ctx, reports } = invocation;
+      const { command, session, reports } = invocation;
       setSwitch(invocation, true);
-      if (session.retry.name === "suspended") session.signal({ type: "input" }, ctx);
+      if (session.retry.name === "suspended") session.signal({ type: "input" });
       return reports.reloaded(session, command);
     },
   },
@@ -93,7 +87,7 @@ const SHARED: Readonly<Record<string, Subcommand>> = {
     description: "Switch off for this session",
     run(invocation): string {
       setSwitch(invocation, false);
-      if (invocation.session.retry.name === "aborting") cancel(invocation);
+      if (invocation.session.retry.name === "aborting") invocation.session.signal({ type: "cancel" });
       const subject = invocation.command === "collie" ? "pi-collie" : "Re-answering";
       return `${subject} is off for this session. /${invocation.command} on brings it back.`;
     },
@@ -108,7 +102,7 @@ const SHARED: Readonly<Record<string, Subcommand>> = {
       const learner = invocation.command === "collie" ? learning.get(invocation.session) : undefined;
       learner?.abort();
       if (learner) return "Learning is cancelled.";
-      cancel(invocation);
+      invocation.session.signal({ type: "cancel" });
       return "Re-answering is cancelled until your next message.";
     },
   },
@@ -128,7 +122,7 @@ const SUBCOMMANDS: Readonly<Record<SlashName, Readonly<Record<string, Subcommand
     restore: {
       description: "Bring back uncommitted work that the agent changed",
       takes: "[PATH…]",
-      run: async ({ argument, session, ctx }) => (await import("./restore.ts")).restoreInPi(argument, session, ctx),
+      run: async ({ argument, session }) => (await import("./restore.ts")).restoreInPi(argument, session),
     },
     mute: {
       description: "Silence a rule or a preset for this session",
@@ -165,12 +159,7 @@ function complete(command: SlashName, typed: string, session: Session | undefine
     .map((name) => ({ value: `${word} ${name}`, label: name }));
 }
 
-async function run(
-  command: SlashName,
-  line: string,
-  session: Session | undefined,
-  ctx: ExtensionContext,
-): Promise<string> {
+async function run(command: SlashName, line: string, session: Session | undefined): Promise<string> {
   const subcommands = SUBCOMMANDS[command];
   const [, word, argument] = /^(\S*)\s*(.*)$/s.exec(line.trim() || "status")!;
   if (!session) throw new UserError("It did not start. See the error above, and try /reload.");
@@ -180,12 +169,12 @@ async function run(
   }
   const reports = await import("./reports.ts");
   if (word === "reload" && command === "collie") session.live.forgetLost();
-  await session.live.refresh(ctx, ["status", "on", "reload"].includes(word));
-  if (word === "learn" || word === "restore") await session.learnSecrets(ctx);
+  await session.live.refresh(["status", "on", "reload"].includes(word));
+  if (word === "learn" || word === "restore") await session.learnSecrets();
   try {
-    return await subcommands[word].run({ command, argument, session, ctx, reports });
+    return await subcommands[word].run({ command, argument, session, reports });
   } finally {
-    session.reconfigure(ctx);
+    session.reconfigure();
   }
 }
 
@@ -203,7 +192,7 @@ export function registerCommand(pi: ExtensionAPI, command: SlashName, sessions: 
     },
     async handler(line, ctx): Promise<void> {
       try {
-        answer(ctx, await run(command, line, await sessions.ready(ctx).catch(() => undefined), ctx));
+        answer(ctx, await run(command, line, await sessions.ready(ctx).catch(() => undefined)));
       } catch (error) {
         // Pi makes every use of an ended session's context throw.
         if (hasEnded) return;

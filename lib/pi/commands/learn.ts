@@ -1,6 +1,6 @@
 /** `/collie learn`: from instructions in prose to rules that are proved, picked and saved. */
 import { homedir } from "node:os";
-import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { mayEditProject, placeToAddTo } from "../../authoring/edit/catalog.ts";
 import { applyEdit, whyNewRuleIdle } from "../../authoring/edit/manage.ts";
 import { type EditHost, Refusal } from "../../authoring/edit/request.ts";
@@ -21,7 +21,6 @@ import type { Hide } from "../../lifecycle/redaction.ts";
 import { Paths } from "../../matcher/files/paths.ts";
 import { said, sideCall, type SideMessage } from "../answers/side_call.ts";
 import { RecordingReader } from "../formats/recording.ts";
-import type { Host } from "../host.ts";
 import { secretFileTest } from "../secrets/secret_files.ts";
 import type { Session } from "../session.ts";
 import { choose, confirm } from "../ui/dialog.ts";
@@ -32,7 +31,6 @@ import process from "node:process";
 
 interface Job {
   readonly session: Session;
-  readonly ctx: ExtensionContext;
   readonly signal: AbortSignal;
 }
 
@@ -44,22 +42,22 @@ const [ALL, SOME, NONE] = ["Save all", "Choose one by one", "Save none"];
 const [SAVE, SKIP] = ["Save it", "Skip it"];
 
 /** The user's yes to a list is no yes to a command in it, so `ruleEdits: "allow"` does not count here. */
-function editHost({ session, ctx, signal }: Job): EditHost {
+function editHost({ session, signal }: Job): EditHost {
   const { options, loaded } = session.live;
   return {
     options,
     loaded: { ...loaded, config: { ...loaded.config, ruleEdits: "confirm" } },
-    confirm: (title, detail) => confirm(session, ctx, { title, detail, signal }),
+    confirm: (title, detail) => confirm(session, { title, detail, signal }),
   };
 }
 
-function conversation({ session, ctx, signal }: Job, show: (doing: string) => void): Converse {
+function conversation({ session, signal }: Job, show: (doing: string) => void): Converse {
   const messages: SideMessage[] = [];
   const call = { kind: "collie-learn", systemPrompt: systemPrompt(), messages, seconds: SECONDS_PER_REPLY, signal };
   return async (text, doing) => {
     show(doing);
     messages.push(said(text));
-    const reply = await sideCall(call, session.pi, ctx);
+    const reply = await sideCall(call, session);
     if (reply instanceof Failure) return reply;
     if (reply.message.stopReason === "length") {
       return new Failure("it reached its output limit; name a shorter file, or choose a model with a higher limit");
@@ -72,14 +70,14 @@ function conversation({ session, ctx, signal }: Job, show: (doing: string) => vo
   };
 }
 
-function whyNotSavable({ session: { live }, ctx }: Job): string | undefined {
+function whyNotSavable({ session: { live, ctx } }: Job): string | undefined {
   if (!ctx.hasUI) return "there is no way to ask for your yes in this mode";
   if (live.config.ruleEdits === "off") return '`ruleEdits` is "off"';
   return mayEditProject(live.options) ? undefined : "this project is not trusted";
 }
 
 /** The TUI starts a wrapped line at the margin, where it looks like the next item. */
-function hanging(text: string, { session: { host }, ctx }: Job): string {
+function hanging(text: string, { session: { host, ctx } }: Job): string {
   if (ctx.mode !== "tui") return text;
   return printable(text).split("\n").flatMap((line) => {
     const indent = /^ */.exec(line)![0];
@@ -95,10 +93,10 @@ async function pick(
   file: string,
   job: Job,
 ): Promise<Draft[] | undefined> {
-  const { session, ctx, signal } = job;
+  const { session, signal } = job;
   if (drafts.length > 1) {
     const title = `pi-collie: save ${counted(drafts.length, "rule")} in ${file}?`;
-    const choice = await choose(session, ctx, { title, detail: drafts.map(headingOf).join(", "), signal }, [
+    const choice = await choose(session, { title, detail: drafts.map(headingOf).join(", "), signal }, [
       ALL,
       SOME,
       NONE,
@@ -111,7 +109,7 @@ async function pick(
       drafts.length > 1 ? `rule ${index + 1} of ${drafts.length}` : "this rule"
     } in ${file}?`;
     const detail = hanging([headingOf(draft), ...evidenceFor(draft, evidence)].join("\n"), job);
-    const choice = await choose(session, ctx, { title, detail, signal }, [SAVE, SKIP]);
+    const choice = await choose(session, { title, detail, signal }, [SAVE, SKIP]);
     if (choice === undefined) return undefined;
     if (choice === SAVE) picked.push(draft);
   }
@@ -119,7 +117,7 @@ async function pick(
 }
 
 async function saveAll(picked: readonly Draft[], file: string, job: Job): Promise<string> {
-  const { session, ctx } = job;
+  const { session } = job;
   const saved: string[] = [];
   const notes: string[] = [];
   const failed: Draft[] = [];
@@ -139,7 +137,7 @@ async function saveAll(picked: readonly Draft[], file: string, job: Job): Promis
       notes.push(`${draft.name} was not saved${isDeclined ? ", as you said no." : `: ${why}`}`);
       if (!isDeclined) failed.push(draft);
     }
-    await session.refresh(ctx);
+    await session.refresh();
   }
   const needsTrust = saved.length > 0 && session.live.options.trust === "provisional" &&
     !session.live.options.files?.length;
@@ -166,15 +164,10 @@ function lastExchange(branch: readonly SessionEntry[], hide: Hide): object[] {
   return mapStrings(kept, (text) => clip(hide(text), EXCHANGE.longestStep));
 }
 
-export async function learn(
-  argument: string,
-  session: Session,
-  ctx: ExtensionContext,
-  controller: AbortController,
-): Promise<string> {
+export async function learn(argument: string, session: Session, controller: AbortController): Promise<string> {
   const { signal } = controller;
-  const job = { session, ctx, signal };
-  const { hide } = session;
+  const job = { session, signal };
+  const { ctx, hide } = session;
   const { config } = session.live;
   const cwd = realPathOf(ctx.cwd);
   const paths = new Paths(localPlace(cwd, homedir()));
@@ -191,7 +184,7 @@ export async function learn(
   const place = whyNot ? undefined : placeToAddTo({ action: "add", scope: "project" }, editHost(job));
   const root = realPathOf(place?.project ?? cwd);
 
-  const { drafted, evidence } = await withProgress(session.host, ctx, () => controller.abort(), async (show) => {
+  const { drafted, evidence } = await withProgress(session, () => controller.abort(), async (show) => {
     const exchange = source.sentence ? lastExchange(ctx.sessionManager.getBranch(), hide) : [];
     const background = { root, project: hide(describeProject(project, root)), known: config.rules, exchange };
     const instructions = source.files.flatMap(({ text }) => instructionsIn(text));
@@ -223,8 +216,7 @@ const WIDGET = "collie-learn";
 
 /** Runs work that tells what it is doing, and that Escape cancels. */
 async function withProgress<Result>(
-  host: Host,
-  ctx: ExtensionContext,
+  { host, ctx }: Session,
   cancel: () => void,
   work: (show: (doing: string) => void) => Promise<Result>,
 ): Promise<Result> {

@@ -1,15 +1,14 @@
 /** Replays the drafts on this project's recorded sessions. Nothing is run, and no model is asked. */
-import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { setImmediate as yieldToPi } from "node:timers/promises";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { PastHits } from "../../authoring/learn/review.ts";
 import { Player } from "../../authoring/replay/play.ts";
 import { Tally } from "../../authoring/replay/tally.ts";
+import { unlessFails } from "../../base/failure.ts";
 import { counted } from "../../base/phrases.ts";
 import { type Rule, withOnly } from "../../language/rule.ts";
-import { localDisk, namesIn } from "../../matcher/files/disk.ts";
+import { localDisk, namesIn, statsOf } from "../../matcher/files/disk.ts";
 import { eventsIn, type Header, headerOf, usualSessionFolder } from "../formats/session_files.ts";
 import type { Session } from "../session.ts";
 
@@ -18,36 +17,29 @@ const MOST = { sessions: 200, bytes: 64 * 1024 * 1024, samples: 2 };
 const LONGEST_STRETCH = 30;
 
 /** Newest first. A folder of the user's choosing holds every project's sessions. */
-function recordings(ctx: ExtensionContext, agentDir: string): (Header & { file: string; bytes: number })[] {
+function recordings({ ctx, live: { options: { agentDir } } }: Session): (Header & { file: string; bytes: number })[] {
   const usual = usualSessionFolder(agentDir, ctx.cwd);
   const files = [...new Set([usual, ctx.sessionManager.getSessionDir() || usual])]
     .flatMap((folder) => namesIn(folder).filter((name) => name.endsWith(".jsonl")).map((name) => join(folder, name)));
   return files.flatMap((file) => {
-    try {
-      const stats = statSync(file);
-      const header = stats.isFile() ? headerOf(file) : undefined;
-      const isOurs = header && localDisk.realPath(header.cwd ?? ctx.cwd) === localDisk.realPath(ctx.cwd);
-      return isOurs ? [{ ...header, file, bytes: stats.size, time: stats.mtimeMs }] : [];
-    } catch {
-      return [];
-    }
+    const stats = statsOf(file);
+    const header = stats?.isFile() ? unlessFails(() => headerOf(file)) : undefined;
+    const isOurs = header && localDisk.realPath(header.cwd ?? ctx.cwd) === localDisk.realPath(ctx.cwd);
+    return isOurs ? [{ ...header, file, bytes: stats!.size, time: stats!.mtimeMs }] : [];
   }).sort((a, b) => b.time - a.time);
 }
 
 export async function tryOnPast(
   rules: readonly Rule[],
-  { session: { live }, ctx, signal }: { session: Session; ctx: ExtensionContext; signal: AbortSignal },
+  { session, signal }: { session: Session; signal: AbortSignal },
   show: (doing: string) => void,
 ): Promise<PastHits> {
+  const { ctx, live } = session;
   const player = new Player(withOnly(live.config, live.config.rules), rules);
   const tally = new Tally(rules, MOST.samples, player.hide);
-  const past: PastHits = {
-    sessions: 0,
-    unread: 0,
-    scores: new Map(tally.scores.map((each) => [each.rule.name, each])),
-  };
+  const past: PastHits = { sessions: 0, unread: 0, scores: tally.byName };
   if (rules.length === 0 || signal.aborted) return past;
-  const all = recordings(ctx, live.options.agentDir);
+  const all = recordings(session);
   let bytes = 0;
   let yieldedAt = Date.now();
   for (const recording of all) {

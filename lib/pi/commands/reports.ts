@@ -1,8 +1,8 @@
 /** The text that the commands print. */
 import { homedir } from "node:os";
 import { dirname, sep } from "node:path";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { closest, counted, figure, listOf, oneLine, section } from "../../base/phrases.ts";
+import { closest, counted, figure, firstFew, listOf, oneLine, section } from "../../base/phrases.ts";
+import { groupBy } from "../../base/values.ts";
 import { formatDiagnostic } from "../../config/diagnostics.ts";
 import type { SearchedPlace } from "../../config/load/loader.ts";
 import { PRESET_NAMES } from "../../config/presets.ts";
@@ -42,14 +42,10 @@ function describePlaces(places: readonly SearchedPlace[], session: Session): str
 }
 
 function faults(session: Session): string[] {
-  const { diagnostics } = session.live.loaded;
-  const lines = diagnostics.slice(0, MOST_FAULTS).map((each) =>
+  const lines = session.live.loaded.diagnostics.map((each) =>
     formatDiagnostic({ ...each, file: shorten(each.file, session) })
   );
-  if (diagnostics.length > MOST_FAULTS) {
-    lines.push(`…and ${diagnostics.length - MOST_FAULTS} more. pi-collie check lists them all.`);
-  }
-  return section("Faults", lines);
+  return section("Faults", firstFew(lines, MOST_FAULTS, "more. pi-collie check lists them all."));
 }
 
 function headline({ live }: Session): string {
@@ -77,11 +73,11 @@ function stateOf(rule: Rule, { engine, live }: Session): string | undefined {
   return state === "spent" ? "has fired once" : undefined;
 }
 
-async function copies(session: Session, ctx: ExtensionContext): Promise<string[]> {
+async function copies(session: Session): Promise<string[]> {
   if (!session.keepsCopies) {
     return [`None are kept, as ${session.live.config.copies ? "safety is off" : '"copies" is false'}.`];
   }
-  const watch = await session.loadWatch(ctx);
+  const watch = await session.loadWatch();
   const look = await watch.lookNow();
   const shown = (paths: readonly string[]): string => listOf(paths.map((path) => shorten(path, session)), "and");
   const unread = [...look.files.values()].filter(({ mark, isLeftOut }) => mark && !mark.isRead && !isLeftOut);
@@ -99,7 +95,7 @@ async function copies(session: Session, ctx: ExtensionContext): Promise<string[]
   ];
 }
 
-export async function status(session: Session, ctx: ExtensionContext): Promise<string> {
+export async function status(session: Session): Promise<string> {
   const { config, loaded, neighbours } = session.live;
   const resting = config.rules.filter(({ action }) => action !== "retry" || config.reanswers)
     .flatMap((rule) => stateOf(rule, session) ? [`${rule.name} (${stateOf(rule, session)})`] : []);
@@ -112,9 +108,9 @@ export async function status(session: Session, ctx: ExtensionContext): Promise<s
     ...section("Files searched", describePlaces(loaded.places, session)),
     ...faults(session),
     ...section("Guards", session.live.cautions),
-    ...section("Copies of your work", await copies(session, ctx)),
+    ...section("Copies of your work", await copies(session)),
     ...section("Rules that will not fire now", resting),
-    ...section("Unmerged worktrees", await unmergedWorktrees(ctx.cwd)),
+    ...section("Unmerged worktrees", await unmergedWorktrees(session.ctx.cwd)),
   ].join("\n");
 }
 
@@ -138,16 +134,13 @@ export function reloaded(session: Session, command: string): string {
 }
 
 export function rules(session: Session): string {
-  const all = session.live.config.rules;
-  const sources = [...new Set(all.map(({ source }) => source))];
   const describe = (rule: Rule): string => {
     const changers = rule.changedBy.map((file) => shorten(file, session)).join(", ");
     const notes = [`${rule.action} on ${rule.hook}`, changers && `changed by ${changers}`, stateOf(rule, session)];
     return `${rule.name} (${notes.filter(Boolean).join("; ")})`;
   };
-  const sections = sources.flatMap((source) =>
-    section(shorten(source, session), all.filter((rule) => rule.source === source).map(describe))
-  );
+  const bySource = groupBy(session.live.config.rules, ({ source }) => source);
+  const sections = [...bySource].flatMap(([source, own]) => section(shorten(source, session), own.map(describe)));
   return [headline(session), ...sections].join("\n");
 }
 

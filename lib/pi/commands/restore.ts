@@ -1,6 +1,5 @@
 /** `/collie restore`: the list, the picker with its preview, and a word to the model. */
 import { homedir } from "node:os";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { attempt } from "../../base/failure.ts";
 import { ago, counted, oneLine, section } from "../../base/phrases.ts";
 import { localPlace } from "../../facts/git/repository.ts";
@@ -43,12 +42,7 @@ function previewOf({ path, kept }: Restorable, vault: Vault, session: Session): 
   return [...part("+", "Comes back:", current, back), ...part("-", "Goes:", back, current), state].join("\n");
 }
 
-async function pick(
-  listed: readonly Restorable[],
-  vault: Vault,
-  session: Session,
-  ctx: ExtensionContext,
-): Promise<string[]> {
+async function pick(listed: readonly Restorable[], vault: Vault, session: Session): Promise<string[]> {
   const offered = listed.slice(0, MOST_OFFERED);
   const labels = offered.map(({ path, kept }, index) =>
     `${index + 1}. ${oneLine(shownIn(vault, path), 60)} (${ago(kept.at)})`
@@ -60,34 +54,34 @@ async function pick(
       title: "pi-collie: restore which file?",
       detail: `The agent changed your uncommitted work in these.${more}`,
     };
-    const choice = await choose(session, ctx, question, listed.length > 1 ? [...labels, all] : labels);
+    const choice = await choose(session, question, listed.length > 1 ? [...labels, all] : labels);
     if (choice === all) return [vault.project];
     const entry = offered[labels.indexOf(choice!)];
     if (!entry) return [];
     const title = `pi-collie: restore ${oneLine(shownIn(vault, entry.path), 60)}?`;
     const detail = `Changed by: ${oneLine(session.hide(entry.kept.call), 66)}\n${previewOf(entry, vault, session)}`;
-    const answer = await choose(session, ctx, { title, detail }, [RESTORE, BACK]);
+    const answer = await choose(session, { title, detail }, [RESTORE, BACK]);
     if (answer !== BACK) return answer === RESTORE ? [entry.path] : [];
   }
 }
 
-export async function restoreInPi(argument: string, session: Session, ctx: ExtensionContext): Promise<string> {
-  const { vault } = (await session.loadWatch(ctx)).ledger;
+export async function restoreInPi(argument: string, session: Session): Promise<string> {
+  const { vault } = (await session.loadWatch()).ledger;
   attempt(() => vault.takeUpKilledCalls());
   const listed = restorableIn(vault);
   if (argument === "" && listed.length === 0) return "The agent has changed none of your uncommitted work here.";
-  if (argument === "" && !ctx.hasUI) {
+  if (argument === "" && !session.ctx.hasUI) {
     const lines = listed.map(({ path, kept }) =>
       `${shownIn(vault, path)} (${ago(kept.at)}: ${oneLine(kept.call, 60)})`
     );
     return ["/collie restore PATH brings a file back as you last left it.", ...section("Files", lines)].join("\n");
   }
   const isOneName = listed.some(({ path }) => path.endsWith(`/${argument}`));
-  const names = argument === "" ? await pick(listed, vault, session, ctx) : isOneName ? [argument] : namesIn(argument);
-  const { restored, passedOver } = await restore(vault, names, ctx.cwd);
+  const names = argument === "" ? await pick(listed, vault, session) : isOneName ? [argument] : namesIn(argument);
+  const { restored, passedOver } = await restore(vault, names, session.ctx.cwd);
   if (restored.length === 0) return [...passedOver, "Nothing was restored."].join("\n");
   const files = restored.slice(0, 50).join(", ") + (restored.length > 50 ? " and others" : "");
   const reason = `The user has restored ${files}. Read a restored file again before you change it.`;
-  session.record({ rule: "safety/restore", hook: "tool_result", action: "notify", reason, match: "" }, ctx);
+  session.record({ rule: "safety/restore", hook: "tool_result", action: "notify", reason, match: "" });
   return [`Restored ${files}.`, ...passedOver].join("\n");
 }

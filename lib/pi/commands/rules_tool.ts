@@ -54,17 +54,17 @@ export function registerRulesTool(pi: ExtensionAPI, sessions: Sessions): void {
         import("../../authoring/edit/manage.ts"),
         import("../ui/dialog.ts"),
       ]);
-      await session.refresh(ctx);
+      await session.refresh();
       const { options, loaded } = session.live;
       const confirm = (title: string, detail: string): Promise<boolean> =>
-        dialog.confirm(session, ctx, { title, detail, signal });
+        dialog.confirm(session, { title, detail, signal });
       const text = await manageRules(request, {
         options,
         loaded,
         modelsRules,
         confirm: ctx.hasUI ? confirm : undefined,
       });
-      await session.refresh(ctx);
+      await session.refresh();
       const needsTrust = options.trust === "provisional" && request.action === "add" && request.scope === "project";
       return { content: [{ type: "text", text: needsTrust ? `${text}\n${TRUST_NOTE}` : text }], details: undefined };
     },

@@ -1,9 +1,5 @@
 /** Keeps what the model was never shown, and what never happened, out of Pi's summaries. */
-import type {
-  ExtensionContext,
-  SessionBeforeCompactEvent,
-  SessionBeforeTreeEvent,
-} from "@earendil-works/pi-coding-agent";
+import type { SessionBeforeCompactEvent, SessionBeforeTreeEvent } from "@earendil-works/pi-coding-agent";
 import { BLOCKED } from "../../lifecycle/messages.ts";
 import { textOf } from "../formats/recording.ts";
 import { wasCutByRule } from "../formats/records.ts";
@@ -45,7 +41,6 @@ function callsIn(messages: readonly AgentMessage[]): ListedCall[] {
 export async function beforeCompaction(
   session: Session,
   { preparation, branchEntries }: SessionBeforeCompactEvent,
-  ctx: ExtensionContext,
 ): Promise<void> {
   const calls = callsIn([...preparation.messagesToSummarize, ...preparation.turnPrefixMessages]);
   const earlier = branchEntries.findLast((entry) => entry.type === "compaction")?.details as
@@ -66,24 +61,19 @@ export async function beforeCompaction(
     for (const { path } of own) if (!real.has(path)) paths.delete(path as string);
   }
   for (const part of ["messagesToSummarize", "turnPrefixMessages"] as const) {
-    preparation[part] = await withoutShellSecrets(
-      session,
-      preparation[part].filter((each) => !wasCutByRule(each)),
-      ctx,
-    );
+    preparation[part] = await withoutShellSecrets(session, preparation[part].filter((each) => !wasCutByRule(each)));
   }
 }
 
 export async function beforeBranchSummary(
   session: Session,
   { preparation: { entriesToSummarize: entries } }: SessionBeforeTreeEvent,
-  ctx: ExtensionContext,
 ): Promise<void> {
   // Pi goes on with this very list.
   for (const entry of entries.splice(0)) {
     if (entry.type !== "message") entries.push(entry);
     else if (!wasCutByRule(entry.message)) {
-      const [message] = await withoutShellSecrets(session, [entry.message], ctx);
+      const [message] = await withoutShellSecrets(session, [entry.message]);
       entries.push({ ...entry, message });
     }
   }

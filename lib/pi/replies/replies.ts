@@ -3,10 +3,8 @@
  * waits because Pi accepts a new run only from `agent_settled`.
  */
 import type {
-  ExtensionContext,
   InputEvent,
   InputEventResult,
-  MessageEndEvent,
   MessageStartEvent,
   MessageUpdateEvent,
   TurnEndEvent,
@@ -19,6 +17,7 @@ import { correction, INTERRUPTED } from "../../lifecycle/messages.ts";
 import type { ArgumentWatch } from "../../lifecycle/open_reply.ts";
 import { textOf } from "../formats/recording.ts";
 import { CORRECTION_MESSAGE, detailsOf, type FiringRecord, STOPPED } from "../formats/records.ts";
+import type { AgentMessage } from "../host.ts";
 import type { Session } from "../session.ts";
 import { tell } from "../ui/output.ts";
 
@@ -46,49 +45,53 @@ export class Replies {
     this.#session = session;
   }
 
-  async onInput(event: InputEvent, ctx: ExtensionContext): Promise<InputEventResult | undefined> {
+  async onInput(event: InputEvent): Promise<InputEventResult | undefined> {
     const session = this.#session;
     // Another extension's command, such as /review, starts a request for the user. Without a key press it could loop.
-    if (event.source === "extension" && !(this.#hasUserTyped && ctx.isIdle())) return undefined;
+    if (event.source === "extension" && !(this.#hasUserTyped && session.ctx.isIdle())) return undefined;
     this.#hasUserTyped = false;
-    session.signal({ type: "input" }, ctx);
+    session.signal({ type: "input" });
     session.engine.handle({ type: "input", text: event.text });
     session.outbox.demoteSteers();
     session.watch?.looker.forgetTimeouts();
-    if (session.retry.name !== "aborting") return void await session.refresh(ctx);
+    if (session.retry.name !== "aborting") return void await session.refresh();
     this.#heldInput.push(event);
     const { rule } = session.retry.firing;
     if (!session.isStopping) {
-      tell(ctx, `The reply was interrupted by "${rule}". Your message takes the place of the new answer.`, "info");
+      tell(
+        session.ctx,
+        `The reply was interrupted by "${rule}". Your message takes the place of the new answer.`,
+        "info",
+      );
     }
     return { action: "handled" };
   }
 
-  onKey(isInterrupt: boolean, ctx: ExtensionContext): void {
+  onKey(isInterrupt: boolean): void {
     this.#hasUserTyped = true;
-    if (isInterrupt) this.cancelPending(ctx);
+    if (isInterrupt) this.cancelPending();
   }
 
-  async onStart({ message }: MessageStartEvent, ctx: ExtensionContext): Promise<void> {
+  async onStart({ message }: MessageStartEvent): Promise<void> {
     const session = this.#session;
     // Pi may hold a correction back for a while, as for compaction, and the user may have cancelled since.
     const isCorrection = message.role === "custom" && message.customType === CORRECTION_MESSAGE;
-    if (isCorrection && session.retry.name === "suspended") ctx.abort();
+    if (isCorrection && session.retry.name === "suspended") session.ctx.abort();
     if (message.role !== "assistant" || session.retry.name === "aborting") return;
     session.heldSteers = [];
-    this.#open = { facts: session.factsFor(ctx), blocks: {}, calls: new Map() };
-    await session.refresh(ctx);
-    await session.judge({ type: "message_start" }, ctx);
+    this.#open = { facts: session.factsFor(), blocks: {}, calls: new Map() };
+    await session.refresh();
+    await session.judge({ type: "message_start" });
   }
 
-  onUpdate({ assistantMessageEvent: update }: MessageUpdateEvent, ctx: ExtensionContext): void | Promise<void> {
+  onUpdate({ assistantMessageEvent: update }: MessageUpdateEvent): void | Promise<void> {
     const open = this.#open;
     // Deltas can still arrive after an abort.
-    if (!open || ctx.signal?.aborted) return;
+    if (!open || this.#session.ctx.signal?.aborted) return;
     if (update.type === "toolcall_delta" || update.type === "toolcall_end") {
       const isWhole = update.type === "toolcall_end";
       const block = isWhole ? update.toolCall : update.partial.content[update.contentIndex] as ToolCall;
-      return this.#onArguments(open, update.contentIndex, block, isWhole, ctx);
+      return this.#onArguments(open, update.contentIndex, block, isWhole);
     }
     if ((update.type !== "text_delta" && update.type !== "thinking_delta") || update.delta === "") return;
     const field = update.type === "text_delta" ? "text" : "thinking";
@@ -96,18 +99,13 @@ export class Replies {
     open.blocks[field] = update.contentIndex;
     const delta = startsBlock ? `\n${update.delta}` : update.delta;
     this.#apply(
-      this.#session.warned(this.#session.engine.handle({ type: "message_update", delta, field }, open.facts), ctx),
-      ctx,
+      this.#session.warned(this.#session.engine.handle({ type: "message_update", delta, field }, open.facts)),
     );
   }
 
   /** Returns the message to store in place of an interrupted one. */
-  async onEnd(
-    { message }: MessageEndEvent,
-    ctx: ExtensionContext,
-  ): Promise<Pick<MessageEndEvent, "message"> | undefined> {
+  async onEnd(message: Extract<AgentMessage, { role: "assistant" }>): Promise<{ message: AgentMessage } | undefined> {
     const session = this.#session;
-    if (message.role !== "assistant") return undefined;
     const open = this.#open;
     this.#open = undefined;
     // An abort can be followed by an empty reply of Pi's own.
@@ -118,21 +116,17 @@ export class Replies {
     const { content } = message;
     // A provider need not announce its calls.
     for (const [index, block] of content.entries()) {
-      if (!open || block.type !== "toolCall" || ctx.signal?.aborted || wasCutOff(message.stopReason)) continue;
-      await this.#onArguments(open, index, block, true, ctx);
+      if (!open || block.type !== "toolCall" || session.ctx.signal?.aborted || wasCutOff(message.stopReason)) continue;
+      await this.#onArguments(open, index, block, true);
     }
-    const stopReason = ctx.signal?.aborted ? "aborted" : message.stopReason;
-    const event = {
-      type: "message_end",
-      text: textOf(content),
-      thinking: textOf(content, "thinking"),
-      stopReason,
-    } as const;
-    this.#apply(await session.judge(event, ctx), ctx);
+    const stopReason = session.ctx.signal?.aborted ? "aborted" : message.stopReason;
+    const [text, thinking] = [textOf(content), textOf(content, "thinking")];
+    this.#apply(await session.judge({ type: "message_end", text, thinking, stopReason }));
     if (session.retry.name !== "aborting") return undefined;
 
     // The TUI paints an aborted reply as an error. One with tool calls must stay aborted, so that they never run.
-    this.#mustHideTurn = ctx.mode === "tui" && !session.isStopping && !content.some(({ type }) => type === "toolCall");
+    this.#mustHideTurn = session.ctx.mode === "tui" && !session.isStopping &&
+      !content.some(({ type }) => type === "toolCall");
     const errorMessage = `${INTERRUPTED} (rule "${session.retry.firing.rule}")`;
     return { message: { ...message, stopReason: this.#mustHideTurn ? "stop" : "aborted", errorMessage } };
   }
@@ -143,9 +137,9 @@ export class Replies {
     return { entries: [...entries, { type: "context_edit", targetId: messageEntryId, replacement: null }] };
   }
 
-  onSettled(ctx: ExtensionContext): void {
+  onSettled(): void {
     const { pi } = this.#session;
-    const effect = this.#session.signal({ type: "settled" }, ctx);
+    const effect = this.#session.signal({ type: "settled" });
     if (effect) {
       const details = detailsOf([effect.firing as FiringRecord]);
       const message = { customType: CORRECTION_MESSAGE, content: correction(details), display: true, details };
@@ -157,21 +151,19 @@ export class Replies {
   }
 
   /** Drops a correction that is on its way, as for Escape or a change of session. */
-  cancelPending(ctx: ExtensionContext): void {
+  cancelPending(): void {
     const { retry } = this.#session;
     if (retry.name !== "aborting" || retry.then !== "retrying") return;
-    this.#session.signal({ type: "cancel" }, ctx);
-    tell(ctx, `The reply was interrupted by "${retry.firing.rule}", and the new answer is cancelled.`, "info");
+    this.#session.signal({ type: "cancel" });
+    tell(
+      this.#session.ctx,
+      `The reply was interrupted by "${retry.firing.rule}", and the new answer is cancelled.`,
+      "info",
+    );
   }
 
   /** Pi parses the arguments as they come, so `block` has them as far as they are known. */
-  async #onArguments(
-    open: StreamingReply,
-    index: number,
-    block: ToolCall,
-    isWhole: boolean,
-    ctx: ExtensionContext,
-  ): Promise<void> {
+  async #onArguments(open: StreamingReply, index: number, block: ToolCall, isWhole: boolean): Promise<void> {
     const session = this.#session;
     if (session.engine.rules.onArguments.length === 0) return;
     const call = remembered(open.calls, index, () => ({}));
@@ -180,18 +172,18 @@ export class Replies {
     await session.loadCallReader();
     const watch = call.watch ??= session.engine.watchArguments(block.name, open.facts);
     const verdict = isWhole ? watch?.end(block.arguments, block.id) : watch?.push(block.arguments ?? {});
-    if (verdict) this.#apply(session.warned(verdict, ctx), ctx);
+    if (verdict) this.#apply(session.warned(verdict));
   }
 
-  #apply({ firings }: Verdict, ctx: ExtensionContext): void {
+  #apply({ firings }: Verdict): void {
     const session = this.#session;
     for (const firing of firings) {
-      if (firing.action === "stop") session.stopRun(session.record(firing, ctx, { forModel: true }), ctx);
-      else if (firing.action !== "retry") session.record(firing, ctx);
+      if (firing.action === "stop") session.stopRun(session.record(firing, { forModel: true }));
+      else if (firing.action !== "retry") session.record(firing);
       else {
         const { maxRetries } = session.live.config;
-        const record = session.record(firing, ctx, { attempt: session.engine.usage.retries, maxRetries });
-        if (session.signal({ type: "hit", firing: record }, ctx)) ctx.abort();
+        const record = session.record(firing, { attempt: session.engine.usage.retries, maxRetries });
+        if (session.signal({ type: "hit", firing: record })) session.ctx.abort();
       }
     }
   }

@@ -1,13 +1,11 @@
 /** The secrets that this project and this user really have. They stay in memory, and none is forgotten in a session. */
-import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { posix } from "node:path";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { attempt, Failure } from "../../base/failure.ts";
+import { unlessFails } from "../../base/failure.ts";
 import { stringsIn } from "../../base/values.ts";
+import { committedFilesWith } from "../../facts/git/objects.ts";
 import { localPlace, realPathOf } from "../../facts/git/repository.ts";
 import { git } from "../../facts/git/run.ts";
-import { committedFilesWith } from "../../facts/secrets/committed.ts";
 import { FileFinder, type Start } from "../../facts/secrets/files.ts";
 import { valuesInEnvironment, valuesInFile } from "../../facts/secrets/learn.ts";
 import { ValueSearch } from "../../facts/secrets/search.ts";
@@ -17,7 +15,7 @@ import { isListed } from "../../language/lists.ts";
 import type { Config } from "../../language/rule.ts";
 import type { Engine } from "../../lifecycle/engine.ts";
 import { secretsIn } from "../../lifecycle/redaction.ts";
-import { CLOCK_STEP_MS, localDisk } from "../../matcher/files/disk.ts";
+import { CLOCK_STEP_MS, localDisk, statsOf } from "../../matcher/files/disk.ts";
 import { nearestAmong, Paths } from "../../matcher/files/paths.ts";
 import type { Lender } from "../host.ts";
 import { tell } from "../ui/output.ts";
@@ -28,7 +26,7 @@ const LARGEST_FILE = 2 ** 20;
 const MOST_VALUES = 10_000;
 const MOST_ASKED = 500;
 
-interface Setting extends Pick<Lender, "host" | "live"> {
+interface Setting extends Pick<Lender, "ctx" | "host" | "live"> {
   readonly engine: Engine;
   /** The commit at which the session was opened, and for a resumed one, when it first began. */
   readonly start: { readonly commit: string | undefined; readonly time?: string };
@@ -54,9 +52,9 @@ export class LearnedSecrets implements Learned {
   #files: SecretFiles | undefined;
   #commit: Promise<string | undefined> | undefined;
 
-  constructor(setting: Setting, cwd: string) {
+  constructor(setting: Setting) {
     this.#setting = setting;
-    this.#paths = new Paths(localPlace(realPathOf(cwd), realPathOf(homedir())));
+    this.#paths = new Paths(localPlace(realPathOf(setting.ctx.cwd), realPathOf(homedir())));
   }
 
   find(text: string): Sensitive[] {
@@ -74,28 +72,28 @@ export class LearnedSecrets implements Learned {
   }
 
   /** Reads the secret files that are new or have changed. */
-  refresh(ctx: ExtensionContext): void {
+  refresh(): void {
     const { config } = this.#setting.live;
     const shapes = (text: string): string[] =>
       this.#setting.engine.rules.redactions.flatMap((rule) => {
-        const found = attempt(() => secretsIn(text, rule, { lists: config.lists }));
-        return found instanceof Failure ? [] : found.map(({ start, end }) => text.slice(start, end));
+        const found = unlessFails(() => secretsIn(text, rule, { lists: config.lists })) ?? [];
+        return found.map(({ start, end }) => text.slice(start, end));
       });
     if (this.#files?.rules !== config.rules) {
-      this.#learn(valuesInEnvironment(process.env, shapes, config.lists), "the environment", ctx);
+      this.#learn(valuesInEnvironment(process.env, shapes, config.lists), "the environment");
     }
     const { finder, starts } = this.#filesUnder(config);
     for (const file of [...finder.find(starts), posix.join(this.#setting.host.getAgentDir(), "auth.json")]) {
-      const stats = attempt(() => statSync(file, { throwIfNoEntry: false }));
-      if (!stats || stats instanceof Failure || !stats.isFile()) continue;
+      const stats = statsOf(file);
+      if (!stats?.isFile()) continue;
       const stamp = `${stats.size} ${stats.ctimeMs} ${stats.ino}`;
       if (this.#stamps.get(file) === stamp) continue;
       // A second write within one step of the clock would leave the stamp as it is.
       if (Date.now() - stats.ctimeMs > CLOCK_STEP_MS) this.#stamps.set(file, stamp);
       const text = stats.size > LARGEST_FILE ? undefined : localDisk.read!(file);
       if (text === undefined) {
-        this.#tellOnce(file, stats.size > LARGEST_FILE ? "it is over 1 MB" : "it cannot be read", ctx);
-      } else if (!text.includes("\0")) this.#learn(valuesInFile(text, shapes, config.lists), file, ctx);
+        this.#tellOnce(file, stats.size > LARGEST_FILE ? "it is over 1 MB" : "it cannot be read");
+      } else if (!text.includes("\0")) this.#learn(valuesInFile(text, shapes, config.lists), file);
     }
   }
 
@@ -108,17 +106,14 @@ export class LearnedSecrets implements Learned {
     const { engine, live } = this.#setting;
     const { project: root } = this.#paths.place;
     if (!root) return;
-    const found = attempt(() =>
-      engine.rules.redactions.flatMap((rule) => secretsIn(text, rule, { lists: live.config.lists, learned: this }))
-    );
-    if (found instanceof Failure) return;
+    const knowledge = { lists: live.config.lists, learned: this };
+    const found = unlessFails(() => engine.rules.redactions.flatMap((rule) => secretsIn(text, rule, knowledge))) ?? [];
     const suspects = [...new Set(found.flatMap(({ value }) => value ?? []))];
     const name = typeof file === "string" ? this.#paths.within(root, this.#paths.fromTool(file)) : undefined;
+    const isOpen = (value: string): boolean =>
+      !this.#isCommitted.has(value) && !value.includes("\n") && !this.isHarmless(value);
     for (const names of name ? [[name], []] : [[]]) {
-      const open = suspects.filter((value) =>
-        !this.#isCommitted.has(value) && !value.includes("\n") && !this.isHarmless(value)
-      )
-        .slice(0, MOST_ASKED);
+      const open = suspects.filter(isOpen).slice(0, MOST_ASKED);
       const commit = open.length > 0 && await (this.#commit ??= this.#firstCommit(root));
       if (!commit) return;
       const holders = await committedFilesWith(root, commit, open, names).catch(() => new Map<string, string[]>());
@@ -152,17 +147,18 @@ export class LearnedSecrets implements Learned {
     return this.#files = { rules: config.rules, isSecret, finder, starts };
   }
 
-  #learn(values: readonly string[], source: string, ctx: ExtensionContext): void {
+  #learn(values: readonly string[], source: string): void {
     const fresh = [...new Set(values)].filter((value) => !this.#search.values.has(value));
-    if (this.#search.values.size + fresh.length > MOST_VALUES) return this.#tellOnce(source, "it has too many", ctx);
+    if (this.#search.values.size + fresh.length > MOST_VALUES) return this.#tellOnce(source, "it has too many");
     for (const value of fresh) this.#search.add(value);
   }
 
-  #tellOnce(source: string, why: string, ctx: ExtensionContext): void {
+  #tellOnce(source: string, why: string): void {
     if (this.#told.has(source)) return;
     this.#told.add(source);
-    tell(ctx, `The values in ${source} are not learned, as ${why}. Only their names and shapes can hide them.`);
+    tell(
+      this.#setting.ctx,
+      `The values in ${source} are not learned, as ${why}. Only their names and shapes can hide them.`,
+    );
   }
 }
-
-export const startLearning = (setting: Setting, cwd: string): LearnedSecrets => new LearnedSecrets(setting, cwd);

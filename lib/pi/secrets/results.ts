@@ -1,5 +1,5 @@
 /** Applies the `redact` rules to each part of a result that Pi sends, stores or shows. */
-import type { ExtensionContext, ToolResultEvent } from "@earendil-works/pi-coding-agent";
+import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { mapStrings } from "../../base/values.ts";
 import { WITHHELD } from "../../lifecycle/messages.ts";
 import type { Hide } from "../../lifecycle/redaction.ts";
@@ -18,26 +18,22 @@ export function withheld(): ResultParts {
 }
 
 /** Hides what the `redact` rules that cover this call match. */
-export function hiderFor(session: Session, call: CallData & { isError?: boolean }, ctx: ExtensionContext): Hide {
-  const of = { call, facts: session.factsFor(ctx) };
+export function hiderFor(session: Session, call: CallData & { isError?: boolean }): Hide {
+  const of = { call, facts: session.factsFor() };
   // Most texts hold no secret at all, and then the call need not be read.
   return (text) => session.hide(text) === text ? text : session.engine.hide(text, of);
 }
 
 /** The output of the user's own shell commands passes no hook on its way into the session. */
-export async function withoutShellSecrets(
-  session: Session,
-  messages: AgentMessage[],
-  ctx: ExtensionContext,
-): Promise<AgentMessage[]> {
+export async function withoutShellSecrets(session: Session, messages: AgentMessage[]): Promise<AgentMessage[]> {
   if (!session.redacts || !messages.some(({ role }) => role === "bashExecution")) return messages;
   await session.loadCallReader();
   const outputs = messages.flatMap((message) => message.role === "bashExecution" ? message.output : []);
-  await (await session.learnSecrets(ctx))?.vet(outputs.join("\n"));
+  await (await session.learnSecrets())?.vet(outputs.join("\n"));
   return messages.map((message) => {
     if (message.role !== "bashExecution") return message;
     const { command, output, exitCode } = message;
-    const hide = hiderFor(session, { tool: "bash", input: { command }, isError: exitCode !== 0 }, ctx);
+    const hide = hiderFor(session, { tool: "bash", input: { command }, isError: exitCode !== 0 });
     return { ...message, output: hide(output) };
   });
 }

@@ -92,8 +92,7 @@ async function offer<Result>(
 }
 
 async function deliberately<Result>(
-  { host }: Session,
-  ctx: ExtensionContext,
+  { host, ctx }: Session,
   open: Open<Result>,
   signal?: AbortSignal,
 ): Promise<Result | undefined> {
@@ -127,20 +126,15 @@ export async function whileWaiting<Result>(
 /** Undefined when it was cancelled. */
 export function choose(
   session: Session,
-  ctx: ExtensionContext,
   { title, detail, signal }: DialogText,
   choices: readonly string[],
 ): Promise<string | undefined> {
   const open: Open<string | undefined> = (options) =>
-    ctx.ui.select(printable(`${title}\n\n${detail}`), [...choices], { ...options, blockedKind: "permission" });
-  return whileWaiting(session, printable(title), () => deliberately(session, ctx, open, signal));
+    session.ctx.ui.select(printable(`${title}\n\n${detail}`), [...choices], { ...options, blockedKind: "permission" });
+  return whileWaiting(session, printable(title), () => deliberately(session, open, signal));
 }
 
-export async function confirm(
-  session: Session,
-  ctx: ExtensionContext,
-  { title, detail, signal }: DialogText,
-): Promise<boolean> {
-  const open: Open<boolean> = (options) => ctx.ui.confirm(printable(title), printable(detail), options);
-  return await whileWaiting(session, printable(title), () => deliberately(session, ctx, open, signal)) === true;
+export async function confirm(session: Session, { title, detail, signal }: DialogText): Promise<boolean> {
+  const open: Open<boolean> = (options) => session.ctx.ui.confirm(printable(title), printable(detail), options);
+  return await whileWaiting(session, printable(title), () => deliberately(session, open, signal)) === true;
 }

@@ -7,31 +7,35 @@ import type { Engine } from "../../lifecycle/engine.ts";
 import type { LiveConfig } from "../live_config.ts";
 import type { RetryState } from "../replies/retry.ts";
 
+interface Shown {
+  readonly ctx: ExtensionContext;
+  readonly live: LiveConfig;
+  readonly engine: Engine;
+  readonly retry: RetryState;
+}
+
 export class Footer {
-  readonly #live: LiveConfig;
-  readonly #engine: Engine;
-  readonly #retry: () => RetryState;
+  readonly #session: Shown;
   /** Results are judged side by side, so there may be several. */
   readonly #waits: string[] = [];
 
-  constructor(live: LiveConfig, engine: Engine, retry: () => RetryState) {
-    this.#live = live;
-    this.#engine = engine;
-    this.#retry = retry;
+  constructor(session: Shown) {
+    this.#session = session;
   }
 
-  during<Result>(label: string, work: Promise<Result>, ctx: ExtensionContext): Promise<Result> {
+  during<Result>(label: string, work: Promise<Result>): Promise<Result> {
     this.#waits.push(label);
-    this.show(ctx);
+    this.show();
     return work.finally(() => {
       this.#waits.splice(this.#waits.indexOf(label), 1);
-      this.show(ctx);
+      this.show();
     });
   }
 
-  show(ctx: ExtensionContext): void {
+  show(): void {
+    const { ctx, live, engine, retry } = this.#session;
     if (!ctx.hasUI) return;
-    const [{ config, loaded }, engine, retry] = [this.#live, this.#engine, this.#retry()];
+    const { config, loaded } = live;
     const states = rulesInForce(config).map((rule) => engine.stateOf(rule));
     const switchedOff = states.filter((state) => state === "switched off").length;
     const errors = loaded.diagnostics.filter(isError).length + switchedOff;
