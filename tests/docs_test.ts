@@ -5,7 +5,7 @@ import { runExamples } from "../lib/authoring/examples/examples.ts";
 import { merge } from "../lib/config/load/merge.ts";
 import { parseLayer } from "../lib/config/load/parse.ts";
 import { PRESET_NAMES, rawPresetRules } from "../lib/config/presets.ts";
-import { jsonSchema, RULE_KEYS } from "../lib/config/schema.ts";
+import { jsonSchema, RULE_KEYS } from "./generate.ts";
 import { ACTION_NAMES, actionsOn, HOOKS } from "../lib/language/actions.ts";
 import { KEYS } from "../lib/language/keys/mod.ts";
 import { PLACE } from "./lifecycle/session.ts";

@@ -5,12 +5,13 @@ const LONGEST_WORD = 100;
 const LONGEST_LIST = 12;
 const LONGEST_QUOTE = 300;
 
+/** A slice that splits no emoji. Half of a surrogate pair would make a provider refuse the request. */
+export const pieceOf = (text: string, start: number, end?: number): string =>
+  text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
+
 export function clip(text: string, most = LONGEST_QUOTE): string {
   if (text.length <= most) return text;
-  // Half of a surrogate pair would make a provider refuse the request.
-  const head = text.slice(0, Math.ceil(most * 2 / 3)).replace(/[\ud800-\udbff]$/, "");
-  const tail = text.slice(-Math.floor(most / 3) + 1).replace(/^[\udc00-\udfff]/, "");
-  return `${head}…${tail}`;
+  return `${pieceOf(text, 0, Math.ceil(most * 2 / 3))}…${pieceOf(text, 1 - Math.floor(most / 3))}`;
 }
 
 export function oneLine(text: string, most = 100): string {
@@ -67,6 +68,11 @@ export function firstFew(lines: readonly string[], most: number, more = "more.")
   return lines.length > most ? [...lines.slice(0, most), `…and ${figure(lines.length - most)} ${more}`] : [...lines];
 }
 
+/** "a, b and 3 more". */
+export function someOf(names: readonly string[], most: number): string {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${figure(names.length - most)} more` : "");
+}
+
 /** The `source` of a preset's rules. */
 export const presetSource = (name: string): string => `preset ${name}`;
 
@@ -91,6 +97,9 @@ export function printable(text: string): string {
 
 /** A character as JSON would spell it, as in `\u001b`. */
 export const asEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** One word of a shell line that stands for this text. */
+export const shellQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** A regex that matches this text. */
 export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

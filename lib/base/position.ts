@@ -4,6 +4,25 @@ export interface Position {
   readonly column: number;
 }
 
+/** A part of a text, by offsets. `end` is the first offset after it. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export type Splice = Span & { readonly text: string };
+
+/** The text with each span replaced. One that starts inside another is passed over. */
+export function spliced(text: string, splices: readonly Splice[]): string {
+  let [result, copied] = ["", 0];
+  for (const each of splices.toSorted((a, b) => a.start - b.start)) {
+    if (each.start < copied) continue;
+    result += text.slice(copied, each.start) + each.text;
+    copied = each.end;
+  }
+  return result + text.slice(copied);
+}
+
 export const TEXT_START: Position = { line: 1, column: 1 };
 
 /** The position after `text`, when it starts at `from`. */

@@ -4,7 +4,7 @@ import { UserError } from "../base/failure.ts";
 import { counted, oneLine, presetSource } from "../base/phrases.ts";
 import { distinctBy, remembered } from "../base/values.ts";
 import { ConfigLoader } from "../config/load/loader.ts";
-import { decodeRuleFile, MISSING, readRuleFile } from "../config/load/read.ts";
+import { decoded, MISSING, readRuleFile } from "../config/load/read.ts";
 import { PRESET_NAMES, presetRules } from "../config/presets.ts";
 import { SYNTAX_ANSWERS } from "../facts/answers.ts";
 import { changesIn, differencesOf, uncommittedIn } from "../facts/git/changes.ts";
@@ -32,7 +32,7 @@ async function loaderAtBase(root: string, { base, end }: Range, { flags, io }: I
   return new ConfigLoader((file) => {
     const name = posix.relative(root, file);
     const bytes = name.startsWith("../") ? undefined : bytesAt(root, base, name);
-    if (bytes) return decodeRuleFile(bytes);
+    if (bytes) return decoded(bytes);
     // What git does not track, such as an installed package, is no part of the change.
     const isNew = bytes === null && (tracked.has(file) || tracked.has(realPathOf(file))) && !named?.includes(file);
     return isNew ? MISSING : readRuleFile(file);

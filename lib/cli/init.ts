@@ -1,4 +1,5 @@
 import { UserError } from "../base/failure.ts";
+import { inline } from "../config/jsonc/text.ts";
 import { resolveFrom } from "../config/load/places.ts";
 import { DEFAULT_PRESETS, PRESET_NAMES } from "../config/presets.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
@@ -24,8 +25,6 @@ export function init({ operands, flags, io, out, err }: Invocation): ExitCode {
   return created ? 0 : 1;
 }
 
-const list = (names: readonly string[]): string => `[${names.map((name) => `"${name}"`).join(", ")}]`;
-
 /** Its samples are switched off, so the file changes nothing until someone means it to. */
 export function starter(schema: string | undefined, presets: readonly string[] | undefined): string {
   return `// Rules for pi-collie. A change takes effect by Pi's next request or tool call.
@@ -35,7 +34,7 @@ export function starter(schema: string | undefined, presets: readonly string[] |
 //   pi-collie replay              tries the rules on this project's past sessions
 {${schema ? `\n  "$schema": ${JSON.stringify(schema)},\n` : ""}
   // A list of presets replaces the earlier one, and [] leaves none.
-  ${presets ? "" : "// "}"presets": ${list(presets ?? DEFAULT_PRESETS)},
+  ${presets ? "" : "// "}"presets": ${inline(presets ?? DEFAULT_PRESETS)},
 
   // This adds to them. The others: ${PRESET_NAMES.filter((name) => !DEFAULT_PRESETS.includes(name)).join(", ")}.
   // "extends": ["workflow"],

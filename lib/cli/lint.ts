@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { UserError } from "../base/failure.ts";
 import { counted } from "../base/phrases.ts";
-import { utf8In } from "../config/load/read.ts";
+import { decoded } from "../config/load/read.ts";
 import type { Config } from "../language/rule.ts";
 import { type Finding, lint } from "../lifecycle/lint.ts";
 import { unreadable } from "../pi/formats/settings.ts";
@@ -22,8 +22,8 @@ async function readSource(operand: string, io: Io): Promise<LintedText> {
   const bytes = await (operand === "-" ? buffer(io.stdin) : readFile(resolve(io.cwd, operand))).catch((thrown) => {
     throw unreadable(file, thrown);
   });
-  const text = utf8In(bytes);
-  if (text === undefined) throw new UserError(`${file}: the text is not valid UTF-8; save it with that encoding`);
+  const { text, fault } = decoded(bytes, false);
+  if (text === undefined) throw new UserError(`${file}: ${fault}`);
   return { file, text };
 }
 

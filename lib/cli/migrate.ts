@@ -14,7 +14,7 @@ import { createFile, schemaFor, scopeOf, usualFile, whenPiReads } from "./new_fi
 import { styled } from "./output/printer.ts";
 import { loadRules, reportSkipped } from "./rules.ts";
 
-interface Job {
+interface MigrationJob {
   readonly file: string;
   /** The folder that holds the new file's `.pi`, when it goes to its usual place. */
   readonly project?: string;
@@ -24,14 +24,14 @@ interface Job {
 }
 
 type Result =
-  & Pick<Job, "file" | "sources" | "project">
+  & Pick<MigrationJob, "file" | "sources" | "project">
   & ({ migration: Migration; refusal?: undefined } | { migration?: undefined; refusal: string });
 
 const isOlder = ({ format }: Layer): boolean => FORMATS[format].owner !== undefined;
 
 const layersOf = (places: Loaded["places"]): Layer[] => places.flatMap(({ layer }) => layer ?? []);
 
-function jobsFor({ places }: Loaded, { flags: { output }, io }: Invocation): Job[] {
+function jobsFor({ places }: Loaded, { flags: { output }, io }: Invocation): MigrationJob[] {
   // What a file extends stays where it is.
   const own = places.filter(({ extendedBy }) => !extendedBy);
   const areNamed = own.some(({ isNamed }) => isNamed);
@@ -51,7 +51,7 @@ function jobsFor({ places }: Loaded, { flags: { output }, io }: Invocation): Job
 }
 
 function carryOut(
-  { file, project, sources, below }: Job,
+  { file, project, sources, below }: MigrationJob,
   belowAfter: readonly Layer[],
   invocation: Invocation,
 ): Result {

@@ -1,5 +1,5 @@
 import { printable } from "../base/phrases.ts";
-import type { Problem } from "../base/problems.ts";
+import type { JsonPath, Problem } from "../base/problems.ts";
 
 /** A fault in a rule file, or something in it that is likely a mistake. */
 export interface Diagnostic {
@@ -20,6 +20,21 @@ export interface Diagnostic {
 /** With the length of the text at fault, for underlining. */
 export interface SpannedDiagnostic extends Diagnostic {
   readonly length?: number;
+}
+
+export interface FileSpan {
+  readonly offset: number;
+  readonly length: number;
+}
+
+/** Thrown when nothing in a file can be used. */
+export class UnusableFile extends Error {
+  readonly at: JsonPath | FileSpan;
+
+  constructor(at: JsonPath | FileSpan, message: string) {
+    super(message);
+    this.at = at;
+  }
 }
 
 /** Of one rule, or of a file's settings. More would help nobody, and a large file can hold millions. */

@@ -188,23 +188,5 @@ export const DEFINITIONS: Fields = {
   condition: { ...object(CONDITION_FIELDS), minProperties: 1 },
   scenario: SCENARIO_SCHEMA,
 };
-export const RULE_KEYS: readonly string[] = Object.keys(RULE_SCHEMA.properties!);
 export const SETTING_KEYS: readonly string[] = Object.keys(SETTING_FIELDS);
 export const CONDITION_KEYS: readonly string[] = Object.keys(CONDITION_FIELDS);
-
-export function jsonSchema(): object {
-  const items = { ...RULE_SCHEMA, anyOf: [{ required: ["name"] }, { required: ["comment"] }] };
-  const schema = {
-    $schema: "http://json-schema.org/draft-07/schema#",
-    title: "pi-collie rule file",
-    allowComments: true,
-    allowTrailingCommas: true,
-    ...SETTINGS_SCHEMA,
-    properties: { ...SETTING_FIELDS, rules: { ...SETTING_FIELDS.rules, maxItems: LIMITS.rules, items } },
-    definitions: DEFINITIONS,
-  };
-  // In this draft, nothing may stand beside a reference.
-  const published = (key: string, value?: Field): unknown =>
-    key === "holds" ? undefined : value?.$ref ? { $ref: value.$ref } : value;
-  return JSON.parse(JSON.stringify(schema, published));
-}

@@ -1,6 +1,6 @@
 /** The one tree that every rule's conditions become, and what it is judged against. */
 import type { Failure } from "../base/failure.ts";
-import type { Position } from "../base/position.ts";
+import type { Position, Span } from "../base/position.ts";
 import type { JsonPath } from "../base/problems.ts";
 import type { Call } from "../matcher/call.ts";
 import type { ChangedFile, Changes } from "../matcher/files/changes.ts";
@@ -11,7 +11,6 @@ import type { Command } from "../matcher/shell/command.ts";
 import type { CommandName } from "../matcher/shell/runs.ts";
 import type { ReplyField } from "../matcher/stream/reply_scanner.ts";
 import type { FinishedText, Sought } from "../matcher/stream/text_scanner.ts";
-import type { Span } from "../matcher/stream/view.ts";
 import type { Input } from "../matcher/tools.ts";
 import type { TrustLevel } from "./actions.ts";
 import type { Lists } from "./lists.ts";

@@ -1,6 +1,6 @@
 /** The `<name>`s of a rule with `needs`: the globs that bind them, their values for a file, and steps with those put in. */
 import { escaped } from "../base/phrases.ts";
-import { distinctBy, isObject, stringsIn } from "../base/values.ts";
+import { isObject, stringsIn } from "../base/values.ts";
 import type { Glob } from "../matcher/files/glob.ts";
 import { literally, merged, NAME, namesIn, type Values } from "../matcher/files/glob_names.ts";
 import { foldersOf } from "../matcher/files/work_trees.ts";
@@ -36,8 +36,6 @@ export class Binder {
     return merged(ofFile, first(this.#ofFolders, command ? foldersOf(command, changes.paths) : [])) ?? ofFile;
   }
 }
-
-export const distinctValues = (all: readonly Values[]): Values[] => distinctBy(all, (each) => JSON.stringify(each));
 
 /** A name with no value is left as it is written. */
 export const filledIn = (text: string, values: Values): string =>

@@ -1,4 +1,5 @@
 /** Rules on a change in git, outside any session: on its lines and files, and on the messages of its commits. */
+import { shellQuoted } from "../base/phrases.ts";
 import { distinctBy } from "../base/values.ts";
 import { HOOKS } from "../language/actions.ts";
 import { type Condition, type Context, type Match, type Test, Unknown } from "../language/condition.ts";
@@ -49,7 +50,7 @@ const isOnDiff = (part: Condition): boolean =>
   testsIn(part).every(isOnFiles) && requires(part, ({ traits }) => plays(traits, "diff"));
 
 function commitContext(text: string, config: Config, place: Place): Context {
-  const command = `git commit -m '${text.replaceAll("'", "'\\''")}'`;
+  const command = `git commit -m ${shellQuoted(text)}`;
   return { ...contextOf(config), call: new Call({ tool: "bash", input: { command } }, { ...place, wrappers: [] }) };
 }
 

@@ -11,7 +11,7 @@ import type { Event, Facts, Verdict } from "../language/events.ts";
 import { plays } from "../language/key.ts";
 import { isListed } from "../language/lists.ts";
 import { type Answerers, type CheckResult, statedAnswers } from "../language/needs.ts";
-import { type CallRecord, hasRun, type Past } from "../language/past.ts";
+import { type CallRecord, hasRun } from "../language/past.ts";
 import type { Config, Rule } from "../language/rule.ts";
 import { hasRole } from "../language/tree.ts";
 import type { Call, readCall } from "../matcher/call.ts";
@@ -58,11 +58,11 @@ export const replyOf = (text = "", thinking = ""): Context["reply"] => ({
 });
 
 export class Engine {
+  rules!: RuleSet;
+  past: History = new History();
   readonly #state = new RuleState();
   readonly #readCall: typeof readCall;
-  #history = new History();
   #config!: Config;
-  #rules!: RuleSet;
   #reply: OpenReply | undefined;
   /** `isOver`: a rule has cut the reply or stopped the run, so its end is not judged. */
   #last: { reply: Context["reply"]; stopReason: string; isOver: boolean; open?: OpenReply } = {
@@ -82,8 +82,8 @@ export class Engine {
   /** Budgets, counters and history carry over. */
   configure(config: Config): void {
     this.#config = config;
-    this.#rules = new RuleSet(config);
-    this.#state.redactions = this.#rules.redactions;
+    this.rules = new RuleSet(config);
+    this.#state.redactions = this.rules.redactions;
     this.#state.budgets.limits = config;
     this.#state.knowledge = { ...this.#state.knowledge, lists: config.lists };
   }
@@ -91,10 +91,6 @@ export class Engine {
   /** Has the `redact` rules take in what the host knows of the user's secrets. */
   useLearned(learned: Learned): void {
     this.#state.knowledge = { ...this.#state.knowledge, learned };
-  }
-
-  get rules(): RuleSet {
-    return this.#rules;
   }
 
   /** The names of the rules that the user has muted. */
@@ -128,8 +124,8 @@ export class Engine {
   /** Judges the guards again on a call that was let through, and whose input has changed since. It cannot wait. */
   recheck(event: EventOf<"tool_call">, facts: HostFacts): Verdict {
     const verdict = new VerdictBuilder();
-    const entry = this.#history.pendingCall(event.id);
-    if (entry) this.#history.withdraw(entry);
+    const entry = this.past.pendingCall(event.id);
+    if (entry) this.past.withdraw(entry);
     const known = [...entry?.answers ?? []].filter(([, answer]) => !(answer as CheckResult)?.isAboutEvent);
     const work = this.#onCall(event, facts, verdict, new Map(known));
     while (!work.next(new Failure("another extension changed the call too late for that")).done);
@@ -139,7 +135,7 @@ export class Engine {
   /** Judges a call again by what it really changed, and amends history. */
   async observe({ id, files, covers }: Observation, facts: HostFacts, answerers: Answerers): Promise<Verdict> {
     const { judgeObserved } = await import("./observed.ts");
-    const [history, verdict] = [this.#history, new VerdictBuilder()];
+    const [history, verdict] = [this.past, new VerdictBuilder()];
     const index = history.entries.findLastIndex(({ call }) => call?.id === id);
     const entry = history.entries[index];
     if (!entry?.parsed || !hasRun(entry)) return verdict;
@@ -150,11 +146,11 @@ export class Engine {
     const changed = unforeseen.slice(0, MOST_RECORDED).map(({ path, removes, content }): RecordedChange => (
       { path, kind: removes ? "removed" : content!.before.exists ? "changed" : "created" }
     ));
-    const record = recordOf(this.#rules.pastConditions, this.#context(), index);
+    const record = recordOf(this.rules.pastConditions, this.#context(), index);
     if (!isDeepStrictEqual(record.met, entry.record?.met)) history.revision++;
     entry.record = changed.length > 0 ? { ...record, changed } : record;
 
-    const unfired = this.#rules.onChanges.filter(({ name }) => !entry.fired.includes(name));
+    const unfired = this.rules.onChanges.filter(({ name }) => !entry.fired.includes(name));
     const ofCall = factsOf(facts, { tool: call.tool, isError: entry.status === "failed" });
     const rules = this.#state.applicable(unfired, ofCall, verdict);
     const at = this.#context(call, entry.answers, index);
@@ -166,37 +162,33 @@ export class Engine {
 
   /** A call that has been let through, as it will run. */
   pendingCall(id: string): Call | undefined {
-    return this.#history.pendingCall(id)?.parsed?.[0];
+    return this.past.pendingCall(id)?.parsed?.[0];
   }
 
   /** The commands of that call whose exit status a rule will ask for, and which the line's own would not tell. */
   hiddenChecksIn(id: string): Command[] {
-    const entry = this.#history.pendingCall(id);
+    const entry = this.past.pendingCall(id);
     const call = entry?.parsed?.[0];
     const assume: Context["assume"] = ({ traits }) => plays(traits, "status") || undefined;
     const at = { ...this.#context(call), earlier: { entry }, collects: true, assume };
-    const checks = this.#rules.pastConditions.filter(({ condition }) => call?.shell && hasRole(condition, "status"));
+    const checks = this.rules.pastConditions.filter(({ condition }) => call?.shell && hasRole(condition, "status"));
     const matches = checks.flatMap(({ condition }) => matchesOf(truthOf(condition, at)));
     const commands = matches.flatMap(({ command }) => command ?? []);
     return [...new Set(commands)].filter((command) => !call!.shell!.passesOnlyWith(command));
   }
 
-  get past(): Past {
-    return this.#history;
-  }
-
   /** Says that a call which was let through or asked about will not run. */
   refuse(id: string | undefined): void {
-    const entry = this.#history.pendingCall(id);
+    const entry = this.past.pendingCall(id);
     if (!entry) return;
-    this.#history.settle(entry, "blocked");
+    this.past.settle(entry, "blocked");
     entry.record = { status: "blocked", met: {} };
   }
 
   /** What a host must store of a call that has ended, and hand to `resume`. Undefined when its words tell all. */
   recordOf(id: string): CallRecord | undefined {
-    const record = this.#history.entries.findLast(({ call }) => call?.id === id)?.record;
-    return this.#rules.pastConditions.length > 0 || record?.changed ? record : undefined;
+    const record = this.past.entries.findLast(({ call }) => call?.id === id)?.record;
+    return this.rules.pastConditions.length > 0 || record?.changed ? record : undefined;
   }
 
   /**
@@ -221,7 +213,7 @@ export class Engine {
 
   /** Takes up a recorded branch without judging it, and the `once` rules spent in it. */
   resume(events: Iterable<RecordedEvent>, spent: Iterable<string>, facts: HostFacts): void {
-    const history = this.#history = new History();
+    const history = this.past = new History();
     history.keepsResults = true;
     let isRunning = false;
     for (const event of events) {
@@ -249,7 +241,7 @@ export class Engine {
       case "input":
         budgets.startRequest();
         this.#standing = undefined;
-        this.#history.say(event.text, this.#isRunning);
+        this.past.say(event.text, this.#isRunning);
         break;
       case "message_start":
         yield* this.#startReply(facts, verdict);
@@ -265,7 +257,7 @@ export class Engine {
         break;
       case "tool_call":
       case "tool_result":
-        counters.record(this.#rules.all, event);
+        counters.record(this.rules.all, event);
         if (event.type === "tool_result") yield* this.#onResult(event, facts, verdict);
         else yield* this.#onCall(event, facts, verdict);
         if (verdict.firings.some(({ action }) => action === "steer")) budgets.steer = "unpaid";
@@ -273,7 +265,7 @@ export class Engine {
       case "session_compact":
       case "session_shutdown":
         if (event.type === "session_compact") budgets.spent.clear();
-        yield* this.#fireAll(this.#rules.on(event.type), facts, verdict);
+        yield* this.#fireAll(this.rules.on(event.type), facts, verdict);
         break;
       default:
         throw new TypeError(`Unknown event type: ${(event as Event).type}`);
@@ -293,7 +285,7 @@ export class Engine {
   }
 
   #standingNow(): Standing | undefined {
-    this.#standing?.keepOnly(({ name }) => !this.muted.has(name) && this.#rules.all.some((rule) => rule.name === name));
+    this.#standing?.keepOnly(({ name }) => !this.muted.has(name) && this.rules.all.some((rule) => rule.name === name));
     return this.#standing;
   }
 
@@ -302,9 +294,9 @@ export class Engine {
     return { id, tool, input: asPiRuns(tool, input), original, read };
   }
 
-  #context(call?: Call, answers: Answers = new Map(), index = this.#history.entries.length): Context {
+  #context(call?: Call, answers: Answers = new Map(), index = this.past.entries.length): Context {
     const [{ files: ruleFiles }, { lists, learned }] = [this.#config, this.#state.knowledge];
-    const [reply, past] = [this.#last.reply, this.#history];
+    const [reply, past] = [this.#last.reply, this.past];
     // The evaluator copies this for each command and file, which is quick only if it has those fields already.
     const [command, file, assume] = [undefined, undefined, undefined];
     return { call, command, file, assume, reply, past, index, answers, ruleFiles, lists, learned };
@@ -312,11 +304,11 @@ export class Engine {
 
   /** @param known Given when the call is judged again, and then only by the guards. */
   *#onCall(event: EventOf<"tool_call">, host: HostFacts, verdict: VerdictBuilder, known?: Answers): Asking<void> {
-    const [rules, answers] = known ? [this.#rules.guards, known] : [this.#rules.on("tool_call"), new Map()];
+    const [rules, answers] = known ? [this.rules.guards, known] : [this.rules.on("tool_call"), new Map()];
     const { id, tool } = event;
     const state = this.#state;
     const facts = factsOf(host, event);
-    const { pending } = this.#history;
+    const { pending } = this.past;
     const waiting = (): Call[] =>
       pending.filter(({ status }) => status === "pending").map((each) => each.versions()[0]);
     const contextFor = (input: Input): CallContext =>
@@ -325,7 +317,7 @@ export class Engine {
     // A copy, since the host applies a rewrite to the very object that it passed.
     const original = contextFor({ ...asPiRuns(tool, event.input) });
     if (WRITING_TOOLS.includes(tool) && !this.#last.open?.hasJudged(id)) {
-      yield* judgeUnstreamed(this.#rules.onArguments, original, callCase);
+      yield* judgeUnstreamed(this.rules.onArguments, original, callCase);
     }
     const final = yield* judgeCall(state.applicable(rules, facts, verdict), original, callCase);
     const isRewritten = final !== original.call;
@@ -334,30 +326,30 @@ export class Engine {
 
     const written = isRewritten ? original.call.input : undefined;
     const call = this.#pastCall({ id, tool, input: final.input, original: written }, host);
-    const entry = this.#history.begin(call, verdict.action === "block");
+    const entry = this.past.begin(call, verdict.action === "block");
     if (verdict.action === "block") return;
     const parsed = isRewritten ? [final, original.call] : [final];
     const fired = verdict.firings.map(({ rule }) => rule);
     Object.assign(entry, { parsed, answers, fired, wasAsked: verdict.action === "ask" });
-    if (this.#rules.readsContent && host.disk?.read) attempt(() => final.readFiles());
+    if (this.rules.readsContent && host.disk?.read) attempt(() => final.readFiles());
   }
 
   *#onResult(event: EventOf<"tool_result">, host: HostFacts, verdict: VerdictBuilder): Asking<void> {
     const { result, isError = false } = event;
-    const entry = this.#history.finish(this.#pastCall(event, host), result, isError);
-    const index = this.#history.entries.lastIndexOf(entry);
+    const entry = this.past.finish(this.#pastCall(event, host), result, isError);
+    const index = this.past.entries.lastIndexOf(entry);
     entry.parsed = entry.versions();
     for (const version of entry.parsed) version.finish(result);
-    entry.record = recordOf(this.#rules.pastConditions, this.#context(), index);
+    entry.record = recordOf(this.rules.pastConditions, this.#context(), index);
 
     const facts = factsOf(host, event);
     const answers: Answers = new Map();
     const versions = entry.parsed.map((call) => this.#context(call, answers, index));
     if (result) this.#redact(result, versions[0], facts, verdict);
-    yield* this.#fireAll(this.#rules.onResults, facts, verdict, versions);
+    yield* this.#fireAll(this.rules.onResults, facts, verdict, versions);
     if (verdict.firings.length > 0) entry.fired = [...entry.fired, ...verdict.firings.map(({ rule }) => rule)];
     // Only a look, or a condition that is added to a live session, comes back for these.
-    if (!host.isLive && this.#rules.pastConditions.length === 0) {
+    if (!host.isLive && this.rules.pastConditions.length === 0) {
       entry.parsed = entry.answers = entry.record = undefined;
     }
   }
@@ -403,15 +395,15 @@ export class Engine {
   *#startReply(facts: HostFacts, verdict: VerdictBuilder): Asking<OpenReply> {
     this.#isRunning = true;
     this.#state.budgets.steer = "none";
-    this.#history.endReply();
+    this.past.endReply();
     const reply = new OpenReply({
       state: this.#state,
       facts,
       at: this.#context(),
-      isOn: (rule) => this.#rules.all.some(({ name }) => name === rule.name),
+      isOn: (rule) => this.rules.all.some(({ name }) => name === rule.name),
       payForRetry: () => facts.whyNoRetry?.() ?? this.#state.budgets.payForRetry(),
     });
-    yield* reply.start(this.#rules, verdict);
+    yield* reply.start(this.rules, verdict);
     return this.#reply = reply;
   }
 
@@ -429,19 +421,19 @@ export class Engine {
     if (!wasCutOff(stopReason)) open.report(open.end(reply), verdict);
     this.#isRunning = stopReason === "toolUse";
     this.#last = { reply, stopReason, isOver: open.isCut, open };
-    if (!open.isCut) yield* this.#fireAll(this.#rules.on("message_end"), factsOf(facts, { stopReason }), verdict);
+    if (!open.isCut) yield* this.#fireAll(this.rules.on("message_end"), factsOf(facts, { stopReason }), verdict);
   }
 
   *#endRun(stopReason: string, facts: HostFacts, verdict: VerdictBuilder): Asking<void> {
     const { budgets } = this.#state;
     this.#isRunning = false;
-    this.#history.endReply();
+    this.past.endReply();
     if (this.#last.isOver) return;
     for (const hit of this.#standingNow() ? yield* this.#standing!.review() : []) {
       const rule: Rule = { ...hit.rule, hook: "agent_end", action: "steer" };
       this.#state.fire({ ...hit, rule, isStanding: true }, verdict, budgets.payForTurn(stopReason));
     }
-    yield* this.#fireAll(this.#rules.on("agent_end"), factsOf(facts, { stopReason }), verdict);
+    yield* this.#fireAll(this.rules.on("agent_end"), factsOf(facts, { stopReason }), verdict);
     // A tool can end the run before the model has seen a steer about it.
     if (budgets.steer !== "none" && budgets.payForTurn(stopReason) === undefined) verdict.raise("steer");
     budgets.steer = "none";

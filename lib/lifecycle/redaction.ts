@@ -1,5 +1,6 @@
 /** Hides what `redact` rules match. */
 import { attempt, Failure } from "../base/failure.ts";
+import type { Span } from "../base/position.ts";
 import { remembered } from "../base/values.ts";
 import type { Context, SecretKnowledge, Sensitive, Test } from "../language/condition.ts";
 import { truthOf } from "../language/evaluate.ts";
@@ -9,7 +10,6 @@ import type { Lists } from "../language/lists.ts";
 import type { Rule } from "../language/rule.ts";
 import { wantedTestsIn } from "../language/tree.ts";
 import type { Pattern } from "../matcher/regex/pattern.ts";
-import type { Span } from "../matcher/stream/view.ts";
 import { WITHHELD } from "./messages.ts";
 
 export interface Secret extends Sensitive {

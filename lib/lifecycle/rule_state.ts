@@ -1,6 +1,6 @@
 /** The steps that every hook shares: which rules apply, which of them hold, and what firing costs. */
 import { Failure } from "../base/failure.ts";
-import { clip, firstFew } from "../base/phrases.ts";
+import { clip, firstFew, pieceOf } from "../base/phrases.ts";
 import { listed, mapStrings, stringsIn } from "../base/values.ts";
 import { isGuard, isStricter } from "../language/actions.ts";
 import type { Context, Match, SecretKnowledge, Truth } from "../language/condition.ts";
@@ -150,7 +150,7 @@ export class RuleState {
     const sources = [...stringsIn(call?.input), call?.result ?? "", reply.text.text, reply.thinking.text, ...files];
     const match = clip(this.hide(quotedOf(matches)?.text ?? "", sources));
     const printed = matches.find(({ output }) => output !== undefined)?.output;
-    const output = printed && this.hide(printed).trim().slice(-LONGEST_OUTPUT).replace(/^[\udc00-\udfff]/, "");
+    const output = printed && pieceOf(this.hide(printed).trim(), -LONGEST_OUTPUT);
     const detail = [
       ...firstFew(detailsOf(hit), MOST_DETAILS).map((each) => clip(this.hide(each), LONGEST_DETAIL)),
       ...listed(hit.isStanding ? STILL_BROKEN : hit.after?.note),

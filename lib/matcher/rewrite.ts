@@ -1,27 +1,11 @@
 /** Changes only the bytes that a condition matches. Each gives undefined when their place in the input cannot be told. */
+import { type Splice, spliced } from "../base/position.ts";
 import type { Call } from "./call.ts";
 import type { Pattern } from "./regex/pattern.ts";
 import type { Command, Word } from "./shell/command.ts";
 import { isOption } from "./shell/options.ts";
 import { type CommandName, isRequiredFlag } from "./shell/runs.ts";
-import type { Span } from "./stream/view.ts";
 import { type CallField, type Input, inputKeysOf, valueAt } from "./tools.ts";
-
-interface Edit extends Span {
-  readonly text: string;
-}
-
-function applyEdits(text: string, edits: readonly Edit[]): string {
-  let result = "";
-  let copied = 0;
-  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
-    // A substitution inside `bash -c "…"` is found once for each shell.
-    if (edit.start < copied) continue;
-    result += text.slice(copied, edit.start) + edit.text;
-    copied = edit.end;
-  }
-  return result + text.slice(copied);
-}
 
 /** Like `String.replace`, but matches are found in `searched`, a copy of the text in which parts may be masked. */
 function replaceMatches(pattern: Pattern, replacement: string, text: string, searched = text): string {
@@ -46,7 +30,7 @@ function replaceMatches(pattern: Pattern, replacement: string, text: string, sea
       text: hasPrefix ? expanded.slice(prefix.length) : expanded,
     };
   });
-  return applyEdits(text, edits);
+  return spliced(text, edits);
 }
 
 /** @param texts The field's texts, as the pattern searched them. */
@@ -103,7 +87,7 @@ function withoutPrefixOf(command: Command, replacement: string): string {
 }
 
 /** The named words take the replacement's words in turn, so options between them stay: `git -C x push`. */
-function editsFor(line: string, command: Command, query: CommandName, given: string): Edit[] | undefined {
+function editsFor(line: string, command: Command, query: CommandName, given: string): Splice[] | undefined {
   const replacement = withoutPrefixOf(command, given);
   if (query.match(command)!.named.length === 0) return undefined;
   const isVerbatim = query.words.every((word, index) => index === 0 || command.words[index]?.value === word);
@@ -135,5 +119,5 @@ export function rewriteCommands(
   const { text } = call.shell!;
   const edits = found.map(([command, name]) => editsFor(text, command, name, replacement));
   if (edits.includes(undefined)) return undefined;
-  return { ...call.input, command: applyEdits(text, edits.flat() as Edit[]) };
+  return { ...call.input, command: spliced(text, edits.flat() as Splice[]) };
 }

@@ -13,6 +13,8 @@ export interface Lender {
   readonly host: Host;
   readonly live: { readonly config: Config };
   readonly hide: Hide;
+  /** @param topic Only the first warning on it is shown. */
+  warn(text: string, topic?: string): void;
   learnSecrets(): Promise<unknown>;
   loadWatch(): Promise<{
     readonly ledger: { readonly vault: Vault };

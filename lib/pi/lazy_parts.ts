@@ -5,7 +5,7 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Host } from "./host.ts";
-import { type Opening, openingOf } from "./opening.ts";
+import { type SessionStart, sessionStartOf } from "./session_start.ts";
 import type { Parts } from "./parts.ts";
 import type { Session, Sessions } from "./session.ts";
 
@@ -18,12 +18,12 @@ export class LazyParts implements Sessions {
   isAwaitingModel = true;
   readonly #pi: ExtensionAPI;
   readonly #host: Host;
-  readonly #onOpen: (opening: Opening) => void;
+  readonly #onOpen: (start: SessionStart) => void;
   readonly #backlog: ((parts: Parts) => unknown)[] = [];
-  #opening: Opening | undefined;
+  #sessionStart: SessionStart | undefined;
   #loading: Promise<Parts> | undefined;
 
-  constructor(pi: ExtensionAPI, host: Host, onOpen: (opening: Opening) => void) {
+  constructor(pi: ExtensionAPI, host: Host, onOpen: (start: SessionStart) => void) {
     this.#pi = pi;
     this.#host = host;
     this.#onOpen = onOpen;
@@ -61,14 +61,14 @@ export class LazyParts implements Sessions {
     subscribe(REQUEST_SENT, onSent);
   }
 
-  #open(ctx: ExtensionContext): Opening {
-    if (!this.#opening) this.#onOpen(this.#opening = openingOf(this.#pi, this.#host, ctx));
-    return this.#opening;
+  #open(ctx: ExtensionContext): SessionStart {
+    if (!this.#sessionStart) this.#onOpen(this.#sessionStart = sessionStartOf(this.#pi, this.#host, ctx));
+    return this.#sessionStart;
   }
 
   async #start(ctx: ExtensionContext): Promise<Parts> {
-    const opening = this.#open(ctx);
-    const parts = await (await import("./parts.ts")).startParts(this.#pi, this.#host, opening);
+    const start = this.#open(ctx);
+    const parts = await (await import("./parts.ts")).startParts(this.#pi, this.#host, start);
     for (const work of this.#backlog.splice(0)) await work(parts);
     return this.loaded = parts;
   }

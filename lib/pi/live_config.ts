@@ -10,7 +10,7 @@ import { readRuleFile } from "../config/load/read.ts";
 import { ACTIONS } from "../language/actions.ts";
 import type { RawRule } from "../language/raw.ts";
 import { type Config, rulesInForce } from "../language/rule.ts";
-import type { Neighbours, Opening } from "./opening.ts";
+import type { Neighbours, SessionStart } from "./session_start.ts";
 import { tell } from "./ui/output.ts";
 
 /** More would push the conversation off the screen. */
@@ -27,18 +27,18 @@ export class LiveConfig {
   readonly switches: { enabled?: boolean; reanswers?: boolean } = {};
   loaded!: Loaded;
   readonly #ctx: ExtensionContext;
-  readonly #loader: ConfigLoader;
+  readonly loader: ConfigLoader;
   /** Serves the first load alone. */
-  readonly #atOpening: Opening["ruleFiles"];
+  readonly #filesAtStart: SessionStart["ruleFiles"];
   #reported = new Set<string>();
 
-  constructor({ ctx, neighbours, options, ruleFiles }: Opening) {
+  constructor({ ctx, neighbours, options, ruleFiles }: SessionStart) {
     this.#ctx = ctx;
     this.neighbours = neighbours;
     this.options = options;
-    this.#atOpening = ruleFiles;
+    this.#filesAtStart = ruleFiles;
     const found = [...ruleFiles].flatMap(([file, { text }]) => text === undefined ? [] : file);
-    this.#loader = new ConfigLoader((file) => ruleFiles.get(file) ?? readRuleFile(file), found);
+    this.loader = new ConfigLoader((file) => ruleFiles.get(file) ?? readRuleFile(file), found);
   }
 
   get config(): Config {
@@ -70,15 +70,10 @@ export class LiveConfig {
     ];
   }
 
-  /** Lets the next refresh drop the guards that were kept from a file that is gone or empty. */
-  forgetLost(): void {
-    this.#loader.forgetLost();
-  }
-
   /** Returns whether anything changed. Each fault is reported when it first appears. */
   async refresh(afresh = false): Promise<boolean> {
-    const loaded = await this.#loader.load(this.options, afresh);
-    this.#atOpening.clear();
+    const loaded = await this.loader.load(this.options, afresh);
+    this.#filesAtStart.clear();
     if (loaded === this.loaded) return false;
     const before: Loaded | undefined = this.loaded;
     this.loaded = loaded;

@@ -7,7 +7,7 @@ import { Engine } from "../lifecycle/engine.ts";
 import { ToolCalls } from "./calls/tool_calls.ts";
 import type { AgentMessage, Host } from "./host.ts";
 import { LiveConfig } from "./live_config.ts";
-import type { Opening } from "./opening.ts";
+import type { SessionStart } from "./session_start.ts";
 import { Replies } from "./replies/replies.ts";
 import { inTurns } from "./replies/turns.ts";
 import { withoutShellSecrets } from "./secrets/results.ts";
@@ -25,9 +25,9 @@ export interface Parts {
   warmUp(isWaiting: () => boolean): Promise<void>;
 }
 
-export async function startParts(pi: ExtensionAPI, host: Host, opening: Opening): Promise<Parts> {
-  const { ctx, branch } = opening;
-  const live = new LiveConfig(opening);
+export async function startParts(pi: ExtensionAPI, host: Host, start: SessionStart): Promise<Parts> {
+  const { ctx, branch } = start;
+  const live = new LiveConfig(start);
   await live.refresh();
   const session = new Session(pi, ctx, host, live);
   await session.restore(branch);

@@ -6,13 +6,13 @@ import { registerCommand } from "./commands/commands.ts";
 import { registerRulesTool } from "./commands/rules_tool.ts";
 import type { Host } from "./host.ts";
 import { LazyParts } from "./lazy_parts.ts";
-import { describeNeighbours } from "./opening.ts";
+import { describeNeighbours } from "./session_start.ts";
 import type { Parts } from "./parts.ts";
 import { withheld } from "./secrets/results.ts";
 import { registerCards } from "./ui/cards.ts";
 import { failStrictRun, tell } from "./ui/output.ts";
 
-type EventOf<Name> = Extract<ExtensionEvent, { type: Name }>;
+type PiEvent<Name> = Extract<ExtensionEvent, { type: Name }>;
 type Handler<Event> = (parts: Parts, event: Event) => unknown;
 
 function registerFlags(pi: ExtensionAPI): void {
@@ -58,15 +58,15 @@ export function register(pi: ExtensionAPI, host: Host): void {
   // Pi has an overload for each event, and none that takes any name.
   const listen = pi.on.bind(pi) as <Name extends ExtensionEvent["type"]>(
     name: Name,
-    handler: (event: EventOf<Name>, ctx: ExtensionContext) => unknown,
+    handler: (event: PiEvent<Name>, ctx: ExtensionContext) => unknown,
   ) => void;
 
-  function on<Name extends ExtensionEvent["type"]>(name: Name, handle: Handler<EventOf<Name>>): void {
+  function on<Name extends ExtensionEvent["type"]>(name: Name, handle: Handler<PiEvent<Name>>): void {
     listen(name, (event, ctx) => guarded(ctx, (parts) => handle(parts, event)));
   }
 
   /** For an event that comes before the first request, and whose handler changes nothing about that request. */
-  function early<Name extends ExtensionEvent["type"]>(name: Name, handle: Handler<EventOf<Name>>): void {
+  function early<Name extends ExtensionEvent["type"]>(name: Name, handle: Handler<PiEvent<Name>>): void {
     listen(name, (event, ctx) => {
       const work = (parts: Parts): unknown => handle(parts, event);
       return lazy.canWait(ctx) ? lazy.onceLoaded(work) : guarded(ctx, work);

@@ -48,7 +48,8 @@ export class Session {
   watch: Watch | undefined;
   /** The steers that were held back since the last reply began. */
   heldSteers: FiringRecord[] = [];
-  readonly #toldUnmet = new Set<string>();
+  /** The topics that the user has been warned of. */
+  readonly #told = new Set<string>();
   /** For telling committed fixtures from secrets. */
   readonly start: { commit: string | undefined; time?: string };
   #learned: LearnedSecrets | undefined;
@@ -147,7 +148,7 @@ export class Session {
       ...off.map(({ name }) => `the rule "${name}" was switched off, as it could not be judged`),
       ...this.heldSteers.map(({ rule, reason }) => `the run ended with the rule "${rule}" unmet: ${reason}`),
     ];
-    return causes.filter((cause) => !this.#toldUnmet.has(cause) && this.#toldUnmet.add(cause));
+    return causes.filter((cause) => !this.#told.has(cause) && this.#told.add(cause));
   }
 
   /** So that a resumed session knows of the call what this one does. */
@@ -175,10 +176,14 @@ export class Session {
     return this.retry.name === "aborting" && this.retry.firing.action === "stop";
   }
 
+  warn(text: string, topic?: string): void {
+    if (topic === undefined || (!this.#told.has(topic) && this.#told.add(topic))) tell(this.ctx, text);
+  }
+
   /** Tells the user of a verdict's warnings. */
   warned(verdict: Verdict): Verdict {
     if (verdict.warnings.length === 0) return verdict;
-    for (const warning of verdict.warnings) tell(this.ctx, warning);
+    for (const warning of verdict.warnings) this.warn(warning);
     this.footer.show();
     return verdict;
   }

@@ -4,7 +4,8 @@ import * as fc from "fast-check";
 import { checkOverride } from "../../lib/config/check/override.ts";
 import { shapeChecker } from "../../lib/config/check/shape.ts";
 import { PRESET_NAMES } from "../../lib/config/presets.ts";
-import { CONDITION_KEYS, jsonSchema, RULE_KEYS, RULE_SCHEMA } from "../../lib/config/schema.ts";
+import { CONDITION_KEYS, RULE_SCHEMA } from "../../lib/config/schema.ts";
+import { jsonSchema, RULE_KEYS } from "../generate.ts";
 import { isBuiltin, KEYS } from "../../lib/language/keys/mod.ts";
 import { guard, note } from "./helpers.ts";
 

@@ -131,7 +131,7 @@ Deno.test("a hit far into a reply has its own text and position", () => {
 Deno.test("a watcher keeps only a short window of a long text", () => {
   const watcher = new Watcher(patternOf(/\bso (?:very )+sorry/));
   for (const piece of cut(FILLER.repeat(100), [32])) if (watcher.append(piece)) watcher.scan(false);
-  assert.ok(watcher.windowLength < 200);
+  assert.ok(100 * FILLER.length - watcher.windowStart < 200);
 });
 
 Deno.test("reasoning and text are matched apart", () => {

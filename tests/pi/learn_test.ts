@@ -94,7 +94,7 @@ Deno.test("the argument is a file as users save one, or a sentence, and a missin
   for (const name of ["my notes.md", '"my notes.md"', '@"my notes.md"', "@my notes.md"]) {
     assert.deepEqual(texts(name), ["Four"]);
   }
-  assert.throws(() => texts("wide.md"), /not text in UTF-8/);
+  assert.throws(() => texts("wide.md"), /not valid UTF-8/);
   for (const sentence of ["never edit dist/a.js", "不要修改package.json", "stop."]) {
     assert.equal(findSource(sentence, box.cwd, open).sentence, sentence);
   }
@@ -263,7 +263,7 @@ Deno.test("the model sees nested and imported files, folders and scripts, and no
   assert.match(text, /package\.json: check:types\n.*Makefile: lint, vet\n[^]*web\/ \(md\)[^]*IMPORTED[^]*NESTED/);
   assert.doesNotMatch(text, /HIDDEN|private\/ \(|at the top:.*\.env/);
   assert.ok(text.length < 300_000);
-  assert.match(stdout, /Not read: \.env is[^]*to keep the request small: 163 more instruction files/);
+  assert.match(stdout, /Not read: \.env is[^]*to keep the request small: z.* and 158 more\./);
   assert.match((await box.print("/collie learn .env")).stderr, /is a secret file/);
 });
 

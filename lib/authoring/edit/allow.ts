@@ -15,6 +15,7 @@ import { type Input, isShellTool, WRITING_TOOLS } from "../../matcher/tools.ts";
 import { placeToAddTo } from "./catalog.ts";
 import { loadedWith, withMarkOf } from "./plan.ts";
 import { type EditHost, refuse } from "./request.ts";
+import { withObjectAtRoot } from "./rule_text.ts";
 import { save, whileLocked } from "./save.ts";
 
 const exactly = (text: string): string => `^${escaped(text)}$`;
@@ -50,19 +51,6 @@ function withException(text: string, rule: string, exception: RawCondition): str
     : withException(replaceNode(text, node, (one) => `[${one}]`), rule, exception);
 }
 
-/** The text with an object at its root, where it had nothing, a bare list of rules or a lone rule. */
-function withSettings(text: string, isLoneRule: boolean): string {
-  const root = nodeAt(text, []);
-  const { newline, indent } = styleOf(text);
-  if (!root) return `${text}${/[^\r\n]$/.test(text) ? newline : ""}{}${newline}`;
-  if (root.type === "object" && !isLoneRule) return text;
-  return replaceNode(
-    text,
-    root,
-    (rules) => `{${newline}${indent}"rules": ${isLoneRule ? `[${rules}]` : rules}${newline}}`,
-  );
-}
-
 /** Resolves with the file that it wrote. Rejects with an Error that says why nothing was changed. */
 export async function allowForGood(
   rules: readonly string[],
@@ -78,7 +66,7 @@ export async function allowForGood(
     const faults = layer.diagnostics.filter(isError);
     if (layer.isUnusable) refuse(formatDiagnostic(faults[0]));
 
-    let text = withSettings(layer.text, layer.entries[0]?.path.length === 0);
+    let text = withObjectAtRoot(layer);
     for (const rule of rules) {
       const overrides = nodeAt(text, ["overrides"]);
       if ([overrides, nodeAt(text, ["overrides", rule])].some((node) => node && node.type !== "object")) {

@@ -1,12 +1,11 @@
 /** Finds the instructions that `/collie learn` is to work from. */
-import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../../base/failure.ts";
-import { counted } from "../../base/phrases.ts";
+import { someOf } from "../../base/phrases.ts";
 import { distinctBy } from "../../base/values.ts";
 import { projectFolders, resolveFrom } from "../../config/load/places.ts";
-import { utf8In } from "../../config/load/read.ts";
-import { localDisk } from "../../matcher/files/disk.ts";
+import { NOT_UTF8, readRuleFile } from "../../config/load/read.ts";
+import { localDisk, statsOf } from "../../matcher/files/disk.ts";
 import type { Project } from "./project.ts";
 
 export interface Instructions {
@@ -20,6 +19,7 @@ export interface Instructions {
 const USUAL_NAMES = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 /** For one file. Nested and imported files stop being added once all files together have this many. */
 const MOST_BYTES = 256 * 1024;
+const TOO_LONG = `the file is larger than ${MOST_BYTES / 1024} KiB; put its instructions in a smaller one`;
 const MOST_FILES = 40;
 const MOST_NAMED = 5;
 /** As in "See @docs/style.md". Code is skipped, where `@` starts a decorator or a package's name. */
@@ -28,20 +28,9 @@ const IMPORT = /```[^]*?```|`[^`\n]*`|(?<![^\s(*[])@([^\s`#)*\]]*\w)/g;
 const PATH_LIKE = /^(?=.*(?:[\\/]|\.\w+$))[!-~]+$/;
 
 function read(path: string): Instructions["files"][number] {
-  let bytes: Uint8Array | undefined;
-  try {
-    if (statSync(path).size <= MOST_BYTES) bytes = readFileSync(path);
-  } catch (thrown) {
-    throw new UserError(`${path} cannot be read (${(thrown as Error).message}).`);
-  }
-  if (!bytes) {
-    throw new UserError(`${path} is larger than ${MOST_BYTES / 1024} KiB. Put its instructions in a smaller file.`);
-  }
-  const text = utf8In(bytes)?.replace(/\r\n?/g, "\n");
-  if (text === undefined || text.includes("\0")) {
-    throw new UserError(`${path} is not text in UTF-8. Save it with that encoding.`);
-  }
-  return { path, text };
+  const { text, fault } = (statsOf(path)?.size ?? 0) > MOST_BYTES ? { fault: TOO_LONG } : readRuleFile(path);
+  if (text === undefined || text.includes("\0")) throw new UserError(`${path}: ${fault ?? NOT_UTF8}.`);
+  return { path, text: text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n") };
 }
 
 const usualFileIn = (folder: string): string[] =>
@@ -90,9 +79,8 @@ function fromFiles(chosen: readonly string[], others: readonly string[], project
   }
   [...chosen, ...others].forEach(add);
   if (crowdedOut.length > 0) {
-    const names = crowdedOut.slice(0, MOST_NAMED).join(", ") + (crowdedOut.length > MOST_NAMED ? ", …" : "");
-    const count = counted(crowdedOut.length, "more instruction file");
-    notes.push(`Not read, to keep the request small: ${count} (${names}). Learn from each with /collie learn FILE.`);
+    const names = someOf(crowdedOut, MOST_NAMED);
+    notes.push(`Not read, to keep the request small: ${names}. Learn from each with /collie learn FILE.`);
   }
   const filled = [...files.values()].filter(({ text }) => text.trim());
   if (filled.length === 0) throw new UserError(notes[0] ?? `${chosen[0] ?? others[0]} is empty.`);

@@ -1,4 +1,4 @@
-import { oneLine } from "../../base/phrases.ts";
+import { oneLine, pieceOf } from "../../base/phrases.ts";
 import type { Action, Event, Firing, Verdict } from "../../language/events.ts";
 import type { Rule } from "../../language/rule.ts";
 import { type Hide, placeholderOf } from "../../lifecycle/redaction.ts";
@@ -34,26 +34,21 @@ function contextOf({ rule, match }: Firing, event: Event, { outcomes }: Verdict,
   const at = match ? text.indexOf(match) : -1;
   if (at < 0) return oneLine(match || outcomes.find((each) => each.rule === rule && each.result === "fired")!.why, 300);
   const [start, end] = [Math.max(0, at - CONTEXT_CHARS), at + match.length + CONTEXT_CHARS];
-  const excerpt = text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
-  return oneLine(`${start > 0 ? "…" : ""}${excerpt}${end < text.length ? "…" : ""}`, 140);
+  return oneLine(`${start > 0 ? "…" : ""}${pieceOf(text, start, end)}${end < text.length ? "…" : ""}`, 140);
 }
 
 /** What the rules did, over any number of recordings. */
 export class Tally {
-  readonly byName: ReadonlyMap<string, Score>;
+  /** By name, in the rules' order. */
+  readonly scores: ReadonlyMap<string, Score>;
   readonly #events = new Map<Event["type"], number>();
   readonly #mostSamples: number;
   readonly #hide: Hide;
 
   constructor(rules: readonly Rule[], mostSamples: number, hide: Hide) {
-    this.byName = new Map(rules.map((rule) => [rule.name, { rule, samples: [], hits: 0, undetermined: 0 }]));
+    this.scores = new Map(rules.map((rule) => [rule.name, { rule, samples: [], hits: 0, undetermined: 0 }]));
     this.#mostSamples = mostSamples;
     this.#hide = hide;
-  }
-
-  /** In the rules' order. */
-  get scores(): Score[] {
-    return [...this.byName.values()];
   }
 
   seen(type: Event["type"]): number {
@@ -68,7 +63,7 @@ export class Tally {
   /** A result is recorded with its secrets hidden, so a placeholder in it shows that its rule fired. */
   #addRedacted(event: Event, file: string, line: number): void {
     if (event.type !== "tool_result" || !event.result?.includes("[REDACTED:")) return;
-    for (const score of this.byName.values()) {
+    for (const score of this.scores.values()) {
       const { name, action } = score.rule;
       if (action !== "redact" || !event.result.includes(placeholderOf(name))) continue;
       const context = callShown(event, this.#hide);
@@ -81,10 +76,10 @@ export class Tally {
     if (verdicts.length > 0) this.#addRedacted(event, file, line);
     for (const verdict of verdicts) {
       for (const { rule, result } of verdict.outcomes) {
-        if (result === "undetermined") this.byName.get(rule)!.undetermined++;
+        if (result === "undetermined") this.scores.get(rule)!.undetermined++;
       }
       for (const firing of verdict.firings) {
-        const score = this.byName.get(firing.rule)!;
+        const score = this.scores.get(firing.rule)!;
         if (score.hits++ >= this.#mostSamples) continue;
         // A copy, since a slice would keep its whole reply or result in memory.
         const [match, context] = structuredClone([firing.match, contextOf(firing, event, verdict, this.#hide)]);

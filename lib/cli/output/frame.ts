@@ -1,4 +1,4 @@
-import { oneLine } from "../../base/phrases.ts";
+import { oneLine, pieceOf } from "../../base/phrases.ts";
 import type { Position } from "../../base/position.ts";
 import { isError } from "../../base/problems.ts";
 import type { SpannedDiagnostic } from "../../config/diagnostics.ts";
@@ -13,13 +13,8 @@ const MOST = { line: 100, before: 30, marked: 60, after: 20 };
 
 const withoutTabs = (text: string): string => text.replaceAll("\t", "    ");
 
-function head(text: string, most: number): string {
-  return text.length <= most ? text : text.slice(0, most).replace(/[\ud800-\udbff]$/, "") + "…";
-}
-
-function tail(text: string, most: number): string {
-  return text.length <= most ? text : "…" + text.slice(-most).replace(/^[\udc00-\udfff]/, "");
-}
+const head = (text: string, most: number): string => text.length <= most ? text : `${pieceOf(text, 0, most)}…`;
+const tail = (text: string, most: number): string => text.length <= most ? text : `…${pieceOf(text, -most)}`;
 
 /** Shows places in one text: the line, with the span underlined as far as the line goes. */
 export class Frames {

@@ -20,7 +20,7 @@ export function reportJson(tally: Tally): object {
     sessions: tally.seen("session_shutdown"),
     messages: tally.seen("message_end"),
     toolCalls: tally.seen("tool_call"),
-    rules: tally.scores.map(({ rule, hits, undetermined, samples }) => {
+    rules: [...tally.scores.values()].map(({ rule, hits, undetermined, samples }) => {
       const { name, hook, action, source } = rule;
       return { name, hook, action, source, hits, occasions: tally.occasionsFor(rule), undetermined, samples };
     }),
@@ -45,7 +45,7 @@ function neverFired(scores: readonly Score[]): string[] {
 }
 
 export function printReport(tally: Tally, { out, io }: Invocation): void {
-  const { scores } = tally;
+  const scores = [...tally.scores.values()];
   const fired = scores.filter(({ hits }) => hits > 0).sort((a, b) => b.hits - a.hits);
   printSection(out, "Hits:", fired.map((score) => rowFor(score, tally)), 2);
   for (const { rule, hits, samples } of fired) {

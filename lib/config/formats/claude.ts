@@ -7,9 +7,10 @@ import { isObject, omit } from "../../base/values.ts";
 import type { RawCondition, RawRule } from "../../language/raw.ts";
 import { matchesWildcard } from "../../matcher/tools.ts";
 import { checkRule } from "../check/rule.ts";
+import { UnusableFile } from "../diagnostics.ts";
 import { inline } from "../jsonc/text.ts";
 import { commandCondition, hostPattern, pathGlobs } from "./claude_patterns.ts";
-import { ruleList, type TranslatedRule, type Translation, UnusableFile } from "./translation.ts";
+import { ruleList, type TranslatedRule, type Translation } from "./translation.ts";
 import process from "node:process";
 
 const LISTS = {

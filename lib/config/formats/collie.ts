@@ -6,12 +6,12 @@ import type { Override, RawRule, Settings, Terms } from "../../language/raw.ts";
 import { checkOverride } from "../check/override.ts";
 import { checkRule } from "../check/rule.ts";
 import { shapeChecker } from "../check/shape.ts";
-import { firstProblems } from "../diagnostics.ts";
+import { firstProblems, UnusableFile } from "../diagnostics.ts";
 import { PRESET_NAMES } from "../presets.ts";
 import { SETTING_KEYS, SETTINGS_SCHEMA } from "../schema.ts";
 import { respelled } from "../spellings.ts";
 import { checkTerms, expandTerms } from "../terms.ts";
-import { looksLikeRule, ruleList, type Translation, UnusableFile } from "./translation.ts";
+import { looksLikeRule, ruleList, type Translation } from "./translation.ts";
 
 const checkSettings = shapeChecker(SETTINGS_SCHEMA);
 const isSound = (key: string, value: unknown): boolean => checkSettings({ [key]: value }).length === 0;

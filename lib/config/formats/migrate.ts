@@ -7,7 +7,7 @@ import { isObject, listed, omit } from "../../base/values.ts";
 import { joinedLists } from "../../language/lists.ts";
 import type { Override, Settings } from "../../language/raw.ts";
 import { type Rule, rulesInForce } from "../../language/rule.ts";
-import { inline } from "../jsonc/text.ts";
+import { inline, render } from "../jsonc/text.ts";
 import { isReanswerFault, type Layer, type RuleEntry } from "../load/layer.ts";
 import { merge, type Merged } from "../load/merge.ts";
 import { resolveFrom } from "../load/places.ts";
@@ -36,7 +36,7 @@ export interface Migration {
   readonly notes: readonly string[];
 }
 
-interface Placed {
+interface PlacedEntry {
   readonly entry: RuleEntry;
   readonly layer: Layer;
 }
@@ -53,23 +53,14 @@ function joinedByCommas(blocks: readonly (readonly string[])[]): string[] {
   return blocks.flatMap((lines, index) => index < blocks.length - 1 ? lines.with(-1, `${lines.at(-1)},`) : lines);
 }
 
-/** A field to a line, and a line to each condition. */
-function linesOf(rule: unknown): string[] {
-  if (!isObject(rule)) return [inline(rule)];
-  const fields = Object.entries(rule).map(([key, value]) =>
-    ["conditions", "any", "all"].includes(key) && Array.isArray(value) && value.length > 1
-      ? [`"${key}": [`, ...indented(joinedByCommas(value.map((each) => [inline(each)]))), "]"]
-      : [`${JSON.stringify(key)}: ${inline(value)}`]
-  );
-  return ["{", ...indented(joinedByCommas(fields)), "}"];
-}
+const linesOf = (rule: unknown): string[] => render(rule, "", { newline: "\n", indent: INDENT }).split("\n");
 
-function placedIn(layers: readonly Layer[]): Placed[] {
+function placedIn(layers: readonly Layer[]): PlacedEntry[] {
   return layers.flatMap((layer) => layer.entries.map((entry) => ({ entry, layer })));
 }
 
 /** The entries that no later one replaces, switched off or not, with the names and the order that merging gives. */
-function survivors(layers: readonly Layer[]): (Placed & { rule: Rule })[] {
+function survivors(layers: readonly Layer[]): (PlacedEntry & { rule: Rule })[] {
   const switchedOn = layers.map((layer) => ({
     ...layer,
     settings: {},
@@ -100,7 +91,7 @@ function remarksOn({ written, raw, problems, remark }: RuleEntry): string[] {
   ];
 }
 
-function whyNotRunning({ entry: { rule, problems }, layer }: Placed): string {
+function whyNotRunning({ entry: { rule, problems }, layer }: PlacedEntry): string {
   if (!rule) {
     const causes = problems.some(isError) ? problems.filter(isError) : problems.slice(-1);
     return causes.map(({ message }) => message).join("; also, ");

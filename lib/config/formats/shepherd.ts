@@ -16,7 +16,7 @@ import { MOST_PROBLEMS } from "../diagnostics.ts";
 import { ruleList, type TranslatedRule, type Translation } from "./translation.ts";
 import process from "node:process";
 
-type Draft = Record<string, unknown>;
+type LooseRule = Record<string, unknown>;
 type Translated = Pick<TranslatedRule, "raw" | "problems">;
 
 // These lists are fixed. pi-shepherd passes over a key that it does not know, and a new key of ours must not wake one.
@@ -38,8 +38,8 @@ const testOf = (condition: JsonObject): string | undefined => TESTS.find((test) 
 const isFilled = (list: unknown): boolean => Array.isArray(list) && list.length > 0;
 
 /** pi-shepherd passes over nulls and unknown keys, so here they only warn. */
-function known(written: JsonObject, keys: readonly string[], path: Problem["path"], problems: Problem[]): Draft {
-  const draft: Draft = {};
+function known(written: JsonObject, keys: readonly string[], path: Problem["path"], problems: Problem[]): LooseRule {
+  const draft: LooseRule = {};
   for (const key of Object.keys(written)) {
     if (keys.includes(key)) {
       if (written[key] !== null) draft[key] = written[key];
@@ -50,7 +50,7 @@ function known(written: JsonObject, keys: readonly string[], path: Problem["path
   return draft;
 }
 
-function translateConditions(rule: Draft, subject: string, problems: Problem[]): void {
+function translateConditions(rule: LooseRule, subject: string, problems: Problem[]): void {
   const { check } = rule;
   delete rule.check;
   for (const key of ["pattern", "tool"]) if (rule[key] === "") delete rule[key];
@@ -82,7 +82,7 @@ function coversShell(tool: unknown = "*"): boolean {
   return typeof tool === "string" && ["bash", "powershell"].some((shell) => isAmong(splitTools([tool]), shell));
 }
 
-function applyDefaults(rule: Draft, hook: Hook): void {
+function applyDefaults(rule: LooseRule, hook: Hook): void {
   const { subject } = HOOKS[hook];
   const conditions = [rule, ...Array.isArray(rule.conditions) ? rule.conditions.filter(isObject) : []];
   const has = (key: string): boolean => conditions.some((condition) => key in condition);
@@ -103,10 +103,10 @@ function applyDefaults(rule: Draft, hook: Hook): void {
 }
 
 /** The question is put once the rule's other conditions hold. */
-function translateJudge(written: unknown, problems: Problem[]): Draft {
+function translateJudge(written: unknown, problems: Problem[]): LooseRule {
   const { prompt, model, invert } = isObject(written)
     ? known(written, JUDGE_KEYS, ["llmJudge"], problems)
-    : {} as Draft;
+    : {} as LooseRule;
   if (typeof prompt !== "string" || !prompt.trim()) {
     problems.push(error(["llmJudge"], '`llmJudge` has no question; write `{ "prompt": "…" }`'));
     return {};
@@ -122,7 +122,7 @@ function translateJudge(written: unknown, problems: Problem[]): Draft {
 }
 
 /** The rule with the fields of its own condition moved into a list. */
-function withListedCondition(rule: JsonObject): Draft {
+function withListedCondition(rule: JsonObject): LooseRule {
   if (!testOf(rule)) return { ...rule };
   const own = omit(Object.fromEntries(CONDITION_KEYS.map((key) => [key, rule[key]])));
   return { ...omit(rule, [...CONDITION_KEYS, "conditionLogic"]), conditions: [own] };
@@ -174,7 +174,7 @@ function translateRule(written: unknown): Translated {
     problems.push(warning(["check"], "ignored an empty `check`; remove it"));
   }
   const { comment, name, llmJudge, ...fields } = known(written, KEYS, [], problems);
-  let rule: Draft = omit({ name: comment ?? name, ...fields });
+  let rule: LooseRule = omit({ name: comment ?? name, ...fields });
   if (isObject(rule.state)) rule.state = known(rule.state, STATE_KEYS, ["state"], problems);
 
   const hook = hookOf(rule);

@@ -1,4 +1,4 @@
-/** Every format of rule file. This loads at start, so what translates each one is apart, in `translate.ts`. */
+/** Every format of rule file. This loads at start, so what translates each one is apart, in a file of its own. */
 import { basename } from "node:path";
 import { isObject } from "../../base/values.ts";
 

@@ -3,6 +3,7 @@ import { figure } from "../../base/phrases.ts";
 import { type JsonPath, type Problem, warning } from "../../base/problems.ts";
 import { isObject } from "../../base/values.ts";
 import type { RawRule, Settings, Terms } from "../../language/raw.ts";
+import { UnusableFile } from "../diagnostics.ts";
 import { SETTING_KEYS } from "../schema.ts";
 import type { FileScope } from "./table.ts";
 
@@ -38,16 +39,6 @@ export interface Translation {
   readonly passedOver?: readonly string[];
   readonly rules: readonly TranslatedRule[];
   readonly problems: readonly Problem[];
-}
-
-/** Thrown when nothing in a file can be used. */
-export class UnusableFile extends Error {
-  readonly path: JsonPath;
-
-  constructor(path: JsonPath, message: string) {
-    super(message);
-    this.path = path;
-  }
 }
 
 export function looksLikeRule(value: unknown): boolean {

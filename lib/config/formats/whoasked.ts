@@ -4,7 +4,8 @@ import { BOUNDED, type Field, object, WORDS } from "../../language/fields.ts";
 import type { RawRule } from "../../language/raw.ts";
 import { checkRule } from "../check/rule.ts";
 import { shapeChecker } from "../check/shape.ts";
-import { looksLikeRule, ruleList, type TranslatedRule, type Translation, UnusableFile } from "./translation.ts";
+import { UnusableFile } from "../diagnostics.ts";
+import { looksLikeRule, ruleList, type TranslatedRule, type Translation } from "./translation.ts";
 
 const TEXT: Field = { type: "string" };
 const SWITCH: Field = { type: "boolean" };

@@ -3,18 +3,7 @@ import { printParseErrorCode, visit } from "jsonc-parser";
 import { LIMITS } from "../../base/limits.ts";
 import { quoted } from "../../base/phrases.ts";
 import { error, type JsonPath, type Problem, warning } from "../../base/problems.ts";
-
-/** The text cannot be read as JSON at all. */
-export class SyntaxFault extends Error {
-  readonly offset: number;
-  readonly length: number;
-
-  constructor(message: string, offset: number, length: number) {
-    super(message);
-    this.offset = offset;
-    this.length = length;
-  }
-}
+import { UnusableFile } from "../diagnostics.ts";
 
 export const JSONC_OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 /** Enough for several in each rule of the longest list. */
@@ -73,7 +62,7 @@ function describeError(name: string, token: string, isInList: boolean): string {
   return SYNTAX_FAULTS[name] ?? STRING_FAULTS[name] ?? describeSymbol(token);
 }
 
-/** @throws {SyntaxFault} */
+/** @throws {UnusableFile} */
 export function readDocument(text: string): JsonDocument {
   const top: unknown[] = [];
   const open: object[] = [top];
@@ -90,11 +79,8 @@ export function readDocument(text: string): JsonDocument {
   const enter = (container: object, offset: number): void => {
     add(container);
     if (open.push(container) <= LIMITS.nesting + 1) return;
-    throw new SyntaxFault(
-      `the JSON is nested more than ${LIMITS.nesting} deep, which is the limit; flatten it`,
-      offset,
-      1,
-    );
+    const message = `the JSON is nested more than ${LIMITS.nesting} deep, which is the limit; flatten it`;
+    throw new UnusableFile({ offset, length: 1 }, message);
   };
   const leave = (): void => void open.pop();
   const record = (problem: Problem, value?: string): void => void found.push({ problem, holder: open.at(-1)!, value });
@@ -119,7 +105,7 @@ export function readDocument(text: string): JsonDocument {
       const name = printParseErrorCode(code);
       if (name in STRING_FAULTS && spoilt.size < MOST_RECORDED) return void spoilt.set(offset, STRING_FAULTS[name]);
       const message = describeError(name, text.slice(offset, offset + length), Array.isArray(open.at(-1)));
-      throw new SyntaxFault(message, offset, length);
+      throw new UnusableFile({ offset, length }, message);
     },
   }, JSONC_OPTIONS);
 

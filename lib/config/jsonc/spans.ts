@@ -2,12 +2,8 @@
 import { type JSONVisitor, visit } from "jsonc-parser";
 import type { JsonPath, Problem } from "../../base/problems.ts";
 import { remembered } from "../../base/values.ts";
+import type { FileSpan } from "../diagnostics.ts";
 import { JSONC_OPTIONS } from "./document.ts";
-
-export interface FileSpan {
-  readonly offset: number;
-  readonly length: number;
-}
 
 /** Each target's span, or that of as much of its path as exists. Of duplicate keys the last counts. */
 export function spansOf(text: string, targets: readonly Pick<Problem, "path" | "atKey">[]): FileSpan[] {

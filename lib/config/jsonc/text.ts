@@ -7,7 +7,7 @@ import type { JsonPath } from "../../base/problems.ts";
 import { isObject } from "../../base/values.ts";
 import { JSONC_OPTIONS } from "./document.ts";
 
-export interface Style {
+export interface Layout {
   readonly newline: string;
   readonly indent: string;
 }
@@ -36,7 +36,7 @@ export function nodeAt(text: string, path: JsonPath): Node | undefined {
   }, treeOf(text));
 }
 
-export function styleOf(text: string): Style {
+export function styleOf(text: string): Layout {
   return { newline: /\r\n?|\n/.exec(text)?.[0] ?? "\n", indent: /^(?:\t| {1,8})(?=["{[])/m.exec(text)?.[0] ?? "  " };
 }
 
@@ -47,7 +47,7 @@ export function inline(value: unknown): string {
   return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
 }
 
-export function render(value: unknown, indent: string | undefined, style: Style): string {
+export function render(value: unknown, indent: string | undefined, style: Layout): string {
   const line = inline(value);
   if (indent === undefined || typeof value !== "object" || line.length <= LONGEST_INLINE) return line;
   const inner = indent + style.indent;
@@ -88,7 +88,7 @@ export function removeChild(text: string, node: Node): string {
 }
 
 /** Adds a last item or field, laid out like the one before it. */
-export function appendChild(text: string, parent: Node, child: Render, style: Style): string {
+export function appendChild(text: string, parent: Node, child: Render, style: Layout): string {
   const last = parent.children!.at(-1);
   const close = endOf(parent) - 1;
   const at = text.slice(0, close).trimEnd().length;
@@ -109,7 +109,7 @@ export function replaceNode(text: string, node: Node, replacement: (old: string,
   return splice(text, node.offset, endOf(node), replacement(old, indentAt(text, node.offset)));
 }
 
-function setField(object: string, key: string, value: unknown, style: Style): string {
+function setField(object: string, key: string, value: unknown, style: Layout): string {
   const root = treeOf(object);
   const [field, duplicate] = root.children!.filter(({ children }) => children![0].value === key);
   if (field && (duplicate || value === undefined)) return setField(removeChild(object, field), key, value, style);
@@ -118,7 +118,7 @@ function setField(object: string, key: string, value: unknown, style: Style): st
   return appendChild(object, root, (indent) => `${JSON.stringify(key)}: ${render(value, indent, style)}`, style);
 }
 
-function setItems(list: string, items: readonly unknown[], style: Style): string {
+function setItems(list: string, items: readonly unknown[], style: Layout): string {
   for (let extra; (extra = treeOf(list).children![items.length]);) list = removeChild(list, extra);
   return items.reduce<string>((text, item, index) => {
     const root = treeOf(text);
@@ -128,7 +128,12 @@ function setItems(list: string, items: readonly unknown[], style: Style): string
 }
 
 /** Sets the given fields of an object, and removes those that are undefined. */
-export function setFields(text: string, object: Node, fields: Readonly<Record<string, unknown>>, style: Style): string {
+export function setFields(
+  text: string,
+  object: Node,
+  fields: Readonly<Record<string, unknown>>,
+  style: Layout,
+): string {
   // Each step parses again, so it is given this object's text alone.
   return replaceNode(
     text,
@@ -140,7 +145,7 @@ export function setFields(text: string, object: Node, fields: Readonly<Record<st
 }
 
 /** A value with comments in it is changed part by part, so that they stay. */
-function setValue(text: string, node: Node, value: unknown, style: Style): string {
+function setValue(text: string, node: Node, value: unknown, style: Layout): string {
   const before = getNodeValue(node);
   const hasComments = /\/[/*]/.test(text.slice(node.offset, endOf(node)));
   if (node.children && inline(before) === inline(value)) return text;

@@ -12,15 +12,15 @@ import type { Reading } from "./readings.ts";
 
 const MOST_FILES = 100;
 
-export interface Search extends Installations {
+export interface BaseSearch extends Installations {
   read(place: RulePlace): Promise<Reading>;
   /** Where each entry led before. A file that goes missing is then still known by its path. */
   readonly found: Map<string, string>;
 }
 
-type Found = RulePlace & Reading;
+type ReadPlace = RulePlace & Reading;
 
-function whyNotFound(entry: string, from: string, { projects }: Search): string {
+function whyNotFound(entry: string, from: string, { projects }: BaseSearch): string {
   if (/^(?:[a-z][\w+.-]+:|git@)/i.test(entry)) {
     return "nothing is fetched; install the package, and write `package/file.jsonc`";
   }
@@ -34,13 +34,13 @@ function whyNotFound(entry: string, from: string, { projects }: Search): string 
 }
 
 /** The files that `top` extends, in the order of their layers, and then `top`. Each comes once. */
-export async function withBases(top: Found, search: Search): Promise<Found[]> {
-  const all: Found[] = [];
+export async function withBases(top: ReadPlace, search: BaseSearch): Promise<ReadPlace[]> {
+  const all: ReadPlace[] = [];
   const seen = new Set<string>();
   const shown = (files: readonly string[]): string =>
     files.map((file) => relative(dirname(top.file), file)).join(" → ");
 
-  async function visit(place: Found, above: readonly string[]): Promise<void> {
+  async function visit(place: ReadPlace, above: readonly string[]): Promise<void> {
     const chain = [...above, place.file];
     const problems: Problem[] = [];
     const lacks: string[] = [];

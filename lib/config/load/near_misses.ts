@@ -3,7 +3,7 @@ import { closest } from "../../base/phrases.ts";
 import { localDisk, namesIn, statsOf } from "../../matcher/files/disk.ts";
 import { aboutFile, type Diagnostic } from "../diagnostics.ts";
 import type { FileScope } from "../formats/table.ts";
-import { collieFolder, placesIn, projectFolders, type Roots } from "./places.ts";
+import { collieFolder, foldersUpFrom, placesIn, projectFolders, type Roots } from "./places.ts";
 
 const DATA_FILE = /\.(?:josn|ya?ml|toml|txt)$|^\.?collie(?:rc)?$/i;
 const NOT_RULES = /(?:\b|_)(?:example|sample|schema|state)s?\b|^\.[#_]/i;
@@ -41,12 +41,11 @@ function missesIn(scope: FileScope, roots: Roots): Diagnostic[] {
 
 /** Above the repository's root, or where there is no repository. */
 function missesAbove(roots: Roots): Diagnostic[] {
-  const cwd = dirname(roots.cwd);
-  if (cwd === roots.cwd) return [];
-  const message = "this file is not read, as project rules come from the folder that Pi starts in, " +
-    `and those above it in the same git repository; start in ${cwd}`;
-  const places = placesIn("project", { ...roots, cwd });
-  return [...places.map(({ file }) => aboutFile("warning", file, message)), ...missesAbove({ ...roots, cwd })];
+  const cause = "this file is not read, as project rules come from the folder that Pi starts in, " +
+    "and those above it in the same git repository";
+  return foldersUpFrom(roots.cwd).slice(1).flatMap((cwd) =>
+    placesIn("project", { ...roots, cwd }).map(({ file }) => aboutFile("warning", file, `${cause}; start in ${cwd}`))
+  );
 }
 
 /**

@@ -7,14 +7,14 @@ import { isError, type JsonPath, type Problem, under, warning } from "../../base
 import { isObject } from "../../base/values.ts";
 import { compileRule } from "../../language/compile.ts";
 import { checkOverride } from "../check/override.ts";
-import { aboutFile, firstProblems, type SpannedDiagnostic } from "../diagnostics.ts";
+import { aboutFile, firstProblems, type SpannedDiagnostic, UnusableFile } from "../diagnostics.ts";
 import { fromClaude } from "../formats/claude.ts";
 import { fromCollie } from "../formats/collie.ts";
 import { fromShepherd } from "../formats/shepherd.ts";
 import { detectFormat, type Format, FORMATS } from "../formats/table.ts";
-import { type Translation, UnusableFile } from "../formats/translation.ts";
+import type { Translation } from "../formats/translation.ts";
 import { fromWhoasked } from "../formats/whoasked.ts";
-import { type JsonDocument, readDocument, SyntaxFault } from "../jsonc/document.ts";
+import { type JsonDocument, readDocument } from "../jsonc/document.ts";
 import { spansOf } from "../jsonc/spans.ts";
 import { respelled } from "../spellings.ts";
 import { type Layer, type RuleEntry, unusableLayer } from "./layer.ts";
@@ -84,15 +84,10 @@ export function parseLayer(content: string, file: string, given?: Format): Layer
     format = given ?? detectFormat(document.value, file);
     return layerOf(text, document, file, format);
   } catch (fault) {
-    if (!(fault instanceof SyntaxFault || fault instanceof UnusableFile)) throw fault;
-    const { offset, length } = fault instanceof SyntaxFault ? fault : spansOf(text, [fault])[0];
-    return unusableLayer(file, format, text, {
-      severity: "error",
-      file,
-      ...locator(text)(offset),
-      message: fault.message,
-      length,
-    });
+    if (!(fault instanceof UnusableFile)) throw fault;
+    const { at, message } = fault;
+    const { offset, length } = "offset" in at ? at : spansOf(text, [{ path: at }])[0];
+    return unusableLayer(file, format, text, { severity: "error", file, ...locator(text)(offset), message, length });
   }
 }
 
@@ -104,7 +99,7 @@ const TRANSLATORS: Readonly<Record<Format, (value: unknown, file: string) => Tra
 };
 
 /** @param value Undefined for a file with nothing in it but comments. */
-export function translate(value: unknown, format: Format, file: string): Translation {
+function translate(value: unknown, format: Format, file: string): Translation {
   if (value !== undefined) return TRANSLATORS[format](value, file);
   const problems = [warning([], "the file is empty, so it changes nothing; add rules or delete it")];
   return { settings: {}, rules: [], problems, isEmpty: true };

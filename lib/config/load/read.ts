@@ -12,14 +12,12 @@ export type FileContent =
 
 export const MISSING: FileContent = { fault: "there is no such file; check the path", isMissing: true };
 
-/** Undefined for bytes that are not UTF-8. */
-export const utf8In = (bytes: Uint8Array, ignoreBOM = false): string | undefined =>
-  unlessFails(() => new TextDecoder("utf-8", { fatal: true, ignoreBOM }).decode(bytes));
+export const NOT_UTF8 = "the file is not valid UTF-8; save it with that encoding";
 
-/** A byte-order mark is kept, so that an edit can write it back. */
-export function decodeRuleFile(bytes: Uint8Array): FileContent {
-  const text = utf8In(bytes, true);
-  return text === undefined ? { fault: "the file is not valid UTF-8; save it with that encoding" } : { text };
+/** @param keepsMark A rule file keeps its byte-order mark, so that an edit can write it back. */
+export function decoded(bytes: Uint8Array, keepsMark = true): FileContent {
+  const text = unlessFails(() => new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepsMark }).decode(bytes));
+  return text === undefined ? { fault: NOT_UTF8 } : { text };
 }
 
 /** Never throws. */
@@ -32,7 +30,7 @@ export function readRuleFile(file: string): FileContent {
     if (!stats) return MISSING;
     if (!stats.isFile()) return { fault: "this is not a regular file; name a rule file" };
     if (stats.size > LIMITS.fileBytes) return { fault: TOO_LARGE };
-    return decodeRuleFile(readFileSync(file));
+    return decoded(readFileSync(file));
   } catch (thrown) {
     const { code, message } = thrown as NodeJS.ErrnoException;
     return {

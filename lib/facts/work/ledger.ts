@@ -1,7 +1,7 @@
 /** Keeps the books around a call: copies before it, and afterwards whose content each file holds, and what was lost. */
 import type { Buffer } from "node:buffer";
 import { attempt, Failure } from "../../base/failure.ts";
-import { remembered } from "../../base/values.ts";
+import { groupBy, remembered } from "../../base/values.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
 import { blobsOf, type Version } from "../git/objects.ts";
 import { bytesAfter, type Difference } from "./compare.ts";
@@ -94,7 +94,8 @@ export class Ledger {
     record.refresh();
     const all = [...differences, ...databasesBeside(differences, before)];
     const at = new Date().toISOString();
-    const survivors = await Survivors.of(after, all, all.flatMap(({ path }) => this.#usersFile(path, before) ?? []));
+    const survivors = new Survivors(after, all);
+    const committed = await committedBytesOf(all.flatMap(({ path }) => this.#usersFile(path, before) ?? []));
     const entries = new Map(placesMade(before, after, record.entries).map((entry) => [entry.path, entry]));
     const [losses, heirs]: [Loss[], string[]] = [[], []];
     for (const difference of all) {
@@ -110,7 +111,8 @@ export class Ledger {
         const bytes = own.id === users.mark!.id ? users.mark!.bytes : undefined;
         const isCopied = isListed && keepsCopies && this.#ensureCopy(own.id, bytes);
         if (isCopied) kept = own;
-        const fate = await this.#fateOf(difference, users, bytes ?? this.vault.store.read(own.id), call, survivors);
+        const texts = { users: bytes ?? this.vault.store.read(own.id), committed: committed.get(users.committed?.id) };
+        const fate = await this.#fateOf(difference, users, texts, call, survivors);
         holdsUsers = fate.holdsUsers;
         heirs.push(...fate.heirs);
         if (fate.isLost && isListed) losses.push({ path, isRemoved: !now, isCopied });
@@ -160,13 +162,13 @@ export class Ledger {
 
   async #fateOf(
     difference: Difference,
-    { path, mark, committed, kind }: SeenFile,
-    users: Buffer | undefined,
+    file: SeenFile,
+    { users, committed }: Readonly<Record<"users" | "committed", Buffer | undefined>>,
     call: CallFacts,
     survivors: Survivors,
   ): Promise<{ holdsUsers: boolean; isLost: boolean; heirs: readonly string[] }> {
-    const isRemoved = !difference.after;
-    const own = users && new OwnLines(users, survivors.blobOf(committed), this.#agentsLines.get(path));
+    const [{ path, mark, kind }, isRemoved] = [file, !difference.after];
+    const own = users && new OwnLines(users, committed, this.#agentsLines.get(path));
     const [total, now] = [own?.keys.length ?? 0, bytesAfter(difference)];
     // A line that an earlier call edited is still sought by its words.
     const edited = new Set(own?.missingFrom(mark!.bytes, WORDS_KEPT.exactly));
@@ -182,7 +184,7 @@ export class Ledger {
     if (mark!.size === 0 || (!isEmptied && (2 * missing.length <= total || wasGone()))) {
       return { holdsUsers, isLost: false, heirs: [] };
     }
-    const heirs = await survivors.placesOf(path, mark!, missing, total);
+    const heirs = await survivors.placesOf(file, missing, total);
     return { holdsUsers, isLost: !heirs, heirs: heirs ?? [] };
   }
 
@@ -202,6 +204,13 @@ export class Ledger {
     if (!holdsUsers) lines.clear();
     for (const key of piecesOf(after.bytes).keys()) if (!holdsUsers || !old.has(key)) lines.add(key);
   }
+}
+
+/** By their ids. Git is asked once for each repository. */
+async function committedBytesOf(files: readonly SeenFile[]): Promise<Map<string | undefined, Buffer>> {
+  const asked = [...groupBy(files, ({ root }) => root)]
+    .map(([root, own]) => blobsOf(root, own.flatMap(({ committed }) => committed?.id ?? [])).catch(() => []));
+  return new Map((await Promise.all(asked)).flatMap((blobs) => [...blobs]));
 }
 
 /** A change to a journal is a change to its database. */

@@ -2,7 +2,7 @@
 import type { Buffer } from "node:buffer";
 import { posix } from "node:path";
 import { groupBy, remembered } from "../../base/values.ts";
-import { blobsOf, pairsFrom, type Version, type VersionPair } from "../git/objects.ts";
+import { blobsOf, pairsFrom, type VersionPair } from "../git/objects.ts";
 import { bytesAfter, type Difference } from "./compare.ts";
 import type { Look, SeenFile } from "./look.ts";
 import { piecesOf } from "./own_lines.ts";
@@ -19,31 +19,13 @@ interface InGit {
 export class Survivors {
   readonly #after: Look;
   readonly #differences: readonly Difference[];
-  readonly #roots: ReadonlyMap<string, string>;
-  readonly #committed = new Map<string, Buffer>();
   readonly #inGit = new Map<string, Promise<InGit>>();
   #byId: Map<string, string> | undefined;
   #byLine: Map<string, string[]> | undefined;
 
-  private constructor(after: Look, differences: readonly Difference[], users: readonly SeenFile[]) {
+  constructor(after: Look, differences: readonly Difference[]) {
     this.#after = after;
     this.#differences = differences;
-    const inRepositories = users.filter(({ root }) => after.trees.get(root)?.kind === "repository");
-    this.#roots = new Map(inRepositories.map(({ path, root }) => [path, root]));
-  }
-
-  /** @param users The changed files that held content of the user's. */
-  static async of(after: Look, differences: readonly Difference[], users: readonly SeenFile[]): Promise<Survivors> {
-    const survivors = new Survivors(after, differences, users);
-    for (const [root, files] of groupBy(users, ({ root }) => root)) {
-      const blobs = await blobsOf(root, files.flatMap(({ committed }) => committed?.id ?? [])).catch(() => []);
-      for (const [id, bytes] of blobs) survivors.#committed.set(id, bytes);
-    }
-    return survivors;
-  }
-
-  blobOf(committed: Version | undefined): Buffer | undefined {
-    return committed && this.#committed.get(committed.id);
   }
 
   /**
@@ -52,11 +34,11 @@ export class Survivors {
    * @param missing The keys of the lines that have left the file, of `total` that were the user's.
    */
   async placesOf(
-    path: string,
-    { id }: Version,
+    { path, root, mark }: SeenFile,
     missing: readonly string[],
     total: number,
   ): Promise<string[] | undefined> {
+    const { id } = mark!;
     const twin = this.#pathsById().get(id);
     if (twin !== undefined) return [twin];
     const isEnough = (left: readonly string[]): boolean => total > 0 && 2 * left.length <= total;
@@ -64,8 +46,7 @@ export class Survivors {
     const left = missing.filter((key) => othersWith(key).length === 0);
     if (isEnough(left)) return [...new Set(missing.map((key) => othersWith(key)[0]).filter(Boolean))];
 
-    const root = this.#roots.get(path);
-    if (root === undefined) return undefined;
+    if (this.#after.trees.get(root)?.kind !== "repository") return undefined;
     const { ids, byName } = await remembered(this.#inGit, root, () => recentlyIn(root));
     const staged = this.#after.files.get(path)?.staged?.id;
     if (ids.has(id) || staged === id) return [];

@@ -2,12 +2,12 @@
 import { escaped } from "../../base/phrases.ts";
 import type { Position } from "../../base/position.ts";
 import { countUpTo, remembered } from "../../base/values.ts";
-import type { Mark } from "./languages.ts";
+import type { Delimiters } from "./languages.ts";
 
-export type Region = Mark["region"];
+export type Region = Delimiters["region"];
 
 /** An open comment or string, or the code that is interpolated into one. */
-interface Frame {
+interface CodeFrame {
   readonly region: Region;
   /** Finds the next thing of note. Its groups are named for what that is. */
   readonly next: RegExp;
@@ -25,13 +25,13 @@ function anyOf(parts: Readonly<Record<string, string | undefined>>): RegExp {
 }
 
 /** @param bracket The one that started this code, if it is interpolated. */
-function codeFrame(marks: readonly Mark[], bracket?: string): Frame {
+function codeFrame(marks: readonly Delimiters[], bracket?: string): CodeFrame {
   const openings = Object.fromEntries(marks.map(({ opens }, index) => [`mark${index}`, opens]));
   const [deeper, closes] = !bracket ? [] : bracket === "(" ? ["\\(", "\\)"] : ["\\{", "\\}"];
   return { region: "code", next: anyOf({ ...openings, deeper, closes }), depth: 0 };
 }
 
-function markFrame({ region, opens, closes, skips, interpolates, nests }: Mark, delimiter: string): Frame {
+function markFrame({ region, opens, closes, skips, interpolates, nests }: Delimiters, delimiter: string): CodeFrame {
   const filled = (source?: string): string | undefined => source?.replace("$1", () => escaped(delimiter));
   const parts = {
     interpolates: filled(interpolates),
@@ -43,7 +43,7 @@ function markFrame({ region, opens, closes, skips, interpolates, nests }: Mark, 
 }
 
 /** The offsets at which the region changes, in order. What is never closed runs to the end. */
-function boundariesOf(text: string, marks: readonly Mark[]): [offset: number, region: Region][] {
+function boundariesOf(text: string, marks: readonly Delimiters[]): [offset: number, region: Region][] {
   const boundaries: [number, Region][] = [[0, "code"]];
   const frames = [codeFrame(marks)];
   for (let from = 0;;) {
@@ -75,7 +75,7 @@ function boundariesOf(text: string, marks: readonly Mark[]): [offset: number, re
 }
 
 /** The text is read only once a place is asked about. */
-export function regionsOf(text: string, marks: readonly Mark[]): (place: Position) => Region {
+export function regionsOf(text: string, marks: readonly Delimiters[]): (place: Position) => Region {
   let known: { regions: Region[]; starts: number[]; lineStarts: number[] } | undefined;
   return ({ line, column }) => {
     const boundaries = known ? [] : boundariesOf(text, marks);

@@ -1,4 +1,5 @@
 /** What a call does to the content of one file. */
+import { type Splice, spliced } from "../../base/position.ts";
 import type { UsedWord } from "../shell/files.ts";
 import { loosely, type TextEdit, withNewlines } from "../tools.ts";
 import type { Disk } from "./paths.ts";
@@ -80,14 +81,11 @@ export function written(before: FileState, { text, appends }: Pick<UsedWord, "te
 
 /** Every edit is looked for in the text as it was. Undefined when one is not found. */
 function applied(text: string, edits: readonly TextEdit[]): string | undefined {
-  const places = edits.map((edit) => ({ ...edit, at: edit.oldText ? text.indexOf(edit.oldText) : -1 }));
-  if (places.some(({ at }) => at < 0)) return undefined;
-  let [result, copied] = ["", 0];
-  for (const { at, oldText, newText } of places.sort((a, b) => a.at - b.at)) {
-    result += text.slice(copied, at) + newText;
-    copied = at + oldText.length;
-  }
-  return result + text.slice(copied);
+  const splices = edits.map(({ oldText, newText }): Splice => {
+    const start = oldText ? text.indexOf(oldText) : -1;
+    return { start, end: start + oldText.length, text: newText };
+  });
+  return splices.some(({ start }) => start < 0) ? undefined : spliced(text, splices);
 }
 
 export function edited(before: FileState, edits: readonly TextEdit[]): FileChange {

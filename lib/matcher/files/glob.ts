@@ -44,7 +44,7 @@ const SIMPLE = { stars: 3, pathLength: 256 };
 const compiled = new WeakMap<Glob, CompiledGlob>();
 
 /** A glob as people write it, in the glob library's own spelling. */
-export function normalized(source: string): string {
+function normalized(source: string): string {
   return source.replace(/\\(?![()[\]{}!])/g, "/").replace(/\/$/, "/**").replace(/(?<!\\)\[!/g, "[^")
     .replace(ROUTE_NAME, (name) => name.replace(/[()[\]]/g, "\\$&"));
 }

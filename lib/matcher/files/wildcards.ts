@@ -8,7 +8,7 @@ import type { Disk, DiskEntry, Place } from "./paths.ts";
 const MOST_ENTRIES = 20_000;
 const NOT_ENTERED = [".git", "node_modules"];
 
-export interface Listing {
+export interface FoundPaths {
   readonly paths: readonly string[];
   /** Nothing was left out, except perhaps in build folders. */
   readonly isWhole: boolean;
@@ -62,13 +62,13 @@ class Lister {
   }
 }
 
-export function filesBelow(disk: Disk, folder: string, isBuildOutput?: Place["isBuildOutput"]): Listing {
+export function filesBelow(disk: Disk, folder: string, isBuildOutput?: Place["isBuildOutput"]): FoundPaths {
   const lister = new Lister(disk, isBuildOutput);
   const paths = lister.entries(folder, true).filter(({ isFolder }) => !isFolder).map(({ path }) => path);
   return { paths, isWhole: lister.isWhole };
 }
 
-export function expandWildcards(disk: Disk, path: string, isBuildOutput?: Place["isBuildOutput"]): Listing {
+export function expandWildcards(disk: Disk, path: string, isBuildOutput?: Place["isBuildOutput"]): FoundPaths {
   const lister = new Lister(disk, isBuildOutput);
   const [root, ...names] = path.split("/");
   let paths = [`${root}/`];

@@ -1,5 +1,5 @@
 import { areExclusive } from "./first_characters.ts";
-import { childrenOf, isAtom, isLookaround, type RegexNode } from "./syntax.ts";
+import { childrenOf, holdsStrings, isAtom, isLookaround, type RegexNode } from "./syntax.ts";
 
 /** A search is quick if it provably takes this few steps in all, or from each start. */
 const QUICK = { steps: 2e6, stepsPerStart: 2000 };
@@ -21,10 +21,8 @@ interface Cost {
 
 /** @param usesFirstCharacters Whether to rule paths out by how they begin, which holds only where the regex reads forward. */
 function costOf(node: RegexNode, length: number, usesFirstCharacters: boolean): Cost {
-  if (isAtom(node)) {
-    const holdsStrings = /\\q\{|Emoji/.test(node.raw);
-    return holdsStrings ? { steps: Infinity, exits: Infinity } : { steps: 1, exits: node.raw === "[]" ? 0 : 1 };
-  }
+  if (holdsStrings(node)) return { steps: Infinity, exits: Infinity };
+  if (isAtom(node)) return { steps: 1, exits: node.raw === "[]" ? 0 : 1 };
   // The regexes derived for streaming match a backreference at any length.
   if (node.type === "Backreference") return { steps: length + 1, exits: length + 1 };
   if (node.type === "Quantifier") {

@@ -1,5 +1,5 @@
 /** One simple command of a shell line, with all that surrounds it: its folder, its pipe and its redirects. */
-import type { Span } from "../stream/view.ts";
+import type { Span } from "../../base/position.ts";
 import { abbreviates, isOption, mayTakeValue, readOption, subcommandTable } from "./options.ts";
 
 /** A file as a command names it. */

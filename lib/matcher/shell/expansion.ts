@@ -1,7 +1,7 @@
 /** From a written word to the words that a program gets, as far as the line tells. */
 import type * as bash from "unbash";
+import type { Span } from "../../base/position.ts";
 import { expandBraces } from "../files/wildcards.ts";
-import type { Span } from "../stream/view.ts";
 import type { Word } from "./command.ts";
 import { LONGEST_EXPANSION, type ShellState } from "./state.ts";
 

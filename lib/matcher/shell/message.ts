@@ -1,5 +1,5 @@
+import type { Span } from "../../base/position.ts";
 import { MASK } from "../stream/prose.ts";
-import type { Span } from "../stream/view.ts";
 import type { Command } from "./command.ts";
 import { gitSubcommand } from "./git.ts";
 import type { ShellLine } from "./line.ts";

@@ -1,4 +1,5 @@
 /** The plain string literals that a Python, Node, Perl or Ruby one-liner opens as a file or runs as a command. */
+import { shellQuoted } from "../../base/phrases.ts";
 import type { Command, FileWord, Word } from "./command.ts";
 import { readOption } from "./options.ts";
 
@@ -94,7 +95,7 @@ function read(code: Word, language: string): OneLiner {
     if (!kind || value === undefined) continue;
     if (kind !== "scripts") found[kind].push({ value });
     else {
-      const words = args.filter((each) => each !== undefined).map((each) => `'${each.replaceAll("'", "'\\''")}'`);
+      const words = args.filter((each) => each !== undefined).map(shellQuoted);
       found.scripts.push({ value: given.includes("[") ? words.join(" ") : value, span: code.span, quoting: undefined });
     }
   }

@@ -3,6 +3,7 @@
  * pipeline is wrapped, as `pipefail` or a wrapper on the command alone would change the line's status or its output.
  */
 import * as bash from "unbash";
+import { shellQuoted } from "../../base/phrases.ts";
 import type { Command } from "./command.ts";
 import { ShellLine } from "./line.ts";
 
@@ -20,7 +21,7 @@ export const SENSITIVE =
 const READS_ALL = /^(?:tail|cat|tee|sort|uniq|wc|cut|tr|tac|nl|column|e?grep|rg)$/;
 const REPORTER = "__collie_status";
 
-interface Place {
+interface ProbedCommand {
   readonly node: bash.SyntaxNode;
   readonly command: Command;
   readonly knowsFailure: boolean;
@@ -42,7 +43,7 @@ function placeOf(
   steps: readonly bash.SyntaxNode[],
   text: string,
   wrappers: readonly string[],
-): Place[] {
+): ProbedCommand[] {
   const { start } = command.words[0].span;
   const node = steps.find(({ pos, end }) => pos <= start && start < end);
   const first = node?.type === "Pipeline" ? node.commands[0] : node;
@@ -77,7 +78,7 @@ export function reporting(
     const own = `{ ${text.slice(node.pos, node.end)}; ${REPORTER} "$?" ${index} ${status}; }`;
     return rest.slice(0, node.pos) + own + rest.slice(node.end);
   }, text);
-  const target = `'${file.replaceAll("'", "'\\''")}'`;
+  const target = shellQuoted(file);
   return {
     line: `${REPORTER}() { { echo "$2 $3" >>${target}; } 2>/dev/null || :; return "$1"; }; ${wrapped}`,
     statusesIn(report) {

@@ -2,7 +2,7 @@ import { matchesWildcard } from "../tools.ts";
 import { type Command, programName, type Word } from "./command.ts";
 import { clustersFlags, isOption } from "./options.ts";
 
-export const RUN_WORDS: readonly string[] = ["run", "run-script"];
+const RUN_WORDS: readonly string[] = ["run", "run-script"];
 
 const SHARED = "add audit create exec help i info init install link list ls outdated pack patch publish remove rm " +
   "run run-script uninstall unlink update upgrade why";
@@ -20,9 +20,9 @@ const OWN_COMMANDS: Readonly<Record<string, string>> = {
 /** npm runs only these without `run`. */
 const NPM_SCRIPTS = ["test", "start", "stop", "restart"];
 
-export const runsScripts = (program: string): boolean => program === "npm" || Object.hasOwn(OWN_COMMANDS, program);
+const runsScripts = (program: string): boolean => program === "npm" || Object.hasOwn(OWN_COMMANDS, program);
 
-export function isScriptName(program: string, word: string): boolean {
+function isScriptName(program: string, word: string): boolean {
   return program === "npm" ? NPM_SCRIPTS.includes(word) : !OWN_COMMANDS[program].split(" ").includes(word);
 }
 

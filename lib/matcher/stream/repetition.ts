@@ -1,5 +1,5 @@
 /** Finds a passage that a text repeats over and over, as a model does when it loops. */
-import type { Span } from "./view.ts";
+import type { Span } from "../../base/position.ts";
 
 /** Less than this is often honest, as in a ruled line. */
 const SHORTEST_RUN = 500;

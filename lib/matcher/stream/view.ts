@@ -1,3 +1,4 @@
+import type { Span } from "../../base/position.ts";
 import { Pattern } from "../regex/pattern.ts";
 import { EmphasisFilter } from "./emphasis.ts";
 import { MASK, ProseFilter } from "./prose.ts";
@@ -6,11 +7,6 @@ export type TextScope = "prose" | "all";
 
 /** `markup` is prose with its emphasis markers left in, for the patterns that look for them. */
 export type ViewKind = "all" | "prose" | "markup";
-
-export interface Span {
-  readonly start: number;
-  readonly end: number;
-}
 
 /** Chooses the view that a reply pattern reads, and adapts the pattern to it. */
 export function forScope(pattern: Pattern, scope: TextScope): { pattern: Pattern; view: ViewKind } {

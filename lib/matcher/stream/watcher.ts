@@ -51,10 +51,6 @@ export class Watcher {
     return this.#windowStart;
   }
 
-  get windowLength(): number {
-    return this.#window.length;
-  }
-
   /** How far from the end a match may yet start. */
   get undecidedLength(): number {
     return this.#window.length - this.#searchFrom;

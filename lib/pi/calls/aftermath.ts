@@ -1,6 +1,6 @@
 /** Applies the verdicts on what calls turned out to have changed. */
 import { posix } from "node:path";
-import { counted } from "../../base/phrases.ts";
+import { shellQuoted, someOf } from "../../base/phrases.ts";
 import { groupBy } from "../../base/values.ts";
 import { realPathOf } from "../../facts/git/repository.ts";
 import type { Loss } from "../../facts/work/ledger.ts";
@@ -13,16 +13,15 @@ import type { Session } from "../session.ts";
 import type { Sight } from "./watch.ts";
 
 const MOST_NAMED = 8;
+const TELL_THE_USER = "Tell the user now. Do not write it again from memory.";
 
 const asWord = (path: string): string =>
-  /^[\p{L}\d_.][\p{L}\d_./@+-]*$/u.test(path) ? path : `'${path.replace(/^-/, "./-").replaceAll("'", "'\\''")}'`;
+  /^[\p{L}\d_.][\p{L}\d_./@+-]*$/u.test(path) ? path : shellQuoted(path.replace(/^-/, "./-"));
 
 /** @param cwd A real path. */
-export function lossFiring(losses: readonly Loss[], cwd: string): Firing {
+function lossFiring(losses: readonly Loss[], cwd: string): Firing {
   const nameOf = ({ path }: Loss): string => posix.relative(cwd, path);
-  const listed = (those: readonly Loss[]): string =>
-    those.slice(0, MOST_NAMED).map(nameOf).join(", ") +
-    (those.length > MOST_NAMED ? ` and ${counted(those.length - MOST_NAMED, "other file")}` : "");
+  const listed = (those: readonly Loss[]): string => someOf(those.map(nameOf), MOST_NAMED);
   const copied = losses.filter(({ isCopied }) => isCopied);
   const uncopied = losses.filter(({ isCopied }) => !isCopied);
   const names = copied.length > MOST_NAMED ? "" : ` ${copied.map(nameOf).map(asWord).join(" ")}`;
@@ -40,8 +39,6 @@ export function lossFiring(losses: readonly Loss[], cwd: string): Firing {
     detail: detail.filter(Boolean).join("\n"),
   };
 }
-
-export const TELL_THE_USER = "Tell the user now. Do not write it again from memory.";
 
 /**
  * @param open The call whose result can still be added to. The others are told of through the outbox.

@@ -112,12 +112,10 @@ export class Asker {
   async #refuseWithWords(signal: AbortSignal | undefined): Promise<Answer> {
     const { whileWaiting } = await import("../ui/dialog.ts");
     const title = "pi-collie: what should the model be told?";
-    const words =
-      (await whileWaiting(this.#session, title, () => this.#session.ctx.ui.input(title, undefined, { signal })))
-        ?.trim();
-    return words
-      ? { isAllowed: false, note: `The user did not allow it, and says: ${this.#session.hide(words)}` }
-      : REFUSED;
+    const { ctx, hide } = this.#session;
+    const typed = await whileWaiting(this.#session, title, () => ctx.ui.input(title, undefined, { signal }));
+    const words = hide(typed?.trim() ?? "");
+    return words ? { isAllowed: false, note: `The user did not allow it, and says: ${words}` } : REFUSED;
   }
 
   /** Guards judge a call both before and after a rewrite, so each version needs one. Undefined if no yes can last. */
@@ -142,7 +140,7 @@ export class Asker {
       tell(this.#session.ctx, `Saved under "overrides" in ${file}. Delete it there to be asked again.`, "info");
     } catch (thrown) {
       const why = (thrown as Refusal).why ?? thrown;
-      tell(this.#session.ctx, `Your yes could not be saved, so it lasts for this session. ${why}`);
+      this.#session.warn(`Your yes could not be saved, so it lasts for this session. ${why}`);
       return false;
     }
     await this.#session.refresh();

@@ -6,8 +6,8 @@
  */
 import { homedir } from "node:os";
 import { Failure } from "../../base/failure.ts";
-import { oneLine } from "../../base/phrases.ts";
-import { listed, oneAtATime } from "../../base/values.ts";
+import { oneLine, someOf } from "../../base/phrases.ts";
+import { groupBy, listed, oneAtATime } from "../../base/values.ts";
 import { realPathOf, repositoryRoot } from "../../facts/git/repository.ts";
 import { type Difference, differencesBetween, withTexts } from "../../facts/work/compare.ts";
 import { type CallFacts, Ledger, type Loss } from "../../facts/work/ledger.ts";
@@ -21,7 +21,6 @@ import { attribute, type Attribution, Hand } from "../../matcher/files/hand.ts";
 import { changedFiles } from "../../matcher/files/listed.ts";
 import { bringsBackWork } from "../../matcher/shell/git.ts";
 import type { Lender } from "../host.ts";
-import { tell } from "../ui/output.ts";
 
 /** A look that is younger than this serves the next call of the same batch too. */
 const FRESH_MS = 100;
@@ -48,7 +47,7 @@ interface WatchSetting extends Omit<Lender, "loadWatch"> {
   readonly keepsCopies: boolean;
 }
 
-interface Span {
+interface Batch {
   readonly calls: Map<string, WatchedCall & { readonly hand: Hand; hasEnded?: boolean }>;
   places: NamedPlaces;
   before?: Look;
@@ -62,10 +61,9 @@ export class Watch {
   /** Why the last call's copies are not all stored. */
   storeFault: string | undefined;
   readonly #session: WatchSetting;
-  readonly #told = new Set<string>();
   /** The files that the agent's hand has changed, and whether it made them. A committed script stays the project's. */
   readonly #isHandMade = new Map<string, boolean>();
-  #span: Span | undefined;
+  #batch: Batch | undefined;
   /** Handlers of parallel calls overlap. */
   readonly #inTurn = oneAtATime();
 
@@ -80,46 +78,43 @@ export class Watch {
   /** @param watched Undefined for a call that is blocked or only reads, whose gate still took time. */
   afterGate(watched: WatchedCall | undefined, hadDialog: boolean): Promise<void> {
     return this.#inTurn(async () => {
-      if (watched) this.#span ??= { calls: new Map(), places: { trees: [], paths: [] }, lookedAt: 0, isRunning: false };
-      const span = this.#span;
-      if (!span) return;
-      const named = watched && placesNamedBy(watched.call, this.ledger.vault.record.entries);
       if (watched) {
-        span.calls.set(watched.id, {
-          ...watched,
-          hand: new Hand(watched.call, (path) => this.#isOwn(path)),
-        });
+        this.#batch ??= { calls: new Map(), places: { trees: [], paths: [] }, lookedAt: 0, isRunning: false };
       }
-      if (span.isRunning) return;
-      const isNew = (path: string): boolean => !span.before?.covers(path);
-      const isStale = hadDialog || Date.now() - span.lookedAt > FRESH_MS || named?.trees.some(isNew) ||
+      const batch = this.#batch;
+      if (!batch) return;
+      const named = watched && placesNamedBy(watched.call, this.ledger.vault.record.entries);
+      if (watched) batch.calls.set(watched.id, { ...watched, hand: new Hand(watched.call, this.#isOwn.bind(this)) });
+      if (batch.isRunning) return;
+      const isNew = (path: string): boolean => !batch.before?.covers(path);
+      const isStale = hadDialog || Date.now() - batch.lookedAt > FRESH_MS || named?.trees.some(isNew) ||
         named?.paths.some(isNew);
-      span.places = {
-        trees: [...span.places.trees, ...named?.trees ?? []],
-        paths: [...span.places.paths, ...named?.paths ?? []],
+      batch.places = {
+        trees: [...batch.places.trees, ...named?.trees ?? []],
+        paths: [...batch.places.paths, ...named?.paths ?? []],
       };
-      span.isRunning = watched?.isNested === true;
+      batch.isRunning = watched?.isNested === true;
       if (!isStale) return;
-      span.before = await this.#look(span.places);
+      batch.before = await this.#look(batch.places);
       if (this.#session.keepsCopies) {
-        this.#tellOfStore(this.storeFault = this.ledger.copy(span.before, this.#summaryOf(span)));
+        this.#tellOfStore(this.storeFault = this.ledger.copy(batch.before, this.#summaryOf(batch)));
       }
-      span.lookedAt = Date.now();
+      batch.lookedAt = Date.now();
     });
   }
 
   /** Undefined while a call that overlaps this one still runs. */
   afterRun(id: string, hasRun: boolean): Promise<Sight | undefined> {
     return this.#inTurn(async () => {
-      const span = this.#span;
-      const own = span?.calls.get(id);
-      if (!span || !own || own.hasEnded) return undefined;
-      if (hasRun) own.hasEnded = span.isRunning = true;
-      else span.calls.delete(id);
-      if ([...span.calls.values()].some(({ hasEnded }) => !hasEnded)) return undefined;
-      this.#span = undefined;
-      if (span.calls.size === 0 || !span.before) return void this.ledger.vault.endCall();
-      return await this.#sightOf(span, span.before, await this.#look(span.places));
+      const batch = this.#batch;
+      const own = batch?.calls.get(id);
+      if (!batch || !own || own.hasEnded) return undefined;
+      if (hasRun) own.hasEnded = batch.isRunning = true;
+      else batch.calls.delete(id);
+      if ([...batch.calls.values()].some(({ hasEnded }) => !hasEnded)) return undefined;
+      this.#batch = undefined;
+      if (batch.calls.size === 0 || !batch.before) return void this.ledger.vault.endCall();
+      return await this.#sightOf(batch, batch.before, await this.#look(batch.places));
     });
   }
 
@@ -139,26 +134,18 @@ export class Watch {
 
   async #look(places: NamedPlaces): Promise<Look> {
     const look = await this.looker.look(this.#session.live.config.lists, places);
-    const [root, cause] = [...look.faults].find(([each]) => !this.#told.has(each)) ?? [];
-    if (root === undefined) return look;
-    for (const each of look.faults.keys()) this.#told.add(each);
     const copies = this.#session.keepsCopies ? ", and no copies of your work are kept" : "";
-    tell(
-      this.#session.ctx,
-      `It cannot see what calls change in ${root}: ${
-        this.#session.hide(cause!)
-      }. Calls there are judged by their words alone${copies}.`,
-    );
+    for (const [cause, faults] of groupBy(look.faults, ([, cause]) => this.#session.hide(cause))) {
+      const roots = faults.map(([root]) => root).sort();
+      const fault = `It cannot see what calls change in ${someOf(roots, 3)}: ${cause}.`;
+      this.#session.warn(`${fault} Calls there are judged by their words alone${copies}.`, roots.join());
+    }
     return look;
   }
 
   #tellOfStore(fault: string | undefined): void {
-    if (fault === undefined || this.#told.has("store")) return;
-    this.#told.add("store");
-    tell(
-      this.#session.ctx,
-      `Some of your uncommitted work has no copy, because ${fault}. The copies that are stored are safe.`,
-    );
+    const text = `Some of your uncommitted work has no copy, because ${fault}. The copies that are stored are safe.`;
+    if (fault !== undefined) this.#session.warn(text, "store");
   }
 
   #isOwn(path: string): boolean {
@@ -170,13 +157,13 @@ export class Watch {
     return writers.some(writes) || entries.some(({ record }) => record?.changed?.some((each) => each.path === path));
   }
 
-  #summaryOf({ calls }: Span): string {
+  #summaryOf({ calls }: Batch): string {
     const words = [...calls.values()].map(({ call }) => call.shell?.text ?? `${call.tool} ${call.input.path ?? ""}`);
     return oneLine(this.#session.hide(words.join(" & ")), 200);
   }
 
-  async #sightOf(span: Span, before: Look, after: Look): Promise<Sight> {
-    const calls = [...span.calls.values()];
+  async #sightOf(batch: Batch, before: Look, after: Look): Promise<Sight> {
+    const calls = [...batch.calls.values()];
     const hands = calls.map(({ hand }) => hand);
     const differences = await differencesBetween(before, after);
     const makers = new Map<string, Attribution>();
@@ -186,7 +173,7 @@ export class Watch {
     }
     const { engine, keepsCopies } = this.#session;
     const settled = engine.rules.needsRecord || keepsCopies
-      ? await this.ledger.settle({ before, after }, differences, this.#factsOf(span), keepsCopies)
+      ? await this.ledger.settle({ before, after }, differences, this.#factsOf(batch), keepsCopies)
       : { losses: [] };
     if (keepsCopies) this.#tellOfStore(settled.fault);
     const losses = settled.losses.flatMap((loss) => {
@@ -200,11 +187,11 @@ export class Watch {
       this.#isHandMade.set(path, !after.files.get(path)?.committed);
     }
     const covers = (path: string): boolean => before.covers(path) && after.covers(path);
-    return { losses, observations: await this.#observationsOf(span, byHand, makers, covers) };
+    return { losses, observations: await this.#observationsOf(batch, byHand, makers, covers) };
   }
 
-  #factsOf(span: Span): CallFacts {
-    const calls = [...span.calls.values()].map(({ call }) => call);
+  #factsOf(batch: Batch): CallFacts {
+    const calls = [...batch.calls.values()].map(({ call }) => call);
     const commands = calls.flatMap(({ shell }) => shell?.commands ?? []);
     const editsAny = commands.some((command) =>
       /^(?:g?sed|perl)$/.test(command.program) && command.has("-i", "--in-place")
@@ -212,14 +199,14 @@ export class Watch {
     const named = calls.flatMap(({ tool, changes }) => changes.files.filter(({ reads }) => reads || tool === "edit"));
     const edited = new Set(named.map(({ real }) => real));
     return {
-      summary: this.#summaryOf(span),
+      summary: this.#summaryOf(batch),
       bringsBackWork: commands.some(bringsBackWork),
       editsInPlace: (path) => editsAny || edited.has(path),
     };
   }
 
   async #observationsOf(
-    { calls }: Span,
+    { calls }: Batch,
     differences: readonly Difference[],
     makers: ReadonlyMap<string, Attribution>,
     covers: Observation["covers"],
@@ -232,7 +219,7 @@ export class Watch {
       ));
     } catch (thrown) {
       if (!(thrown instanceof Failure)) throw thrown;
-      tell(this.#session.ctx, `A call was judged by its words alone, because ${this.#session.hide(thrown.cause)}.`);
+      this.#session.warn(`A call was judged by its words alone, because ${this.#session.hide(thrown.cause)}.`);
       return [];
     }
   }

@@ -168,7 +168,7 @@ async function run(command: SlashName, line: string, session: Session | undefine
     throw new UserError(`Usage: /${command} ${choices.join(" | ")}`);
   }
   const reports = await import("./reports.ts");
-  if (word === "reload" && command === "collie") session.live.forgetLost();
+  if (word === "reload" && command === "collie") session.live.loader.forgetLost();
   await session.live.refresh(["status", "on", "reload"].includes(word));
   if (word === "learn" || word === "restore") await session.learnSecrets();
   try {

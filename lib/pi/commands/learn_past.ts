@@ -37,7 +37,7 @@ export async function tryOnPast(
   const { ctx, live } = session;
   const player = new Player(withOnly(live.config, live.config.rules), rules);
   const tally = new Tally(rules, MOST.samples, player.hide);
-  const past: PastHits = { sessions: 0, unread: 0, scores: tally.byName };
+  const past: PastHits = { sessions: 0, unread: 0, scores: tally.scores };
   if (rules.length === 0 || signal.aborted) return past;
   const all = recordings(session);
   let bytes = 0;

@@ -11,7 +11,7 @@ import { MOST } from "../../facts/work/look.ts";
 import { LARGEST_COPY } from "../../facts/work/marks.ts";
 import { CAPS, storeFolder } from "../../facts/work/store.ts";
 import { type Rule, rulesInForce } from "../../language/rule.ts";
-import { describeNeighbours } from "../opening.ts";
+import { describeNeighbours } from "../session_start.ts";
 import type { Session } from "../session.ts";
 import { summaryOf } from "../ui/cards.ts";
 

@@ -1,7 +1,7 @@
 /** `/collie restore`: the list, the picker with its preview, and a word to the model. */
 import { homedir } from "node:os";
 import { attempt } from "../../base/failure.ts";
-import { ago, counted, oneLine, section } from "../../base/phrases.ts";
+import { ago, counted, oneLine, section, someOf } from "../../base/phrases.ts";
 import { localPlace } from "../../facts/git/repository.ts";
 import { markOf } from "../../facts/work/marks.ts";
 import { type Restorable, restorableIn, restore, shownIn } from "../../facts/work/restore.ts";
@@ -80,7 +80,7 @@ export async function restoreInPi(argument: string, session: Session): Promise<s
   const names = argument === "" ? await pick(listed, vault, session) : isOneName ? [argument] : namesIn(argument);
   const { restored, passedOver } = await restore(vault, names, session.ctx.cwd);
   if (restored.length === 0) return [...passedOver, "Nothing was restored."].join("\n");
-  const files = restored.slice(0, 50).join(", ") + (restored.length > 50 ? " and others" : "");
+  const files = someOf(restored, 50);
   const reason = `The user has restored ${files}. Read a restored file again before you change it.`;
   session.record({ rule: "safety/restore", hook: "tool_result", action: "notify", reason, match: "" });
   return [`Restored ${files}.`, ...passedOver].join("\n");

@@ -1,9 +1,9 @@
 /** Reads Pi's own files, without loading Pi. */
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { UserError } from "../../base/failure.ts";
 import { isObject, type JsonObject } from "../../base/values.ts";
-import { resolveFrom, type Roots } from "../../config/load/places.ts";
+import { foldersUpFrom, resolveFrom, type Roots } from "../../config/load/places.ts";
 import { usualSessionFolder } from "./session_files.ts";
 
 export function unreadable(name: string, thrown: unknown): UserError {
@@ -36,10 +36,6 @@ function piFile(file: string, remedy: string): JsonObject | undefined {
 /** True unless the user told Pi not to trust this folder, or the nearest one above it that Pi has an answer for. */
 export function isTrusted({ cwd, agentDir }: Roots): boolean {
   const answers = piFile(join(agentDir, "trust.json"), "use --config");
-  if (!answers) return true;
-  for (let folder = realpathSync(cwd);; folder = dirname(folder)) {
-    const answer = answers[folder];
-    if (typeof answer === "boolean") return answer;
-    if (dirname(folder) === folder) return true;
-  }
+  const given = answers ? foldersUpFrom(realpathSync(cwd)).map((folder) => answers[folder]) : [];
+  return given.find((answer) => typeof answer === "boolean") ?? true;
 }

@@ -11,7 +11,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { remembered } from "../../base/values.ts";
 import { wasCutOff } from "../../language/actions.ts";
-import type { Verdict } from "../../language/events.ts";
+import type { Firing, Verdict } from "../../language/events.ts";
 import type { HostFacts } from "../../lifecycle/engine.ts";
 import { correction, INTERRUPTED } from "../../lifecycle/messages.ts";
 import type { ArgumentWatch } from "../../lifecycle/open_reply.ts";
@@ -56,14 +56,7 @@ export class Replies {
     session.watch?.looker.forgetTimeouts();
     if (session.retry.name !== "aborting") return void await session.refresh();
     this.#heldInput.push(event);
-    const { rule } = session.retry.firing;
-    if (!session.isStopping) {
-      tell(
-        session.ctx,
-        `The reply was interrupted by "${rule}". Your message takes the place of the new answer.`,
-        "info",
-      );
-    }
+    if (!session.isStopping) this.#tellOf(session.retry.firing, ". Your message takes the place of the new answer.");
     return { action: "handled" };
   }
 
@@ -98,9 +91,8 @@ export class Replies {
     const startsBlock = (open.blocks[field] ?? update.contentIndex) !== update.contentIndex;
     open.blocks[field] = update.contentIndex;
     const delta = startsBlock ? `\n${update.delta}` : update.delta;
-    this.#apply(
-      this.#session.warned(this.#session.engine.handle({ type: "message_update", delta, field }, open.facts)),
-    );
+    const verdict = this.#session.engine.handle({ type: "message_update", delta, field }, open.facts);
+    this.#apply(this.#session.warned(verdict));
   }
 
   /** Returns the message to store in place of an interrupted one. */
@@ -155,11 +147,11 @@ export class Replies {
     const { retry } = this.#session;
     if (retry.name !== "aborting" || retry.then !== "retrying") return;
     this.#session.signal({ type: "cancel" });
-    tell(
-      this.#session.ctx,
-      `The reply was interrupted by "${retry.firing.rule}", and the new answer is cancelled.`,
-      "info",
-    );
+    this.#tellOf(retry.firing, ", and the new answer is cancelled.");
+  }
+
+  #tellOf({ rule }: Firing, sequel: string): void {
+    tell(this.#session.ctx, `The reply was interrupted by "${rule}"${sequel}`, "info");
   }
 
   /** Pi parses the arguments as they come, so `block` has them as far as they are known. */

@@ -10,11 +10,11 @@ import { isFiringRecord, isOwnMessage, type MessageDetails, wasCutByRule } from 
 import type { AgentMessage, Host } from "../host.ts";
 
 type Of<Role> = Extract<AgentMessage, { role: Role }>;
-type Content = Of<"user">["content"];
+type MessageContent = Of<"user">["content"];
 
 const STUB = "(This reply was interrupted.)";
 
-const blocksOf = (content: Content): Exclude<Content, string> =>
+const blocksOf = (content: MessageContent): Exclude<MessageContent, string> =>
   typeof content === "string" ? [{ type: "text", text: content }] : content;
 
 /** Whether a provider counts it as a turn. */
@@ -59,7 +59,7 @@ function sharesOf(
   { content, details }: Of<"custom">,
   sent: readonly AgentMessage[],
   last: number,
-): [number, Content][] {
+): [number, MessageContent][] {
   const firings = (details as MessageDetails | undefined)?.firings;
   if (sent[last].role !== "toolResult" || !Array.isArray(firings) || !firings.every(isFiringRecord)) {
     return [[last, content]];
@@ -92,7 +92,7 @@ export function inTurns(
   let afterCuts: Set<number> | undefined;
 
   // A block of its own leaves what was sent before as it was, for the provider's cache.
-  function append(index: number, content: Content): void {
+  function append(index: number, content: MessageContent): void {
     const target = sent[index];
     const joined = ("content" in target ? target : host.convertToLlm([target])[0]) as Of<"user"> | undefined;
     if (joined) sent[index] = { ...joined, content: [...blocksOf(joined.content), ...blocksOf(content)] };

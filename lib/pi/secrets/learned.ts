@@ -18,7 +18,6 @@ import { secretsIn } from "../../lifecycle/redaction.ts";
 import { CLOCK_STEP_MS, localDisk, statsOf } from "../../matcher/files/disk.ts";
 import { nearestAmong, Paths } from "../../matcher/files/paths.ts";
 import type { Lender } from "../host.ts";
-import { tell } from "../ui/output.ts";
 import { homeFolders, secretFileTest } from "./secret_files.ts";
 import process from "node:process";
 
@@ -26,7 +25,7 @@ const LARGEST_FILE = 2 ** 20;
 const MOST_VALUES = 10_000;
 const MOST_ASKED = 500;
 
-interface Setting extends Pick<Lender, "ctx" | "host" | "live"> {
+interface SecretsSetting extends Pick<Lender, "ctx" | "host" | "live" | "warn"> {
   readonly engine: Engine;
   /** The commit at which the session was opened, and for a resumed one, when it first began. */
   readonly start: { readonly commit: string | undefined; readonly time?: string };
@@ -41,18 +40,17 @@ interface SecretFiles {
 }
 
 export class LearnedSecrets implements Learned {
-  readonly #setting: Setting;
+  readonly #setting: SecretsSetting;
   readonly #paths: Paths;
   readonly #search = new ValueSearch();
   readonly #stamps = new Map<string, string>();
-  readonly #told = new Set<string>();
   readonly #isCommitted = new Map<string, boolean>();
   /** For each value, how many entries of history have been searched for it. Infinity once a call has spelled it. */
   readonly #searched = new Map<string, number>();
   #files: SecretFiles | undefined;
   #commit: Promise<string | undefined> | undefined;
 
-  constructor(setting: Setting) {
+  constructor(setting: SecretsSetting) {
     this.#setting = setting;
     this.#paths = new Paths(localPlace(realPathOf(setting.ctx.cwd), realPathOf(homedir())));
   }
@@ -154,11 +152,7 @@ export class LearnedSecrets implements Learned {
   }
 
   #tellOnce(source: string, why: string): void {
-    if (this.#told.has(source)) return;
-    this.#told.add(source);
-    tell(
-      this.#setting.ctx,
-      `The values in ${source} are not learned, as ${why}. Only their names and shapes can hide them.`,
-    );
+    const cause = `The values in ${source} are not learned, as ${why}.`;
+    this.#setting.warn(`${cause} Only their names and shapes can hide them.`, source);
   }
 }

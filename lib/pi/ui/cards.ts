@@ -18,14 +18,14 @@ import type { Host } from "../host.ts";
 /** A collapsed card gives each part at most this many rows. */
 const MOST_ROWS = 2;
 
-interface Look {
+interface CardStyle {
   readonly host: Host;
   readonly theme: Theme;
   readonly expanded: boolean;
 }
 
 /** Wraps text, and cuts it short while the card is collapsed. */
-function paragraph(text: string, { host, expanded }: Look): Component {
+function paragraph(text: string, { host, expanded }: CardStyle): Component {
   const wrapped = new host.Text(text, 0, 0);
   if (expanded) return wrapped;
   return {
@@ -39,11 +39,11 @@ function paragraph(text: string, { host, expanded }: Look): Component {
 }
 
 /** @param fullText What the model was sent, which the expanded card shows in place of the reasons. */
-function card(records: readonly FiringRecord[], look: Look, fullText?: string): Component {
-  const { host, theme, expanded } = look;
+function card(records: readonly FiringRecord[], style: CardStyle, fullText?: string): Component {
+  const { host, theme, expanded } = style;
   const box = new host.Box(1, 0, (text) => theme.bg("customMessageBg", text));
   const add = (colour: Parameters<Theme["fg"]>[0], text: string | undefined): void => {
-    if (text) box.addChild(paragraph(theme.fg(colour, printable(expanded ? text : text.replace(/\s+/g, " "))), look));
+    if (text) box.addChild(paragraph(theme.fg(colour, printable(expanded ? text : text.replace(/\s+/g, " "))), style));
   };
   for (const record of records) {
     const { action, rule, match, reason, detail, heldBack, note, after } = record;

@@ -1,7 +1,7 @@
 /** Finds the values that stand under a secret's name: in env, JSON, YAML, TOML, ini, XML, code and Kubernetes output. */
 import { escaped } from "../../../base/phrases.ts";
+import type { Span } from "../../../base/position.ts";
 import { remembered } from "../../../base/values.ts";
-import type { Span } from "../../../matcher/stream/view.ts";
 import type { Lists } from "../../lists.ts";
 import { isDummy, isSetting, looksMadeUp, looksRandom, suspicionOf } from "./values.ts";
 

@@ -6,14 +6,14 @@ import { filesTakenBy, isCommit } from "../../commits.ts";
 import { type Context, RANKS, Unknown } from "../../condition.ts";
 import { BOUNDED, CONDITION, oneOrMore } from "../../fields.ts";
 import { inHistory, type Key, ON_SITUATION } from "../../key.ts";
-import { Binder, distinctValues } from "../../names.ts";
+import { Binder } from "../../names.ts";
 import { callsNaming } from "../../past.ts";
 import type { RawCondition } from "../../raw.ts";
 import { ENTRY_SPAN, Recall, treeOf } from "../../recall.ts";
 import { any, hasRole } from "../../tree.ts";
 import { evidenceOf, mayBeOneTree } from "../earlier.ts";
 import { checkCommandNames } from "../runs.ts";
-import { BEFORE_THE_SESSION, type Cause, type Entry, type Occasion, Step } from "./step.ts";
+import { BEFORE_THE_SESSION, type Cause, type Entry, isDone, type Occasion, type Step, stepOf } from "./step.ts";
 
 const MOST_TOLD = 10;
 
@@ -56,8 +56,10 @@ function detailOf(missing: readonly (readonly [Step, Cause])[], at: Context, roo
     const evidence = isChange ? evidenceOf(cause, at, root) : "";
     return !isChange ? "" : cause.path ? `, as ${evidence} has changed` : `, after \`${evidence}\``;
   };
+  const describe = ([step, { values = {} }]: readonly [Step, Cause]): string =>
+    step.map((way) => way.describe(values)).join(", or ");
   return [...groupBy(missing, ([, cause]) => cause)].slice(0, MOST_TOLD).map(([cause, steps]) =>
-    `Still needed${told(cause)}: ${steps.map(([step]) => step.describe(cause.values)).join("; ")}.`
+    `Still needed${told(cause)}: ${steps.map(describe).join("; ")}.`
   ).join("\n");
 }
 
@@ -94,16 +96,16 @@ export const needs: Key<{ needs: Entry | readonly Entry[]; after?: Entry | reado
     const [ofRule, ofAfter] = [[scope.rule], triggers.map(({ raw }) => raw)]
       .map((conditions) => new Binder(conditions, scope.fields, scope.root));
     const steps = entriesOf<Entry>(raw, "needs").map(([each, path]) =>
-      new Step(each, [...ofRule.names, ...ofAfter.names], { ...inHistory(scope, path, !scope.isNegated), rule: {} })
+      stepOf(each, [...ofRule.names, ...ofAfter.names], { ...inHistory(scope, path, !scope.isNegated), rule: {} })
     );
-    const ways = steps.flatMap((step) => step.ways);
+    const ways = steps.flat();
     const trigger = any(triggers.map(({ raw, path }) => scope.compile(raw, inHistory(scope, path, scope.isNegated))));
     const after = raw.after === undefined
       ? undefined
       : new Recall(trigger, ["after", raw.after], scope, { wanted: 1, binder: ofAfter });
-    const [written, since] = [steps.map((step) => step.text).join(" and "), after ? ` after (${trigger.text})` : ""];
+    const written = steps.map((step) => `(${step.map(({ text }) => text).join(" or ")})`).join(" and ");
     return {
-      text: `a step is missing of ${written}${since}`,
+      text: `a step is missing of ${written}${after ? ` after (${trigger.text})` : ""}`,
       inner: [...listed(after), ...ways.map(({ recall }) => recall)],
       test(at) {
         const isOnChanges = after !== undefined || ways.some(({ isWrite }) => isWrite);
@@ -118,17 +120,13 @@ export const needs: Key<{ needs: Entry | readonly Entry[]; after?: Entry | reado
           return values ? { ...cause, values } : [];
         });
         const open = causes.flatMap((cause) =>
-          steps.map((step) => ({ step, cause, isDone: step.isDone(cause, occasion) }))
+          steps.map((step) => ({ step, cause, isDone: isDone(step, cause, occasion) }))
         ).filter(({ isDone }) => !isDone);
         const missing = open.filter(({ cause, isDone }) => isDone === false && !cause.isUnsure);
         if (missing.length === 0) return open.length > 0 && new Unknown();
         const detail = detailOf(missing.map(({ step, cause }) => [step, cause]), at, scope.root);
-        return {
-          text: "",
-          rank: RANKS.evidence,
-          detail,
-          values: distinctValues(missing.map(({ cause }) => cause.values)),
-        };
+        const values = distinctBy(missing.map(({ cause }) => cause.values), (each) => JSON.stringify(each));
+        return { text: "", rank: RANKS.evidence, detail, values };
       },
     };
   },

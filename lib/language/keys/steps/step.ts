@@ -126,28 +126,17 @@ function waysIn(entry: Entry): Entry[] {
   return isChoice ? entry.any!.flatMap(waysIn) : [entry];
 }
 
-export class Step {
-  readonly ways: readonly Way[];
+/** The ways to do one step. Any of them will do. */
+export type Step = readonly Way[];
 
-  /** @param bound The names that the rule's globs bind. */
-  constructor(written: Entry, bound: readonly string[], scope: Scope) {
-    this.ways = waysIn(written).map((each) => new Way(each, bound, scope));
-  }
+/** @param bound The names that the rule's globs bind. */
+export const stepOf = (written: Entry, bound: readonly string[], scope: Scope): Step =>
+  waysIn(written).map((each) => new Way(each, bound, scope));
 
-  get text(): string {
-    return `(${this.ways.map(({ text }) => text).join(" or ")})`;
-  }
-
-  /** Undefined when that cannot be told. */
-  isDone(cause: Cause, occasion: Occasion): boolean | undefined {
-    const results = this.ways.map((way) => way.isDone(cause, occasion));
-    return results.includes(true) || (results.includes(undefined) ? undefined : false);
-  }
-
-  /** For the model. */
-  describe(values: Values = {}): string {
-    return this.ways.map((way) => way.describe(values)).join(", or ");
-  }
+/** Undefined when that cannot be told. */
+export function isDone(step: Step, cause: Cause, occasion: Occasion): boolean | undefined {
+  const results = step.map((way) => way.isDone(cause, occasion));
+  return results.includes(true) || (results.includes(undefined) ? undefined : false);
 }
 
 function pathsOf({ call, past }: Context): Paths | undefined {

@@ -1,6 +1,6 @@
 /** Whether a command destroys what only the user has. `facts/work/losses.ts` asks git, and this file judges without it. */
 import { posix } from "node:path";
-import { figure } from "../../../base/phrases.ts";
+import { someOf } from "../../../base/phrases.ts";
 import type { Call } from "../../../matcher/call.ts";
 import { gitSubcommand } from "../../../matcher/shell/git.ts";
 import { type Context, RANKS, Unknown } from "../../condition.ts";
@@ -79,9 +79,8 @@ export function isGivenUpIn({ past, lists, call }: Context): (path: string) => b
 
 /** @param fault Why git gave no answer. */
 export function stakeOf(names: readonly string[], fault: string | undefined): string {
-  const more = names.length > MOST_SHOWN ? ` and ${figure(names.length - MOST_SHOWN)} more` : "";
-  const shown = names.slice(0, MOST_SHOWN).map((name) => name === "." ? "the whole project" : name).join(", ");
-  const sentences = [shown && `At stake: ${shown}${more}.`, fault && `Git cannot tell what is safe: ${fault}.`];
+  const shown = someOf(names.map((name) => name === "." ? "the whole project" : name), MOST_SHOWN);
+  const sentences = [shown && `At stake: ${shown}.`, fault && `Git cannot tell what is safe: ${fault}.`];
   return sentences.filter(Boolean).join(" ");
 }
 
