@@ -100,6 +100,15 @@ Deno.test("nothing outside the keys tests a key by its name", () => {
   assert.deepEqual(others.filter((file) => byName.test(readFileSync(new URL(file, root), "utf8"))), []);
 });
 
+Deno.test("each type's name has one meaning", () => {
+  const names = FILES.filter((file) => file.startsWith("lib/")).flatMap((file) => {
+    const text = readFileSync(new URL(file, root), "utf8");
+    return [...text.matchAll(/^(?:export )?(?:interface|type|class) (\w+)/gm)].map(([, name]) => name);
+  });
+  assert.ok(names.includes("Engine"));
+  assert.deepEqual(names.filter((name, index) => names.indexOf(name) !== index), []);
+});
+
 Deno.test("mod.ts exports what is promised, and nothing more", () => {
   assert.deepEqual(Object.keys(api).sort(), [
     "createEngine",

@@ -128,7 +128,7 @@ function* checkScope(part: Part): Generator<Problem> {
 
 function checkPart(part: Part): Problem[] {
   const { raw, via } = part;
-  const globs = [...GLOB_FIELDS, "after"].flatMap((field) => entriesOf(raw, field)).flatMap(([glob, path]) =>
+  const globs = GLOB_FIELDS.flatMap((field) => entriesOf(raw, field)).flatMap(([glob, path]) =>
     typeof glob === "string" ? checkGlob(path, glob) : []
   );
   const checks = [checkKeys, checkExcept, checkModifiers, checkScope, checkRegexes];

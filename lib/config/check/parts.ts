@@ -2,6 +2,7 @@
 import { entriesOf, type JsonPath } from "../../base/problems.ts";
 import { isObject } from "../../base/values.ts";
 import type { Role } from "../../language/condition.ts";
+import type { Field } from "../../language/fields.ts";
 import { type Key, plays, type Setting } from "../../language/key.ts";
 import { KEY_FIELDS, keysOf } from "../../language/keys/mod.ts";
 import type { RawCondition } from "../../language/raw.ts";
@@ -20,7 +21,8 @@ export interface Part {
 export const JOINERS: readonly string[] = ["all", "any", "not"];
 
 export function fieldsHolding(kind: "regex" | "glob" | "conditions"): string[] {
-  return Object.keys(KEY_FIELDS).filter((name) => KEY_FIELDS[name].holds === kind);
+  const mayHold = ({ holds, anyOf }: Field): boolean => anyOf?.some(mayHold) || holds === kind;
+  return Object.keys(KEY_FIELDS).filter((name) => mayHold(KEY_FIELDS[name]));
 }
 
 /** A key's own conditions are put to earlier calls. */

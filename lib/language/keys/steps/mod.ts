@@ -84,7 +84,7 @@ export const needs: Key<{ needs: Entry | readonly Entry[]; after?: Entry | reado
     after: {
       ...oneOrMore(
         "Narrows needs: the steps are due only once a file that matches this glob has changed, or a call has met this condition. Commands must then run anew.",
-        BOUNDED,
+        { ...BOUNDED, holds: "glob" },
         CONDITION,
       ),
       holds: "conditions",
