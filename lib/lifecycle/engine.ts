@@ -307,7 +307,7 @@ export class Engine {
     const [rules, answers] = known ? [this.rules.guards, known] : [this.rules.on("tool_call"), new Map()];
     const { id, tool } = event;
     const state = this.#state;
-    const facts = factsOf(host, event);
+    const facts = factsOf(host, { tool });
     const { pending } = this.past;
     const waiting = (): Call[] =>
       pending.filter(({ status }) => status === "pending").map((each) => each.versions()[0]);
@@ -342,7 +342,7 @@ export class Engine {
     for (const version of entry.parsed) version.finish(result);
     entry.record = recordOf(this.rules.pastConditions, this.#context(), index);
 
-    const facts = factsOf(host, event);
+    const facts = factsOf(host, { tool: event.tool, isError });
     const answers: Answers = new Map();
     const versions = entry.parsed.map((call) => this.#context(call, answers, index));
     if (result) this.#redact(result, versions[0], facts, verdict);

@@ -38,6 +38,7 @@ function patternsToWatch({ condition }: Rule): Test[] {
 function mayBeClosed({ condition, requiresTools }: Rule): boolean {
   return requiresTools.length > 0 || hasTest(condition, ({ seeks }) => !seeks);
 }
+
 /**
  * A rule for the scanner, which finds its patterns and leaves the decision to its tree.
  *

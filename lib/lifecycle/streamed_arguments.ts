@@ -26,6 +26,8 @@ export class StreamedArguments {
   /** How much of each new text has been read. A write has one, and an edit may have several. */
   readonly #read: number[] = [];
   #nextReadAt = 0;
+  /** How many of the texts were whole at the last reading. */
+  #closed = 0;
   #alarms = 0;
 
   constructor(targetAt: (path: string) => Target) {
@@ -34,14 +36,16 @@ export class StreamedArguments {
 
   /** Takes the input so far. Returns it cut to whole lines when a line that the file lacks has matched. */
   push(input: Input): Input | undefined {
-    const edits = textsSoFar(input);
+    const { edits, isOpen } = textsSoFar(input);
+    const closed = edits.length - Number(isOpen);
     const length = edits.reduce((sum, { newText }) => sum + newText.length, 0);
-    if (length <= this.#nextReadAt) return undefined;
+    if (length <= this.#nextReadAt && closed === this.#closed) return undefined;
+    this.#closed = closed;
     this.#nextReadAt = length * (this.#alarms > FREE_ALARMS ? GROWTH.afterAlarms : GROWTH.usual);
     this.#target ??= this.#targetAt(input.path as string);
 
     const whole = edits.map(({ oldText, newText }, index): TextEdit => {
-      return { oldText, newText: index < edits.length - 1 ? newText : newText.slice(0, newText.lastIndexOf("\n") + 1) };
+      return { oldText, newText: index < closed ? newText : newText.slice(0, newText.lastIndexOf("\n") + 1) };
     });
     const lines = whole.flatMap(({ newText }, index) => linesOf(newText.slice(this.#read[index])));
     whole.forEach(({ newText }, index) => this.#read[index] = newText.length);

@@ -136,13 +136,14 @@ export function editsOf({ edits }: Input): TextEdit[] {
   }));
 }
 
-/** Of a `write` or an `edit` that still streams. Only its last value may be unfinished, and that must be a new text. */
-export function textsSoFar(input: Input): TextEdit[] {
+/** Of a `write` or an `edit` that still streams. `isOpen`: the last text may yet grow. All others are whole. */
+export function textsSoFar(input: Input): { edits: TextEdit[]; isOpen: boolean } {
   const lastKeyOf = (value: object): string | undefined => Object.keys(value).at(-1);
-  if (typeof input.path !== "string" || lastKeyOf(input) === "path") return [];
-  if (typeof input.content === "string") return [{ oldText: "", newText: input.content }];
-  const edits = Array.isArray(input.edits) ? input.edits : [input];
-  return edits.filter((edit, index) => isEdit(edit) && (index < edits.length - 1 || lastKeyOf(edit) !== "oldText"));
+  if (typeof input.path !== "string" || lastKeyOf(input) === "path") return { edits: [], isOpen: false };
+  if (typeof input.content === "string") return { edits: [{ oldText: "", newText: input.content }], isOpen: true };
+  const all = Array.isArray(input.edits) ? input.edits : [input];
+  const isOpen = isEdit(all.at(-1)) && lastKeyOf(all.at(-1)) !== "oldText";
+  return { edits: (isOpen ? all : all.slice(0, -1)).filter(isEdit), isOpen };
 }
 
 /** Pi's edit tool forgives these differences when the old text is not found as written. */

@@ -13,8 +13,7 @@ export interface Lender {
   readonly host: Host;
   readonly live: { readonly config: Config };
   readonly hide: Hide;
-  /** @param topic Only the first warning on it is shown. */
-  warn(text: string, topic?: string): void;
+  isNews(topic: string): boolean;
   learnSecrets(): Promise<unknown>;
   loadWatch(): Promise<{
     readonly ledger: { readonly vault: Vault };

@@ -44,7 +44,7 @@ export async function startParts(pi: ExtensionAPI, host: Host, start: SessionSta
     runs,
     async forModel(messages) {
       const hidden = await withoutShellSecrets(session, messages);
-      return { messages: inTurns(hidden, () => ctx.sessionManager.getBranch(), host) };
+      return { messages: inTurns(hidden, () => session.ctx.sessionManager.getBranch(), host) };
     },
     warmUp: (isWaiting) => warmUp(session, isWaiting),
   };

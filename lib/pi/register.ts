@@ -46,7 +46,9 @@ export function register(pi: ExtensionAPI, host: Host): void {
     fallback?: (error: unknown) => unknown,
   ): Promise<unknown> {
     try {
-      return await work(lazy.loaded ?? await lazy.load(ctx));
+      const parts = lazy.loaded ?? await lazy.load(ctx);
+      parts.session.ctx = ctx;
+      return await work(parts);
     } catch (error) {
       if (!reported.has(String(error))) tell(ctx, `internal error: ${(error as Error)?.stack ?? error}`, "error");
       if (!reported.has(String(error))) failStrictRun(["pi-collie met an internal error"], ctx);

@@ -34,8 +34,8 @@ export interface Sessions {
 
 export class Session {
   readonly pi: ExtensionAPI;
-  /** Pi hands each event a new context, and all of them are live views of the same session. So one serves. */
-  readonly ctx: ExtensionContext;
+  /** That of the latest event. Pi hands each event a new one, and each is a live view of its session. */
+  ctx: ExtensionContext;
   readonly host: Host;
   readonly live: LiveConfig;
   readonly engine: Engine;
@@ -48,7 +48,7 @@ export class Session {
   watch: Watch | undefined;
   /** The steers that were held back since the last reply began. */
   heldSteers: FiringRecord[] = [];
-  /** The topics that the user has been warned of. */
+
   readonly #told = new Set<string>();
   /** For telling committed fixtures from secrets. */
   readonly start: { commit: string | undefined; time?: string };
@@ -148,7 +148,7 @@ export class Session {
       ...off.map(({ name }) => `the rule "${name}" was switched off, as it could not be judged`),
       ...this.heldSteers.map(({ rule, reason }) => `the run ended with the rule "${rule}" unmet: ${reason}`),
     ];
-    return causes.filter((cause) => !this.#told.has(cause) && this.#told.add(cause));
+    return causes.filter(this.isNews);
   }
 
   /** So that a resumed session knows of the call what this one does. */
@@ -176,14 +176,13 @@ export class Session {
     return this.retry.name === "aborting" && this.retry.firing.action === "stop";
   }
 
-  warn(text: string, topic?: string): void {
-    if (topic === undefined || (!this.#told.has(topic) && this.#told.add(topic))) tell(this.ctx, text);
-  }
+  /** True the first time for each topic, so that the user hears of it once. */
+  readonly isNews = (topic: string): boolean => !this.#told.has(topic) && Boolean(this.#told.add(topic));
 
   /** Tells the user of a verdict's warnings. */
   warned(verdict: Verdict): Verdict {
     if (verdict.warnings.length === 0) return verdict;
-    for (const warning of verdict.warnings) this.warn(warning);
+    for (const warning of verdict.warnings) tell(this.ctx, warning);
     this.footer.show();
     return verdict;
   }

@@ -207,6 +207,11 @@ Deno.test("a fault says which guards are off", async () => {
     }),
     "Guards of agent/collie.jsonc that are off until mended: `a` and `c`.",
   );
+  const misnamed = [
+    guard("e", { hook: "tool_result", action: "hide" }),
+    guard("f", { action: "halt", enabled: false }),
+  ];
+  assert.match(await off({ [GLOBAL]: { rules: misnamed } }), /off until mended: `e`\.$/);
   assert.equal(await off({ [GLOBAL]: { maxSteers: "x", rules: [guard("a")] } }), "");
 });
 

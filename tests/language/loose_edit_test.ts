@@ -23,3 +23,10 @@ Deno.test("an edit whose old text is not in the file has no line number", () => 
   const detailFor = (oldText) => call("edit", edit("a.ts", oldText, "TODO").input).firings[0].detail;
   assert.deepEqual(["two", "three"].map(detailFor), ["The line is a.ts:2: TODO", "The line is a.ts: TODO"]);
 });
+
+Deno.test("of two edits that overlap, each new text counts as added", () => {
+  const disk = new MemoryDisk();
+  disk.files.set("/home/me/shop/a.ts", "one two\n");
+  const edits = [{ oldText: "one t", newText: "three" }, { oldText: "two", newText: "TODO" }];
+  assert.equal(sessionOf([{ added: "TODO" }], {}, { disk }).call("edit", { path: "a.ts", edits }).action, "block");
+});

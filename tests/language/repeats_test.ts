@@ -41,6 +41,8 @@ Deno.test("the order of the calls in a reply makes no difference", () => {
   };
   assert.equal(actionAfter("abc", "cab", "acb"), "block");
   assert.equal(actionAfter("abc", "cab", "adb"), "allow");
+  const long = ["b", ...Array.from({ length: 44 }, (_, index) => `${index}`)];
+  assert.deepEqual([actionAfter(long, long, long), actionAfter(long, long)], ["block", "allow"]);
 });
 
 Deno.test("to the loops preset, a cycle that holds a wait is no loop", () => {

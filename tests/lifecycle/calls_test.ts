@@ -135,3 +135,10 @@ Deno.test("odd inputs are judged without an exception", () => {
     }
   }
 });
+
+Deno.test("a field that belongs to another kind of event keeps no rule from a call or its result", () => {
+  const { handle } = sessionOf([{ runs: "make", requireSuccess: true }, { hook: "tool_result", runs: "make" }]);
+  const call = { tool: "bash", input: { command: "make" }, stopReason: "toolUse" };
+  assert.equal(handle({ type: "tool_call", ...call, isError: true }).action, "block");
+  assert.equal(handle({ type: "tool_result", ...call, result: "" }).action, "notify");
+});

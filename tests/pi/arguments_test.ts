@@ -67,3 +67,13 @@ Deno.test("a write from a script never streams, and is blocked", async () => {
   assert.equal(box.exists("a.ts"), false);
   assert.match(box.requests[1].last, /Name the type/);
 });
+
+Deno.test("an edit is judged as soon as it is whole, while the old text of the next one streams", async () => {
+  const edits = [{ oldText: "one", newText: "let bad: any;" }, { oldText: lines(400), newText: "" }];
+  await using box = sandbox({
+    rules: [NO_ANY],
+    files: { "a.ts": `one\n${lines(400)}` },
+    script: [{ calls: [["edit", { path: "a.ts", edits }]], argumentChunk: 10, stallsAfter: 20 }, "Done."],
+  });
+  assert.deepEqual([(await box.print("hi")).stdout, box.requests[0].wasHungUp], ["Done.\n", true]);
+});

@@ -203,6 +203,15 @@ Deno.test("other work trees and nested repositories are seen, and no link is fol
   assert.deepEqual(box.actual, box.expected);
 });
 
+Deno.test("each repository past the limit on nested ones is named once", async () => {
+  const prepare = (box) => Array.from({ length: 17 }, (_, index) => box.git("init", "-q", `old${index}`));
+  await using box = await runSteps({ ...SETUP, prepare }, ["touch a", "git init -q zebra", "touch b"]);
+  const places = [...box.output.stderr.matchAll(/cannot see what calls change in \S+\/(\w+):/g)].map(([, name]) =>
+    name
+  );
+  assert.deepEqual(places, ["old9", "zebra"]);
+});
+
 function digestOf(folder) {
   const files = readdirSync(folder, { recursive: true }).sort().map((name) => `${folder}/${name}`);
   return files.map((file) => [file, statSync(file).mtimeMs, statSync(file).isFile() && readFileSync(file, "base64")]);

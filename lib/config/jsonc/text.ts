@@ -7,7 +7,7 @@ import type { JsonPath } from "../../base/problems.ts";
 import { isObject } from "../../base/values.ts";
 import { JSONC_OPTIONS } from "./document.ts";
 
-export interface Layout {
+export interface TextStyle {
   readonly newline: string;
   readonly indent: string;
 }
@@ -36,7 +36,7 @@ export function nodeAt(text: string, path: JsonPath): Node | undefined {
   }, treeOf(text));
 }
 
-export function styleOf(text: string): Layout {
+export function styleOf(text: string): TextStyle {
   return { newline: /\r\n?|\n/.exec(text)?.[0] ?? "\n", indent: /^(?:\t| {1,8})(?=["{[])/m.exec(text)?.[0] ?? "  " };
 }
 
@@ -47,7 +47,7 @@ export function inline(value: unknown): string {
   return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
 }
 
-export function render(value: unknown, indent: string | undefined, style: Layout): string {
+export function render(value: unknown, indent: string | undefined, style: TextStyle): string {
   const line = inline(value);
   if (indent === undefined || typeof value !== "object" || line.length <= LONGEST_INLINE) return line;
   const inner = indent + style.indent;
@@ -88,7 +88,7 @@ export function removeChild(text: string, node: Node): string {
 }
 
 /** Adds a last item or field, laid out like the one before it. */
-export function appendChild(text: string, parent: Node, child: Render, style: Layout): string {
+export function appendChild(text: string, parent: Node, child: Render, style: TextStyle): string {
   const last = parent.children!.at(-1);
   const close = endOf(parent) - 1;
   const at = text.slice(0, close).trimEnd().length;
@@ -109,7 +109,7 @@ export function replaceNode(text: string, node: Node, replacement: (old: string,
   return splice(text, node.offset, endOf(node), replacement(old, indentAt(text, node.offset)));
 }
 
-function setField(object: string, key: string, value: unknown, style: Layout): string {
+function setField(object: string, key: string, value: unknown, style: TextStyle): string {
   const root = treeOf(object);
   const [field, duplicate] = root.children!.filter(({ children }) => children![0].value === key);
   if (field && (duplicate || value === undefined)) return setField(removeChild(object, field), key, value, style);
@@ -118,7 +118,7 @@ function setField(object: string, key: string, value: unknown, style: Layout): s
   return appendChild(object, root, (indent) => `${JSON.stringify(key)}: ${render(value, indent, style)}`, style);
 }
 
-function setItems(list: string, items: readonly unknown[], style: Layout): string {
+function setItems(list: string, items: readonly unknown[], style: TextStyle): string {
   for (let extra; (extra = treeOf(list).children![items.length]);) list = removeChild(list, extra);
   return items.reduce<string>((text, item, index) => {
     const root = treeOf(text);
@@ -132,7 +132,7 @@ export function setFields(
   text: string,
   object: Node,
   fields: Readonly<Record<string, unknown>>,
-  style: Layout,
+  style: TextStyle,
 ): string {
   // Each step parses again, so it is given this object's text alone.
   return replaceNode(
@@ -145,7 +145,7 @@ export function setFields(
 }
 
 /** A value with comments in it is changed part by part, so that they stay. */
-function setValue(text: string, node: Node, value: unknown, style: Layout): string {
+function setValue(text: string, node: Node, value: unknown, style: TextStyle): string {
   const before = getNodeValue(node);
   const hasComments = /\/[/*]/.test(text.slice(node.offset, endOf(node)));
   if (node.children && inline(before) === inline(value)) return text;

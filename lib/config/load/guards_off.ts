@@ -1,13 +1,16 @@
 /** Says which guards do not run because of a fault, as a diagnostic names only the fault. */
 import { listOf } from "../../base/phrases.ts";
-import { ACTIONS } from "../../language/actions.ts";
+import { ACTION_NAMES, ACTIONS } from "../../language/actions.ts";
 import type { RawRule } from "../../language/raw.ts";
 import { FORMATS } from "../formats/table.ts";
 import { type Layer, likelyActionOf, type RuleEntry } from "./layer.ts";
 import type { Loaded, SearchedPlace } from "./loader.ts";
 
-const mayBeGuard = (entry: RuleEntry): boolean =>
-  ((entry.raw ?? entry.written) as RawRule | null)?.enabled !== false && ACTIONS[likelyActionOf(entry)].protects;
+/** An action that is none of ours, such as `hide`, may be meant for one that protects. */
+function mayBeGuard(entry: RuleEntry): boolean {
+  const { enabled, action = likelyActionOf(entry) } = (entry.raw ?? entry.written ?? {}) as RawRule;
+  return enabled !== false && (!ACTION_NAMES.includes(action) || ACTIONS[action].protects);
+}
 
 /** The names that show in a text that does not parse. */
 function namesIn({ text, format }: Layer): string[] {

@@ -1,7 +1,7 @@
 /** How each language marks its comments and strings. The parts are regex sources, which compile when first needed. */
 
 /** One kind of comment or string. */
-export interface Delimiters {
+export interface CodeMark {
   readonly region: "comments" | "string" | "code";
   /** With no `closes`, this matches the whole of it. */
   readonly opens: string;
@@ -20,25 +20,25 @@ const ESCAPE = raw`\\[^]`;
 /** The words of JavaScript that a string can follow. */
 const KEYWORDS = "from|import|case|return|in|of|as|is|typeof|throw|else|yield|await|default|extends|module|satisfies";
 
-const comment = (opens: string, closes?: string, nests?: boolean): Delimiters => ({
+const comment = (opens: string, closes?: string, nests?: boolean): CodeMark => ({
   region: "comments",
   opens,
   closes,
   nests,
 });
-const string = (opens: string, closes?: string, skips?: string, interpolates?: string): Delimiters => (
+const string = (opens: string, closes?: string, skips?: string, interpolates?: string): CodeMark => (
   { region: "string", opens, closes, skips, interpolates }
 );
-const oneLine = (quote: string, interpolates?: string): Delimiters =>
+const oneLine = (quote: string, interpolates?: string): CodeMark =>
   string(quote, raw`${quote}|\n`, ESCAPE, interpolates);
 /** For languages with plain text in them, where a quote after a word, or with no second one, starts no string. */
-const amidText = (quote: string): Delimiters => ({
+const amidText = (quote: string): CodeMark => ({
   ...oneLine(quote),
   opens: raw`(?<![\\})\]]|\w(?<!\b(?:${KEYWORDS})) ?)${quote}(?=(?:\\[^]|[^\\\n${quote}])*${quote})`,
 });
-const manyLines = (quotes: string, interpolates?: string): Delimiters => string(quotes, quotes, ESCAPE, interpolates);
+const manyLines = (quotes: string, interpolates?: string): CodeMark => string(quotes, quotes, ESCAPE, interpolates);
 /** It starts with the line after its marker, as the rest of the marker's own line is code. */
-const heredoc = (marker: string, interpolates?: string): Delimiters =>
+const heredoc = (marker: string, interpolates?: string): CodeMark =>
   string(raw`\n(?<=^[^#\n]{0,200}${marker}["']?([A-Z_]+)\b.{0,200}\r?\n)`, raw`^[ \t]*$1\b`, undefined, interpolates);
 
 const SLASHES = comment("//.*");
@@ -52,7 +52,7 @@ const LONE_BRACE = raw`\{(?!\{)`;
 /** Rust's `'a` and C++'s `1'000` start none. */
 const CHARACTER = string(raw`(?<!\d)'(?:\\.[^'\n]{0,8}|[^\\'\n]|[\ud800-\udbff][\udc00-\udfff])'`);
 /** A slash starts a regex where no value can have ended before it. */
-const slashedRegex = (after: string): Delimiters =>
+const slashedRegex = (after: string): CodeMark =>
   string(
     raw`/(?<=(?:[(,=:[!&|?{;~]|=>|${after})[ \t]{0,8}/|^[ \t]{0,40}/)(?![/*>])(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\\n[]){1,500}/`,
   );
@@ -64,7 +64,7 @@ const SCRIPT = [SLASHES_AMID_TEXT, manyLines("`", DOLLAR_BRACE), slashedRegex(ra
 const KOTLIN_CODE = raw`\$\{|\$(?=[A-Za-z_])`;
 const PYTHON_QUOTES = `("""|'''|"|')`;
 
-const LANGUAGES: Readonly<Record<string, readonly Delimiters[]>> = {
+const LANGUAGES: Readonly<Record<string, readonly CodeMark[]>> = {
   "ts mts cts mjs cjs": [...SCRIPT, STARS, oneLine('"'), oneLine("'")],
   // `<code>/api/*</code>` starts no comment. A `.js` file may hold JSX too.
   "tsx jsx js": [...SCRIPT, comment(raw`(?<![\w>])/\*|/\*(?=.{0,200}\*/)`, raw`\*/`), amidText('"'), amidText("'")],
@@ -138,7 +138,7 @@ const LANGUAGES: Readonly<Record<string, readonly Delimiters[]>> = {
 };
 
 /** Undefined for a language that is not known. It also takes a glob, such as `src/*.ts`. */
-export function marksFor(path: string): readonly Delimiters[] | undefined {
+export function marksFor(path: string): readonly CodeMark[] | undefined {
   const ending = /\w*$/.exec(path)![0];
   return Object.entries(LANGUAGES).find(([endings]) => endings.split(" ").includes(ending))?.[1];
 }

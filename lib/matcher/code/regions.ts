@@ -2,9 +2,9 @@
 import { escaped } from "../../base/phrases.ts";
 import type { Position } from "../../base/position.ts";
 import { countUpTo, remembered } from "../../base/values.ts";
-import type { Delimiters } from "./languages.ts";
+import type { CodeMark } from "./languages.ts";
 
-export type Region = Delimiters["region"];
+export type Region = CodeMark["region"];
 
 /** An open comment or string, or the code that is interpolated into one. */
 interface CodeFrame {
@@ -25,13 +25,13 @@ function anyOf(parts: Readonly<Record<string, string | undefined>>): RegExp {
 }
 
 /** @param bracket The one that started this code, if it is interpolated. */
-function codeFrame(marks: readonly Delimiters[], bracket?: string): CodeFrame {
+function codeFrame(marks: readonly CodeMark[], bracket?: string): CodeFrame {
   const openings = Object.fromEntries(marks.map(({ opens }, index) => [`mark${index}`, opens]));
   const [deeper, closes] = !bracket ? [] : bracket === "(" ? ["\\(", "\\)"] : ["\\{", "\\}"];
   return { region: "code", next: anyOf({ ...openings, deeper, closes }), depth: 0 };
 }
 
-function markFrame({ region, opens, closes, skips, interpolates, nests }: Delimiters, delimiter: string): CodeFrame {
+function markFrame({ region, opens, closes, skips, interpolates, nests }: CodeMark, delimiter: string): CodeFrame {
   const filled = (source?: string): string | undefined => source?.replace("$1", () => escaped(delimiter));
   const parts = {
     interpolates: filled(interpolates),
@@ -43,7 +43,7 @@ function markFrame({ region, opens, closes, skips, interpolates, nests }: Delimi
 }
 
 /** The offsets at which the region changes, in order. What is never closed runs to the end. */
-function boundariesOf(text: string, marks: readonly Delimiters[]): [offset: number, region: Region][] {
+function boundariesOf(text: string, marks: readonly CodeMark[]): [offset: number, region: Region][] {
   const boundaries: [number, Region][] = [[0, "code"]];
   const frames = [codeFrame(marks)];
   for (let from = 0;;) {
@@ -75,7 +75,7 @@ function boundariesOf(text: string, marks: readonly Delimiters[]): [offset: numb
 }
 
 /** The text is read only once a place is asked about. */
-export function regionsOf(text: string, marks: readonly Delimiters[]): (place: Position) => Region {
+export function regionsOf(text: string, marks: readonly CodeMark[]): (place: Position) => Region {
   let known: { regions: Region[]; starts: number[]; lineStarts: number[] } | undefined;
   return ({ line, column }) => {
     const boundaries = known ? [] : boundariesOf(text, marks);

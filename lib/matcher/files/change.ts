@@ -79,13 +79,13 @@ export function written(before: FileState, { text, appends }: Pick<UsedWord, "te
   );
 }
 
-/** Every edit is looked for in the text as it was. Undefined when one is not found. */
+/** Every edit is looked for in the text as it was. Undefined when one is not found, or two overlap. */
 function applied(text: string, edits: readonly TextEdit[]): string | undefined {
   const splices = edits.map(({ oldText, newText }): Splice => {
     const start = oldText ? text.indexOf(oldText) : -1;
     return { start, end: start + oldText.length, text: newText };
-  });
-  return splices.some(({ start }) => start < 0) ? undefined : spliced(text, splices);
+  }).sort((a, b) => a.start - b.start);
+  return splices.some(({ start }, at) => start < (splices[at - 1]?.end ?? 0)) ? undefined : spliced(text, splices);
 }
 
 export function edited(before: FileState, edits: readonly TextEdit[]): FileChange {

@@ -27,7 +27,7 @@ function floating(paths: Paths, { word, directory }: FileUse, path: string): Fou
   return rest === undefined ? undefined : { tail: rest, below };
 }
 
-class Locator {
+class PathFinder {
   readonly #paths: Paths;
   #walks = 0;
 
@@ -82,7 +82,7 @@ class Locator {
 
 /** One entry for each file of each command. */
 export function touchedBy(uses: readonly FileUse[], paths: Paths): TouchedFile[] {
-  const finder = new Locator(paths);
+  const finder = new PathFinder(paths);
   const files = new Map<string, TouchedFile>();
   for (const [index, use] of uses.entries()) {
     const { access, word, command, order } = use;

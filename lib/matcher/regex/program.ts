@@ -32,7 +32,7 @@ export const DONE = 11;
 /** A counted repeat is written out, one copy a round. */
 const MOST_STEPS = 500_000;
 
-export interface Instruction {
+export interface ProgramStep {
   readonly op: number;
   next: number;
   other: number;
@@ -62,7 +62,7 @@ function withModifiers(flags: string, { modifiers }: AST.Group): string {
 }
 
 export class Program {
-  readonly steps: Instruction[] = [];
+  readonly steps: ProgramStep[] = [];
   readonly start: number;
   /** The groups' names, in order. Each has two slots, after the two of the whole match. */
   readonly groups: (string | null)[];
@@ -71,7 +71,7 @@ export class Program {
   joins = 0;
   readonly #groups: AST.CapturingGroup[];
   readonly #marks = new Map<AST.Node, number>();
-  readonly #tests = new Map<string, Pick<Instruction, "regex" | "known">>();
+  readonly #tests = new Map<string, Pick<ProgramStep, "regex" | "known">>();
   /** From each group to its last backreference. There, an outcome depends on more than the position. */
   readonly #unmemorable: { start: number; end: number }[];
 
@@ -89,14 +89,14 @@ export class Program {
     this.start = this.#emit(tree, this.#add(DONE, -1), mode);
   }
 
-  #add(op: number, next: number, fields: Partial<Instruction> = {}): number {
+  #add(op: number, next: number, fields: Partial<ProgramStep> = {}): number {
     if (this.steps.length === MOST_STEPS) throw new Failure("its pattern has too many repeats to search");
     const { other = -1, slot = -1, isBackward = false, isNegated = false, keepsSuccess = false } = fields;
     const { regex, known, groups } = fields;
     return this.steps.push({ op, next, other, slot, isBackward, isNegated, keepsSuccess, regex, known, groups }) - 1;
   }
 
-  #test(source: string, flags: string): Pick<Instruction, "regex" | "known"> {
+  #test(source: string, flags: string): Pick<ProgramStep, "regex" | "known"> {
     const key = `${flags}/${source}`;
     return remembered(this.#tests, key, () => ({ regex: new RegExp(source, `${flags}y`), known: new Uint8Array(128) }));
   }
@@ -202,7 +202,7 @@ export const [NEXT, OTHER, BOTH] = [1, 2, 3];
 /** This work is not counted as steps, so it is kept short. */
 const MOST_LOOKED_AT = 48;
 
-function mayTake(steps: readonly Instruction[], first: number, character: string): boolean {
+function mayTake(steps: readonly ProgramStep[], first: number, character: string): boolean {
   const open = [first];
   for (let count = 0; open.length > 0; count++) {
     const { op, next, other, regex, isBackward } = steps[open.pop()!];
@@ -223,7 +223,7 @@ function mayTake(steps: readonly Instruction[], first: number, character: string
  *
  * @param code Of the next character. Only ASCII is looked into.
  */
-export function waysFrom(steps: readonly Instruction[], fork: Instruction, code: number): number {
+export function waysFrom(steps: readonly ProgramStep[], fork: ProgramStep, code: number): number {
   if (!(code < 128)) return BOTH;
   const known = fork.known ??= new Uint8Array(128);
   if (known[code]) return known[code];

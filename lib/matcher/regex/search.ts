@@ -158,7 +158,7 @@ export class Search {
     this.#slots[slot] = value;
   }
 
-  #remember({ other: join }: Op.Instruction, at: number, outcome: number): void {
+  #remember({ other: join }: Op.ProgramStep, at: number, outcome: number): void {
     const page = (this.#pages[join] ??= [])[at >> PAGE_BITS] ??= this.#newPage();
     this.#outcomes[page + at % PAGE] = outcome;
   }
@@ -174,7 +174,7 @@ export class Search {
     return (this.#used += PAGE) - PAGE;
   }
 
-  #atom({ regex, known, isBackward }: Op.Instruction, at: number): number {
+  #atom({ regex, known, isBackward }: Op.ProgramStep, at: number): number {
     const text = this.#text;
     const start = !isBackward ? at : this.#splitsPair(at - 1) ? at - 2 : at - 1;
     if (start < 0 || start >= text.length) return -1;
@@ -187,7 +187,7 @@ export class Search {
   }
 
   /** A lookaround is never tried another way, so of its entries only those that restore slots are kept. */
-  #look(step: Op.Instruction, at: number, stack: number[]): boolean {
+  #look(step: Op.ProgramStep, at: number, stack: number[]): boolean {
     let kept = stack.length;
     if (this.#run(step.other, at, stack) < 0) return false;
     for (let next = kept; next < stack.length; next += 2) {
@@ -204,7 +204,7 @@ export class Search {
     return true;
   }
 
-  #backreference({ groups, regex, isBackward }: Op.Instruction, at: number): number {
+  #backreference({ groups, regex, isBackward }: Op.ProgramStep, at: number): number {
     const text = this.#text;
     const slot = groups!.find((each) => this.#slots[each] >= 0);
     if (slot === undefined) return at;
@@ -224,7 +224,7 @@ export class Search {
   }
 
   /** The longest goes on the stack last, and so is tried first. */
-  #offerStrings({ regex, next, isBackward }: Op.Instruction, at: number, stack: number[]): void {
+  #offerStrings({ regex, next, isBackward }: Op.ProgramStep, at: number, stack: number[]): void {
     const room = Math.min(LONGEST_STRING, isBackward ? at : this.#text.length - at);
     this.#budget.left -= room;
     for (let length = 0; length <= room; length++) {

@@ -1,7 +1,7 @@
 /** The entry to `stream`: finds the patterns of many rules in a reply while it grows. */
 import type { Failure } from "../../base/failure.ts";
 import { NONE } from "../../base/values.ts";
-import { type Lookout, type Sought, type TextHit, TextScanner } from "./text_scanner.ts";
+import { type Sought, type TextHit, TextScanner, type TextWatch } from "./text_scanner.ts";
 import type { ViewKind } from "./view.ts";
 
 /**
@@ -27,7 +27,7 @@ export interface Scanned<Rule> {
 }
 
 interface WatchedRule<Rule> extends Scanned<Rule> {
-  readonly watches: readonly Lookout[];
+  readonly watches: readonly TextWatch[];
   /** Set once the rule holds. `at` counts the characters of both fields. */
   ready?: { readonly hit: TextHit; readonly at: number };
 }

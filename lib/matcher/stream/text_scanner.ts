@@ -20,7 +20,7 @@ export interface TextHit extends Position, Pick<StreamMatch, "certainAt" | "sett
 }
 
 /** One thing being watched for. The scanner fills in what it finds, and its caller may end it. */
-export interface Lookout {
+export interface TextWatch {
   /** A pattern sleeps, at no cost, until its opening appears. */
   state: "asleep" | "awake" | "ended";
   hit?: TextHit;
@@ -28,7 +28,7 @@ export interface Lookout {
 }
 
 /** Its watcher is made when it first wakes. */
-type PatternLookout = Lookout & SoughtPattern & { watcher?: Watcher };
+type PatternWatch = TextWatch & SoughtPattern & { watcher?: Watcher };
 
 /** The text is kept to quote matches, and cut back each time it has grown by this much. */
 const PRUNE_EVERY = 4096;
@@ -36,9 +36,9 @@ const PRUNE_EVERY = 4096;
 /** Watches one view of a growing text. */
 export class TextScanner {
   readonly #view: TextView;
-  readonly #patterns: PatternLookout[] = [];
-  readonly #repetitions = new Map<Lookout, RepetitionWatcher>();
-  #awake: PatternLookout[] = [];
+  readonly #patterns: PatternWatch[] = [];
+  readonly #repetitions = new Map<TextWatch, RepetitionWatcher>();
+  #awake: PatternWatch[] = [];
   #filter: OpeningFilter | undefined;
   /** The end of the view: where an opening may have begun, and what a lookbehind there would see. */
   #recent = "";
@@ -53,8 +53,8 @@ export class TextScanner {
   }
 
   /** All watches are added before any text. */
-  watch(sought: Sought): Lookout {
-    const watch: Lookout = { state: sought.pattern ? "asleep" : "awake" };
+  watch(sought: Sought): TextWatch {
+    const watch: TextWatch = { state: sought.pattern ? "asleep" : "awake" };
     if (sought.pattern) this.#patterns.push(Object.assign(watch, sought));
     else this.#repetitions.set(watch, new RepetitionWatcher(sought.repeats));
     return watch;
@@ -106,7 +106,7 @@ export class TextScanner {
   }
 
   /** A match comes with offsets into the view, and a hit has those of the text itself. */
-  #report(watch: Lookout, found: StreamMatch): void {
+  #report(watch: TextWatch, found: StreamMatch): void {
     const { start, end } = this.#view.replySpan(found.start, found.end);
     watch.hit = {
       match: this.#kept.slice(start - this.#keptStart, end - this.#keptStart),
@@ -132,7 +132,7 @@ export class TextScanner {
 }
 
 /** A pattern goes back to sleep once all that it has open is short enough for its opening to find again. */
-function staysAwake(watch: PatternLookout): boolean {
+function staysAwake(watch: PatternWatch): boolean {
   const isCovered = watch.pattern.opening && !watch.hit && watch.watcher!.undecidedLength <= OPENING_REACH;
   if (watch.state === "awake" && isCovered) watch.state = "asleep";
   return watch.state === "awake";

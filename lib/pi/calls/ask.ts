@@ -140,7 +140,7 @@ export class Asker {
       tell(this.#session.ctx, `Saved under "overrides" in ${file}. Delete it there to be asked again.`, "info");
     } catch (thrown) {
       const why = (thrown as Refusal).why ?? thrown;
-      this.#session.warn(`Your yes could not be saved, so it lasts for this session. ${why}`);
+      tell(this.#session.ctx, `Your yes could not be saved, so it lasts for this session. ${why}`);
       return false;
     }
     await this.#session.refresh();

@@ -17,6 +17,7 @@ import { textOf } from "../formats/recording.ts";
 import type { FiringRecord } from "../formats/records.ts";
 import { hiderFor, type ResultParts, withoutOpenWord, withoutSecrets } from "../secrets/results.ts";
 import type { Session } from "../session.ts";
+import { tell } from "../ui/output.ts";
 import { type Answer, Asker } from "./ask.ts";
 import { watchInput } from "./input_watch.ts";
 import type { StatusProbe } from "./own_status.ts";
@@ -131,7 +132,7 @@ export class ToolCalls {
     call.unwrap?.();
     call.probe?.end();
     if (call.endWatch?.()) {
-      session.warn(`Another extension changed a ${tool} call in a way that no rule could check.`);
+      tell(session.ctx, `Another extension changed a ${tool} call in a way that no rule could check.`);
     }
     // The tool met the refusal when it read its input.
     if (call.refusal) return undefined;
@@ -153,7 +154,7 @@ export class ToolCalls {
     const hide = hiderFor(session, { tool, input, isError });
     const hidden = session.redacts ? withoutSecrets(event, hide, verdict.result ?? result) : undefined;
     if (textOf(hidden?.content) === WITHHELD && verdict.result !== WITHHELD) {
-      session.warn(`A ${tool} result was withheld, because its details could not be checked for secrets.`);
+      tell(session.ctx, `A ${tool} result was withheld, because its details could not be checked for secrets.`);
     }
     if (!told) return hidden;
     const { content, details, structuredContent } = hidden ?? event;

@@ -21,6 +21,7 @@ import { attribute, type Attribution, Hand } from "../../matcher/files/hand.ts";
 import { changedFiles } from "../../matcher/files/listed.ts";
 import { bringsBackWork } from "../../matcher/shell/git.ts";
 import type { Lender } from "../host.ts";
+import { tell } from "../ui/output.ts";
 
 /** A look that is younger than this serves the next call of the same batch too. */
 const FRESH_MS = 100;
@@ -133,19 +134,19 @@ export class Watch {
   }
 
   async #look(places: NamedPlaces): Promise<Look> {
-    const look = await this.looker.look(this.#session.live.config.lists, places);
-    const copies = this.#session.keepsCopies ? ", and no copies of your work are kept" : "";
-    for (const [cause, faults] of groupBy(look.faults, ([, cause]) => this.#session.hide(cause))) {
-      const roots = faults.map(([root]) => root).sort();
-      const fault = `It cannot see what calls change in ${someOf(roots, 3)}: ${cause}.`;
-      this.#session.warn(`${fault} Calls there are judged by their words alone${copies}.`, roots.join());
+    const { ctx, live, keepsCopies, hide, isNews } = this.#session;
+    const look = await this.looker.look(live.config.lists, places);
+    const copies = keepsCopies ? ", and no copies of your work are kept" : "";
+    for (const [cause, faults] of groupBy([...look.faults].filter(([root]) => isNews(root)), ([, cause]) => cause)) {
+      const fault = `It cannot see what calls change in ${someOf(faults.map(([root]) => root), 3)}: ${hide(cause)}.`;
+      tell(ctx, `${fault} Calls there are judged by their words alone${copies}.`);
     }
     return look;
   }
 
   #tellOfStore(fault: string | undefined): void {
     const text = `Some of your uncommitted work has no copy, because ${fault}. The copies that are stored are safe.`;
-    if (fault !== undefined) this.#session.warn(text, "store");
+    if (fault !== undefined && this.#session.isNews("store")) tell(this.#session.ctx, text);
   }
 
   #isOwn(path: string): boolean {
@@ -219,7 +220,7 @@ export class Watch {
       ));
     } catch (thrown) {
       if (!(thrown instanceof Failure)) throw thrown;
-      this.#session.warn(`A call was judged by its words alone, because ${this.#session.hide(thrown.cause)}.`);
+      tell(this.#session.ctx, `A call was judged by its words alone, because ${this.#session.hide(thrown.cause)}.`);
       return [];
     }
   }

@@ -18,6 +18,7 @@ import { secretsIn } from "../../lifecycle/redaction.ts";
 import { CLOCK_STEP_MS, localDisk, statsOf } from "../../matcher/files/disk.ts";
 import { nearestAmong, Paths } from "../../matcher/files/paths.ts";
 import type { Lender } from "../host.ts";
+import { tell } from "../ui/output.ts";
 import { homeFolders, secretFileTest } from "./secret_files.ts";
 import process from "node:process";
 
@@ -25,7 +26,7 @@ const LARGEST_FILE = 2 ** 20;
 const MOST_VALUES = 10_000;
 const MOST_ASKED = 500;
 
-interface SecretsSetting extends Pick<Lender, "ctx" | "host" | "live" | "warn"> {
+interface SecretsSetting extends Pick<Lender, "ctx" | "host" | "live" | "isNews"> {
   readonly engine: Engine;
   /** The commit at which the session was opened, and for a resumed one, when it first began. */
   readonly start: { readonly commit: string | undefined; readonly time?: string };
@@ -152,7 +153,7 @@ export class LearnedSecrets implements Learned {
   }
 
   #tellOnce(source: string, why: string): void {
-    const cause = `The values in ${source} are not learned, as ${why}.`;
-    this.#setting.warn(`${cause} Only their names and shapes can hide them.`, source);
+    const text = `The values in ${source} are not learned, as ${why}. Only their names and shapes can hide them.`;
+    if (this.#setting.isNews(source)) tell(this.#setting.ctx, text);
   }
 }
