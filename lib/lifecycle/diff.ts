@@ -13,7 +13,7 @@ import { Paths, type Place } from "../matcher/files/paths.ts";
 import { isAmong } from "../matcher/tools.ts";
 import { type Asking, inquire } from "./driver.ts";
 import { contextOf } from "./lint.ts";
-import { isOnArguments } from "./rule_set.ts";
+import { isOnArguments, isOnChange } from "./rule_set.ts";
 
 export interface CommitMessage {
   readonly id: string;
@@ -33,8 +33,6 @@ export interface DiffReport {
   readonly warnings: string[];
 }
 
-const isOnFiles = ({ traits }: Test): boolean =>
-  traits.about === "file" && !plays(traits, "reads") && !plays(traits, "ownership");
 const isOnMessage = ({ traits }: Test): boolean => plays(traits, "commit message");
 const isOnCommand = ({ traits }: Test): boolean => traits.about === "command" && !plays(traits, "ownership");
 
@@ -47,7 +45,7 @@ function partThat(isDecidable: (part: Condition) => boolean, condition: Conditio
 
 /** A bare `writes` is not among them, as a diff does not say who made it. */
 const isOnDiff = (part: Condition): boolean =>
-  testsIn(part).every(isOnFiles) && requires(part, ({ traits }) => plays(traits, "diff"));
+  testsIn(part).every(isOnChange) && requires(part, ({ traits }) => plays(traits, "diff"));
 
 function commitContext(text: string, config: Config, place: Place): Context {
   const command = `git commit -m ${shellQuoted(text)}`;

@@ -1,7 +1,7 @@
 /** The rules in force, sorted by what the engine does with them. */
 import { groupBy, NONE } from "../base/values.ts";
 import { isGuard } from "../language/actions.ts";
-import type { Condition, PastCondition } from "../language/condition.ts";
+import type { Condition, PastCondition, Test } from "../language/condition.ts";
 import type { Hook } from "../language/events.ts";
 import { plays } from "../language/key.ts";
 import { type Config, type Rule, rulesInForce } from "../language/rule.ts";
@@ -9,10 +9,11 @@ import { hasRole, testsIn, wantedTestsIn } from "../language/tree.ts";
 
 export const isOnArguments = ({ condition }: Rule): boolean => hasRole(condition, "streamed lines");
 
-const isOnWrites = (condition: Condition): boolean =>
-  wantedTestsIn(condition).some(({ traits }) =>
-    traits.about === "file" && !plays(traits, "reads") && !plays(traits, "ownership")
-  );
+/** Whether the key speaks of a change to a file, whoever's content it is. */
+export const isOnChange = ({ traits }: Test): boolean =>
+  traits.about === "file" && !plays(traits, "reads") && !plays(traits, "ownership");
+
+const isOnWrites = (condition: Condition): boolean => wantedTestsIn(condition).some(isOnChange);
 
 export class RuleSet {
   readonly all: readonly Rule[];

@@ -1,6 +1,6 @@
 /** Keeps a session's rules current, and tells the user of each new fault once. */
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { counted, listOf, quoted } from "../base/phrases.ts";
+import { firstFew, listOf, quoted } from "../base/phrases.ts";
 import { isError } from "../base/problems.ts";
 import { type Diagnostic, formatDiagnostic } from "../config/diagnostics.ts";
 import { guardsOff } from "../config/load/guards_off.ts";
@@ -100,10 +100,8 @@ export class LiveConfig {
     if (diagnostics.length + cautions.length === 0) return;
     const errors = diagnostics.filter(isError);
     const most = this.#ctx.mode === "tui" ? MOST_SHOWN.tui : MOST_SHOWN.elsewhere;
-    const lines = [...errors, ...diagnostics.filter((each) => !isError(each))].slice(0, most).map(formatDiagnostic);
-    if (diagnostics.length > most) {
-      lines.push(`…and ${counted(diagnostics.length - most, "other")}. /collie status lists them.`);
-    }
+    const sorted = [...errors, ...diagnostics.filter((each) => !isError(each))];
+    const lines = firstFew(sorted.map(formatDiagnostic), most, "more. /collie status lists them.");
     const { reanswerFault } = this.loaded;
     if (errors.some(({ file }) => file === reanswerFault)) {
       lines.push("Re-answering is off until that pi-whoasked file is fixed.");

@@ -109,7 +109,8 @@ export class Ledger {
         const isListed = isGuarded(users, before) && !databaseOf(path, before);
         const own = this.#keptOf(users, before, at, call.summary);
         const bytes = own.id === users.mark!.id ? users.mark!.bytes : undefined;
-        const isCopied = isListed && keepsCopies && this.#ensureCopy(own.id, bytes);
+        // The call itself may have removed or damaged the copy, while the content is still in memory.
+        const isCopied = isListed && keepsCopies && !this.vault.store.ensure(own.id, bytes);
         if (isCopied) kept = own;
         const texts = { users: bytes ?? this.vault.store.read(own.id), committed: committed.get(users.committed?.id) };
         const fate = await this.#fateOf(difference, users, texts, call, survivors);
@@ -152,12 +153,6 @@ export class Ledger {
     });
     const own = { ...versionOf(mark!), at, call, base: committed?.id };
     return journals.length > 0 ? { ...own, journals: Object.fromEntries(journals) } : own;
-  }
-
-  /** The call itself may have removed or damaged the copy, while the content is still in memory. */
-  #ensureCopy(id: string, bytes: Buffer | undefined): boolean {
-    const { store } = this.vault;
-    return store.read(id) !== undefined || (bytes !== undefined && !attempt(() => store.write(id, bytes)));
   }
 
   async #fateOf(

@@ -2,7 +2,7 @@
 import type { Buffer } from "node:buffer";
 import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
-import { attempt, Failure, UserError } from "../../base/failure.ts";
+import { attempt, UserError } from "../../base/failure.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
 import { nearestAmong } from "../../matcher/files/paths.ts";
 import { isLink, type Version } from "../git/objects.ts";
@@ -90,10 +90,7 @@ function writesFor(vault: Vault, { path, kept }: Restorable): Write[] {
 /** Undefined where there is nothing to replace. */
 function copyOfCurrent(vault: Vault, path: string): Version | undefined {
   const mark = markOf(path, CAPS.totalBytes);
-  const failure = mark && attempt(() => {
-    if (!mark.bytes) throw new Failure("it cannot be read");
-    if (!vault.store.read(mark.id)) vault.store.write(mark.id, mark.bytes);
-  });
+  const failure = mark && vault.store.ensure(mark.id, mark.bytes);
   if (!failure) return mark && { id: mark.id, mode: mark.mode };
   throw new UserError(
     `${shownIn(vault, path)}: what it holds now cannot be copied first, as ${failure.cause}. Nothing was restored.`,

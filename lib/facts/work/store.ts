@@ -90,6 +90,12 @@ export class CopyStore {
     this.#hold(id, bytes.length, Date.now());
   }
 
+  /** Writes the copy if it is missing or damaged. Returns why there is still none. */
+  ensure(id: string, bytes: Uint8Array | undefined): Failure | undefined {
+    if (this.read(id)) return undefined;
+    return bytes ? attempt(() => void this.write(id, bytes)) : new Failure("it cannot be read");
+  }
+
   /** Drops the expired copies, and then the oldest until the rest fits. */
   prune(mostBytes: number = this.#mostBytes): void {
     let inUse: ReadonlySet<string> | undefined;

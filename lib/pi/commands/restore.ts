@@ -1,7 +1,7 @@
 /** `/collie restore`: the list, the picker with its preview, and a word to the model. */
 import { homedir } from "node:os";
 import { attempt } from "../../base/failure.ts";
-import { ago, counted, oneLine, section, someOf } from "../../base/phrases.ts";
+import { ago, counted, firstFew, oneLine, section, someOf } from "../../base/phrases.ts";
 import { localPlace } from "../../facts/git/repository.ts";
 import { markOf } from "../../facts/work/marks.ts";
 import { type Restorable, restorableIn, restore, shownIn } from "../../facts/work/restore.ts";
@@ -35,9 +35,8 @@ function previewOf({ path, kept }: Restorable, vault: Vault, session: Session): 
   const [back, current] = [session.hide(`${old}`), session.hide(`${now?.bytes ?? ""}`)];
   const part = (sign: string, title: string, from: string, to: string): string[] => {
     const lines = addedRuns(from, to).flatMap(({ text }) => text.split("\n"));
-    const shown = lines.slice(0, MOST_PREVIEWED).map((line) => `${sign} ${oneLine(line, 72)}`);
-    const more = lines.length > MOST_PREVIEWED ? [`  …and ${counted(lines.length - MOST_PREVIEWED, "more line")}`] : [];
-    return lines.length > 0 ? [title, ...shown, ...more] : [];
+    const shown = lines.map((line) => `${sign} ${oneLine(line, 72)}`);
+    return lines.length > 0 ? [title, ...firstFew(shown, MOST_PREVIEWED)] : [];
   };
   return [...part("+", "Comes back:", current, back), ...part("-", "Goes:", back, current), state].join("\n");
 }
