@@ -15,7 +15,7 @@ export interface Target {
 }
 
 /** Reading a growing text copies it, so the next reading waits until it has grown by this factor. */
-const GROWTH = { usual: 1.004, afterAlarms: 1.5 };
+const GROWTH = { usual: 1.02, afterAlarms: 1.5 };
 /** Judging reads the whole file, so after a few false alarms it comes less often. */
 const FREE_ALARMS = 8;
 

@@ -86,7 +86,8 @@ export function memory() {
 
 export function replyRules() {
   const deltas = reply(LANGUAGES.English);
-  const [few, many] = race([scanning(ownStrict(), deltas), scanning(ownStrict(10), deltas)]);
+  // Other work on the machine slows the larger set more, and for seconds at a time, so this takes many rounds.
+  const [few, many] = race([scanning(ownStrict(), deltas), scanning(ownStrict(10), deltas)], { rounds: 31 });
   report("Ten times the reply rules (17 to 170)", many / few, { most: 14, detail: `${ms(few)} to ${ms(many)}` });
 }
 

@@ -2,7 +2,7 @@
 import { LIMITS } from "../../base/limits.ts";
 import { counted } from "../../base/phrases.ts";
 import { error } from "../../base/problems.ts";
-import { listed } from "../../base/values.ts";
+import { groupBy, listed } from "../../base/values.ts";
 import { isSameInput, withoutLogName } from "../../matcher/tools.ts";
 import { type Condition, type Context, RANKS } from "../condition.ts";
 import { evaluate } from "../evaluate.ts";
@@ -13,6 +13,8 @@ import type { RawCondition } from "../raw.ts";
 import { checkField, onReply, pattern, subjectOf } from "./pattern.ts";
 
 const LONGEST_CYCLE = 6;
+/** A host need not say where a reply starts, and then one reply is the whole session. */
+const MOST_CALLS = 500;
 
 type Made = Pick<PastEntry, "tool" | "input">;
 
@@ -30,17 +32,14 @@ const isAmong = (round: readonly Made[], call: Made): boolean => round.some((eac
 const isSameRound = (a: Round, b: Round): boolean =>
   a.length === b.length && a.every((call) => isAmong(b, call)) && b.every((call) => isAmong(a, call));
 
-/** The last few replies before this call's own, each as its calls. */
-function repliesBefore({ past, index }: Context, most: number): Round[] {
-  const current = past.entries[index]?.reply ?? past.reply;
-  const replies: PastEntry[][] = [];
-  for (let at = index - 1; at >= 0 && past.entries[at].status !== "said"; at--) {
-    const entry = past.entries[at];
-    if (entry.reply === current) continue;
-    if (replies[0]?.[0].reply === entry.reply) replies[0].push(entry);
-    else if (replies.unshift([entry]) > most) break;
+/** The calls of this reply and the `most` before it, since the user last spoke. */
+function recentCalls({ past: { entries }, index }: Context, most: number): PastEntry[] {
+  let start = index;
+  for (let replies = 0; start > 0 && index - start < MOST_CALLS && replies <= most; start--) {
+    if (entries[start - 1].status === "said") break;
+    if (entries[start - 2]?.reply !== entries[start - 1].reply) replies++;
   }
-  return replies;
+  return entries.slice(start, index);
 }
 
 /** The calls of the cycle that the rounds end in, if it has come `times` times and this call goes on with it. */
@@ -63,21 +62,13 @@ function cycleIn(rounds: readonly Round[], length: number, times: number, call: 
     : undefined;
 }
 
-/** How often this call has come in its own reply and the `most` before it, since the user last spoke. */
-function recentTwinsOf({ past: { entries }, index, call }: Context, most: number): number {
-  let twins = 0;
-  for (let at = index - 1, replies = 0; at >= 0 && entries[at].status !== "said" && replies <= most; at--) {
-    if (isSameCall(entries[at], call!)) twins++;
-    if (entries[at - 1]?.reply !== entries[at].reply) replies++;
-  }
-  return twins;
-}
-
 function cycleAt(at: Context, times: number): Round | undefined {
   const most = LONGEST_CYCLE * times;
-  if (recentTwinsOf(at, most) < times) return undefined;
-  const calls = at.past.entries.slice(Math.max(0, at.index - most), at.index);
-  for (const rounds of [calls.map((entry) => [entry]), repliesBefore(at, most)]) {
+  const calls = recentCalls(at, most);
+  if (calls.filter((entry) => isSameCall(entry, at.call!)).length < times) return undefined;
+  const current = at.past.entries[at.index]?.reply ?? at.past.reply;
+  const replies = groupBy(calls.filter(({ reply }) => reply !== current), ({ reply }) => reply);
+  for (const rounds of [calls.slice(-most).map((entry) => [entry]), [...replies.values()]]) {
     for (let length = 1; length <= LONGEST_CYCLE; length++) {
       const cycle = cycleIn(rounds, length, times, at.call!);
       if (cycle) return cycle;
