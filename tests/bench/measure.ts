@@ -29,9 +29,9 @@ function sample(task, clock) {
 }
 
 /** Each task's median milliseconds. They take turns, so that a change in load falls on all alike. */
-export function race(tasks, { rounds = 7, warmUps = 2, clock = cpuMs } = {}) {
+export function race(tasks, { rounds = 7, warmUps = 2, clock = cpuMs, summary = median } = {}) {
   const samples = Array.from({ length: warmUps + rounds }, () => tasks.map((task) => sample(task, clock)));
-  return tasks.map((_, index) => median(samples.slice(warmUps).map((round) => round[index])));
+  return tasks.map((_, index) => summary(samples.slice(warmUps).map((round) => round[index])));
 }
 
 /** The same for tasks that wait for a child, by the clock on the wall. */

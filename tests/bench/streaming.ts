@@ -86,8 +86,11 @@ export function memory() {
 
 export function replyRules() {
   const deltas = reply(LANGUAGES.English);
-  // Other work on the machine slows the larger set more, and for seconds at a time, so this takes many rounds.
-  const [few, many] = race([scanning(ownStrict(), deltas), scanning(ownStrict(10), deltas)], { rounds: 31 });
+  // Other work on the machine evicts the larger set from the caches, for seconds at a time. So the best round counts.
+  const [few, many] = race([scanning(ownStrict(), deltas), scanning(ownStrict(10), deltas)], {
+    rounds: 31,
+    summary: (times) => Math.min(...times),
+  });
   report("Ten times the reply rules (17 to 170)", many / few, { most: 14, detail: `${ms(few)} to ${ms(many)}` });
 }
 
