@@ -11,9 +11,11 @@ export function spansOf(text: string, targets: readonly Pick<Problem, "path" | "
   const placesOn = (path: JsonPath) =>
     [...path.keys(), path.length].map((depth) => remembered(places, JSON.stringify(path.slice(0, depth)), () => ({})));
   const ways = targets.map(({ path }) => placesOn(path));
+  // A list can have a million items, and most are told from a target by their index alone.
+  const steps = new Set([undefined, ...targets.flatMap(({ path }) => path)]);
   /** Returns false for a part that leads to no target, which is then not entered. */
   const mark = (part: "key" | "value", path: JsonPath, offset: number, length: number): boolean => {
-    const place = places.get(JSON.stringify(path));
+    const place = steps.has(path.at(-1)) ? places.get(JSON.stringify(path)) : undefined;
     if (place) place[part] = { offset, length };
     return place !== undefined;
   };
