@@ -7,7 +7,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { bareSandbox, exec, installPi, piNode, TARBALL } from "../install/support.ts";
 import { median, ms, report } from "./measure.ts";
 
-const ROUNDS = Number(process.argv[2] ?? 40);
+const ROUNDS = Number(process.argv[2] ?? 100);
 /** These fill Node's and Pi's compile caches. */
 const WARM_UPS = 3;
 const PI = manifest.devDependencies["@earendil-works/pi-coding-agent"];
@@ -64,4 +64,6 @@ for (let round = 0; round < WARM_UPS + ROUNDS; round++) {
 console.log(`Pi ${PI}, Node ${exec(piNode(), ["-v"])}, ${cpus().length} × ${cpus()[0].model}, ${ROUNDS} runs each`);
 const [empty, collie] = arms.map(({ times }) => median(times));
 const detail = `${ms(collie)} against ${ms(empty)}`;
-report("A whole run, against an empty extension", 100 * (collie / empty - 1), { unit: "%", most: 5, detail });
+// Two runs in a row meet much the same load, and two that are minutes apart do not.
+const ratio = median(arms[1].times.map((time, round) => time / arms[0].times[round]));
+report("A whole run, against an empty extension", 100 * (ratio - 1), { unit: "%", most: 5, detail });
