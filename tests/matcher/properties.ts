@@ -195,6 +195,7 @@ export const PROPERTIES = {
     (regex, command, replacement) => {
       expectedSpans(regex, command);
       const expected = command.replace(new RegExp(regex.source, regex.flags.replace("g", "") + "g"), replacement);
+      withinBudget(() => patternOf(regex).findAll(command));
       assert.equal(rewritten(shellCall(command), matches("command", regex), replacement).command, expected);
     },
   ),
