@@ -110,6 +110,7 @@ export function fileItems(
     for (const file of changes.files) {
       if (isSeen(file, context)) files.push(asSeenBy(covers, file, context));
     }
+    if (files.length === 0) return NONE;
     if (takesInsides) {
       files = files.concat(files.flatMap((file) => changes.removedWith(file).files));
     }

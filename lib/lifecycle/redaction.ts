@@ -28,6 +28,8 @@ const COLOUR_CODE = /(?:\x1b|\\u001[bB])(?:\[[\d;:?]{0,40}[A-Za-z]|\(B)|\^\[\[[\
 
 const NAMES_ESCAPE = /\\(?:x|u00|u\{)1b|\\\[|\p{Cc}/iu;
 
+const namesEscape = ({ pattern }: Test): boolean => NAMES_ESCAPE.test(pattern?.source ?? "");
+
 /** Each rule searches the same text in turn. */
 let lastStripped: Stripped | undefined;
 
@@ -91,8 +93,7 @@ function search(text: string, rule: Rule, knowledge: SecretKnowledge): Secret[] 
   const { stripped, toOriginal } = withoutColours(text);
   const places = toOriginal(findWith(tests, stripped));
   // A rule's own pattern may speak of the codes.
-  const aboutCodes = tests.filter(({ pattern }) => pattern && NAMES_ESCAPE.test(pattern.source));
-  const asWritten = stripped === text ? [] : findWith(aboutCodes, text);
+  const asWritten = stripped === text ? [] : findWith(tests.filter(namesEscape), text);
   return [...places, ...asWritten].map((place) => ({ ...place, rule }));
 }
 

@@ -5,7 +5,7 @@ import { GlobRegex } from "../../lib/matcher/files/glob_regex.ts";
 import { scaled } from "../support/size.ts";
 import { textOf } from "./arbitraries.ts";
 
-Deno.test("ruling a path out before compiling changes no match", () => {
+Deno.test("ruling a path out by its plain text changes no match", () => {
   const globs = textOf([..."abB.*?/{},+@^$", "**/", "{a,b}", "{,.a}", "[ab]", "./"], 6).filter(
     Boolean,
   );

@@ -141,9 +141,8 @@ export function matchesGlob(
 ): boolean {
   const compiled = compiledFor(glob, paths);
   const { path, real } = file;
-  const spellings = real === path ? [path] : [path, real];
   if (compiled.base === undefined) {
-    return spellings.some((spelling) => compiled.rest!.matches(spelling));
+    return compiled.rest!.matches(path) || (real !== path && compiled.rest!.matches(real));
   }
 
   const root = paths.root(glob.root);
@@ -153,7 +152,8 @@ export function matchesGlob(
     !paths.within(path, paths.home);
   const realStart = paths.real(start);
   for (const from of realStart === start ? [start] : [start, realStart]) {
-    if (spellings.some((spelling) => matchesFrom(from, compiled, spelling, paths))) return true;
+    if (matchesFrom(from, compiled, path, paths)) return true;
+    if (real !== path && matchesFrom(from, compiled, real, paths)) return true;
     if (mayHoldStart && paths.within(path, from) !== undefined) return true;
   }
   return !isCertain && mayFloatInto(start, compiled, file, paths);

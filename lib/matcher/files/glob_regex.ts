@@ -1,52 +1,78 @@
-/** The part of a glob that has wildcards. Compiling one takes longer than all else that a hook does with it. */
+/**
+ * The part of a glob that has wildcards. Its regex is slow to compile and to run, so most paths are
+ * first ruled out by the plain text that they lack.
+ */
 import picomatch from "picomatch";
 import { SafeRegex } from "../regex/safe_regex.ts";
 
-/** Past this many paths, compiling has paid for itself. */
-const MOST_RULED_OUT = 16;
 const SIMPLE_CLASS = /\[[\w*?.-]+\]/g;
 /** Other classes, groups, ranges, escapes, quotes, and a `./` that the library drops. */
 const BEYOND_STARS_AND_BRACES = /[[\]()|+!\\"]|\.[./]/;
-const INNERMOST_BRACES = /\{([^{}]*)\}/g;
-/** No path has it. */
-const NEVER = "\0";
+const BRACE_OR_PLAIN_TEXT = /[{},]|[^*?/{},]+/g;
 
-/** False when the path lacks some plain text that every match has, as `.pem` for `*.{pem,key}`. */
-function mayMatch(glob: string, path: string): boolean {
-  if (BEYOND_STARS_AND_BRACES.test(glob)) return true;
-  const hasTextOf = (part: string): boolean =>
-    part.split(/[*?/{},]/).every((text) => path.includes(text));
-  const settle = (_: string, choices: string): string =>
-    choices.split(",").some(hasTextOf) ? "*" : NEVER;
-  const flatter = glob.replace(INNERMOST_BRACES, settle);
-  return flatter === glob ? hasTextOf(glob) : mayMatch(flatter, path);
+/** What every match has, as `.` and either `pem` or `key` for `*.{pem,key}`. */
+interface PlainText {
+  readonly texts: string[];
+  /** For each group of braces, its choices. */
+  readonly groups: PlainText[][];
+}
+
+const noText = (): PlainText => ({ texts: [], groups: [] });
+
+function plainTextOf(source: string): PlainText {
+  const whole = noText();
+  const glob = source.replace(SIMPLE_CLASS, "?");
+  if (BEYOND_STARS_AND_BRACES.test(glob)) return whole;
+
+  const openGroups: PlainText[][] = [];
+  for (const piece of glob.match(BRACE_OR_PLAIN_TEXT) ?? []) {
+    const choices = openGroups.at(-1);
+    const current = choices?.at(-1) ?? whole;
+    if (piece === "{") {
+      const group = [noText()];
+      current.groups.push(group);
+      openGroups.push(group);
+    } else if (piece === ",") {
+      choices?.push(noText());
+    } else if (piece === "}") {
+      openGroups.pop();
+    } else {
+      current.texts.push(piece);
+    }
+  }
+  return whole;
+}
+
+function hasPlainText(path: string, { texts, groups }: PlainText): boolean {
+  for (const text of texts) {
+    if (!path.includes(text)) return false;
+  }
+  return groups.every((choices) => choices.some((choice) => hasPlainText(path, choice)));
 }
 
 export class GlobRegex {
   readonly #globs: readonly string[];
   readonly #ignoresCase: boolean;
   readonly #quickLength: number | undefined;
+  readonly #plainText: PlainText;
   #regex: SafeRegex | undefined;
-  #ruledOut = 0;
 
   /** @param globs Any of them may match. Each has all the plain text of the first. */
   constructor(globs: readonly string[], ignoresCase: boolean, quickLength: number | undefined) {
     this.#globs = globs;
     this.#ignoresCase = ignoresCase;
     this.#quickLength = quickLength;
+    this.#plainText = plainTextOf(this.#folded(globs[0]));
   }
 
   matches(path: string): boolean {
-    if (!this.#regex && this.#rulesOut(path)) return false;
+    if (!hasPlainText(this.#folded(path), this.#plainText)) return false;
     this.#regex ??= this.#compile();
     return this.#regex.find(path) !== null;
   }
 
-  #rulesOut(path: string): boolean {
-    if (this.#ruledOut++ >= MOST_RULED_OUT) return false;
-    const glob = this.#globs[0].replace(SIMPLE_CLASS, "?");
-    if (!this.#ignoresCase) return !mayMatch(glob, path);
-    return !mayMatch(glob.toUpperCase(), path.toUpperCase());
+  #folded(text: string): string {
+    return this.#ignoresCase ? text.toUpperCase() : text;
   }
 
   #compile(): SafeRegex {
