@@ -7,7 +7,8 @@ import { groupBy } from "../../base/values.ts";
 import { type FileState, NO_FILE } from "../../matcher/files/change.ts";
 import { isBinary, type ListedFile, SNIFFED_LENGTH } from "../../matcher/files/listed.ts";
 import { type FileStamp, stampOf } from "../file_stamp.ts";
-import { blobsOf, filteredAmong, isLink, type Version } from "./objects.ts";
+import { filteredAmong } from "./filters.ts";
+import { blobsOf, isLink, type Version } from "./objects.ts";
 import { gitBytes } from "./run.ts";
 
 /** A version on the disk, or one that git holds. */
@@ -78,7 +79,7 @@ class TextReader {
     const filtered = filteredAmong(root, names, seconds);
     await Promise.all([blobs, filtered]);
     this.#blobs = await blobs;
-    this.#filtered = new Set([...await filtered].map((name) => posix.join(root, name)));
+    this.#filtered = new Set((await filtered).map((name) => posix.join(root, name)));
   }
 
   async listed(difference: Difference): Promise<ListedFile> {

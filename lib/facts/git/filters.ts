@@ -56,16 +56,30 @@ export async function attributesOf(
   root: string,
   names: readonly string[],
   attributes: readonly string[],
+  seconds?: number,
 ): Promise<Map<string, Record<string, string>>> {
   const found = new Map<string, Record<string, string>>();
   if (names.length === 0) return found;
   const input = names.map((name) => `${name}\0`).join("");
-  const fields = await gitFields(root, ["check-attr", "-z", "--stdin", ...attributes], { input });
+  const args = ["check-attr", "-z", "--stdin", ...attributes];
+  const fields = await gitFields(root, args, { input, seconds });
   for (let index = 0; index < fields.length; index += 3) {
     const [name, attribute, value] = fields.slice(index, index + 3);
     if (value !== "unspecified") found.set(name, { ...found.get(name), [attribute]: value });
   }
   return found;
+}
+
+/** Those of the files whose text in git is not their text on the disk, as under Git LFS. */
+export async function filteredAmong(
+  root: string,
+  names: readonly string[],
+  seconds?: number,
+): Promise<string[]> {
+  const attributes = await attributesOf(root, names, ["filter", "ident"], seconds);
+  return [...attributes]
+    .filter(([, values]) => Object.values(values).some((value) => value !== "unset"))
+    .map(([name]) => name);
 }
 
 export interface FilteredFile {

@@ -66,15 +66,17 @@ export async function pairsFrom(
 
 /** Git's output is held whole, so one run gives at most about this much. */
 const MOST_BYTES_AT_ONCE = 128 * 2 ** 20;
+/** Blobs that come to less than this are read without first asking for their sizes. */
+const FEW_BYTES = 2 ** 20;
 
 /** Reads the output of `git cat-file --batch`. A missing object has only a header. */
 function* blobsIn(output: Buffer): Generator<[id: string, bytes: Buffer]> {
   let index = 0;
   while (index < output.length) {
     const start = output.indexOf("\n", index) + 1;
-    const [id, , size] = output.toString("utf8", index, start - 1).split(" ");
+    const [id, type, size] = output.toString("utf8", index, start - 1).split(" ");
     index = size === undefined ? start : start + Number(size) + 1;
-    if (size !== undefined) yield [id, output.subarray(start, index - 1)];
+    if (type === "blob") yield [id, output.subarray(start, index - 1)];
   }
 }
 
@@ -87,10 +89,13 @@ export async function blobsOf(
   const blobs = new Map<string, Buffer>();
   if (ids.length === 0) return blobs;
 
-  function ask(flag: string, names: Iterable<string>): Promise<Buffer> {
+  function ask(flag: string, names: Iterable<string>, enoughBytes?: number): Promise<Buffer> {
     const input = [...names].map((name) => `${name}\n`).join("");
-    return gitBytes(root, ["cat-file", flag], { input, seconds });
+    return gitBytes(root, ["cat-file", flag], { input, seconds, enoughBytes });
   }
+
+  const start = await ask("--batch", new Set(ids), FEW_BYTES);
+  if (start.length < FEW_BYTES) return new Map(blobsIn(start));
 
   const headers = `${await ask("--batch-check", new Set(ids))}`.split("\n");
   const wanted = headers.map((line) => line.split(" "))
@@ -105,23 +110,6 @@ export async function blobsOf(
     for (const [id, bytes] of blobsIn(output)) blobs.set(id, bytes);
   }
   return blobs;
-}
-
-/** Those of the files whose text in git is not their text on the disk, as under Git LFS. */
-export async function filteredAmong(
-  root: string,
-  names: readonly string[],
-  seconds?: number,
-): Promise<Set<string>> {
-  if (names.length === 0) return new Set();
-  const input = names.map((name) => `${name}\0`).join("");
-  const fields = await gitFields(root, ["check-attr", "-z", "--stdin", "filter", "ident"], {
-    input,
-    seconds,
-  });
-  // Each file and attribute gives three fields: the name, the attribute and its value.
-  const isSet = (index: number): boolean => !["unspecified", "unset"].includes(fields[index + 2]);
-  return new Set(fields.filter((_, index) => index % 3 === 0 && isSet(index)));
 }
 
 /**
