@@ -21,6 +21,15 @@ import { type Script, startScriptedModel } from "./scripted_model.ts";
 export { REPO };
 /** Only a hung Pi gets this far. */
 const GIVE_UP_MS = 180_000;
+const SHORT_RUN_FLAGS = [
+  // A run is over before collecting its garbage, or optimising most of its code, would pay.
+  "--min-semi-space-size=64",
+  "--max-semi-space-size=64",
+  "--invocation-count-for-maglev=20000",
+  "--invocation-count-for-turbofan=50000",
+  // Deno's code cache then holds each function, and not only the top of each module.
+  "--no-lazy",
+];
 
 /**
  * Pi runs under Deno, unless `COLLIE_TEST_NODE` names a Node 22 or later. `COLLIE_TEST_PI` names
@@ -39,8 +48,7 @@ function piCommand(node = process.env.COLLIE_TEST_NODE, folder = process.env.COL
     "-A",
     "--quiet",
     "--no-config",
-    // A run is over before collecting its garbage would pay.
-    "--v8-flags=--min-semi-space-size=64,--max-semi-space-size=64",
+    `--v8-flags=${SHORT_RUN_FLAGS}`,
     "--node-modules-dir=manual",
     main,
   ];
