@@ -10,6 +10,7 @@ import { join } from "node:path";
 import { unlessFails } from "../base/failure.ts";
 import { isObject, type JsonObject } from "../base/values.ts";
 import type { LoadOptions, Remedies } from "../config/load/loader.ts";
+import { OWN_FILES } from "../config/load/near_misses.ts";
 import { foldersUpFrom, projectFolders, type Roots } from "../config/load/places.ts";
 import { counterpartOf } from "../config/load/work_tree.ts";
 import { localDisk } from "../matcher/files/disk.ts";
@@ -25,7 +26,7 @@ const REMEDIES: Remedies = {
 };
 
 export function trustFileIn(agentDir: string): string {
-  return join(agentDir, "collie-trust.json");
+  return join(agentDir, OWN_FILES.trust);
 }
 
 function readObject(file: string): JsonObject | undefined {

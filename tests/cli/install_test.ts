@@ -185,6 +185,14 @@ Deno.test("only --purge removes the copies and the sessions", async () => {
   assert.deepEqual(readdirSync(space.agentDir), ["collie.jsonc"]);
 });
 
+Deno.test("no file that install or trust stores is taken for a misnamed rule file", async () => {
+  using space = workspace({ [CLAUDE]: "{}", [PROJECT]: { maxSteers: 1 } });
+  await space.cli(["install"]);
+  await space.cli(["trust"]);
+  assert.equal(readdirSync(space.agentDir).length, 2);
+  assert.deepEqual((await space.json("check")).diagnostics, []);
+});
+
 const ODD_FOLDER = `it's "my" $HOME; \`x\` \\ 犬`;
 
 function program(space, name, body) {

@@ -3,6 +3,7 @@ import { rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unlessFails, UserError } from "../../base/failure.ts";
 import { isObject, parsedObject } from "../../base/values.ts";
+import { OWN_FILES } from "../../config/load/near_misses.ts";
 import { localDisk, ownStatsOf } from "../../matcher/files/disk.ts";
 import {
   type Agent,
@@ -36,7 +37,7 @@ export interface SettingsChange {
 const RECORD_FORMAT = 1;
 
 /** By settings file, what `uninstall` needs to give it back as it was. It holds only brackets. */
-const recordFile = ({ agentDir }: Machine): string => join(agentDir, "collie-installs.json");
+const recordFile = ({ agentDir }: Machine): string => join(agentDir, OWN_FILES.installs);
 
 function recordedEmpties(machine: Machine): Record<string, Empties> {
   const record = parsedObject(localDisk.read!(recordFile(machine)));

@@ -6,6 +6,9 @@ import { aboutFile, type Diagnostic } from "../diagnostics.ts";
 import type { FileScope } from "../formats/table.ts";
 import { collieFolder, foldersUpFrom, placesIn, projectFolders, type Roots } from "./places.ts";
 
+/** The files that pi-collie itself stores in the agent directory. They hold no rules. */
+export const OWN_FILES = { trust: "collie-trust.json", installs: "collie-installs.json" } as const;
+
 const DATA_FILE = /\.(?:josn|ya?ml|toml|txt)$|^\.?collie(?:rc)?$/i;
 const NOT_RULES = /(?:\b|_)(?:example|sample|schema|state)s?\b|^\.[#_]/i;
 const STEMS = ["collie", "pi-collie", "whoasked", "pi-whoasked", "shepherd", "shepherd-rules"];
@@ -73,8 +76,9 @@ export function nearMisses(roots: Roots, named: readonly string[] = []): Diagnos
     ...placesIn("global", roots),
     ...projects.flatMap((project) => placesIn("project", project)),
   ];
+  const own = Object.values(OWN_FILES).map((name) => join(roots.agentDir, name));
   // A file may be read through a link, or under a name in another case.
-  const read = [...usual.map(({ file }) => file), ...named].filter(isFile);
+  const read = [...usual.map(({ file }) => file), ...named, ...own].filter(isFile);
   const seen = new Set(read.map(localDisk.realPath));
   const misses: Diagnostic[] = [];
   for (const candidate of candidates.filter(({ file }) => isFile(file))) {
