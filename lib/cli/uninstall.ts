@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { AGENTS, agentsNamed, machineOf } from "../agents/setup/agents.ts";
 import { applyChange, planUninstall } from "../agents/setup/changes.ts";
 import { levelsWithHooks } from "../agents/setup/diagnosis.ts";
+import { trustFileIn } from "../agents/trust.ts";
 import { copiesFolder } from "../work/project_folder.ts";
 import { type CliCommand, COMMON_OPTIONS } from "./command.ts";
 import { type ExitCode, type Invocation, shownPath } from "./invocation.ts";
@@ -27,7 +28,7 @@ async function uninstall({ operands, flags, io, out }: Invocation<OwnFlags>): Pr
   for (const change of changes) await applyChange(change, machine);
 
   const copies = copiesFolder(io.agentDir);
-  const stores = [copies, join(io.agentDir, "collie-sessions")];
+  const stores = [copies, join(io.agentDir, "collie-sessions"), trustFileIn(io.agentDir)];
   const purged = flags.purge ? stores.filter((folder) => existsSync(folder)) : [];
   for (const folder of purged) rmSync(folder, { recursive: true });
 
@@ -58,7 +59,7 @@ export const command: CliCommand<OwnFlags> = {
     "or of both. For Pi, use `pi remove`.",
   options: {
     project: { help: "Take them out of the project's files" },
-    purge: { help: "Also remove the copies and stored sessions of every project" },
+    purge: { help: "Also remove the copies, stored sessions and trust of every project" },
     json: COMMON_OPTIONS.json,
   },
   examples: ["", "--project codex", "--purge"],

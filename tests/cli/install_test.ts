@@ -1,7 +1,15 @@
 /** `install` and `uninstall` on settings files, and the shell lines that they write. */
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { AGENTS } from "../../lib/agents/setup/agents.ts";
@@ -111,6 +119,24 @@ Deno.test("a link into dotfiles and the file's mode stay", async () => {
   assert.equal(statSync(target).mode & 0o777, 0o600);
 });
 
+Deno.test("a link that led nowhere does so again, and one made since keeps its target", async () => {
+  using space = workspace({ "dotfiles/keep": "", "home/.claude/keep": "" });
+  const [link, target] = [CLAUDE, "dotfiles/claude.json"].map((name) => join(space.root, name));
+  symlinkSync(target, link);
+  await space.cli(["install"]);
+  assert.match(space.read("dotfiles/claude.json"), /SessionStart/);
+  await space.cli(["uninstall"]);
+  assert.ok(lstatSync(link).isSymbolicLink());
+  assert.equal(existsSync(target), false);
+
+  space.remove(CLAUDE);
+  await space.cli(["install"]);
+  renameSync(link, target);
+  symlinkSync(target, link);
+  await space.cli(["uninstall"]);
+  assert.equal(space.read(CLAUDE), "{}\n");
+});
+
 Deno.test("an agent is found by its folder or its program, wherever its variable points", async () => {
   using space = workspace({ "bin/codex": "#!/bin/sh\n" });
   assert.match((await space.cli(["install"])).stderr, /neither Claude Code nor Codex/);
@@ -176,11 +202,11 @@ Deno.test("a project's hooks hold no path, and leave nothing behind", async () =
   assert.match(stderr, /holds your own settings/);
 });
 
-Deno.test("only --purge removes the copies and the sessions", async () => {
-  const kept = ["collie-copies/v1/a", "collie-sessions/v1/b", "collie.jsonc"];
+Deno.test("only --purge removes the copies, the sessions and the trust", async () => {
+  const kept = ["collie-copies/v1/a", "collie-sessions/v1/b", "collie-trust.json", "collie.jsonc"];
   using space = workspace(Object.fromEntries(kept.map((name) => [`${AGENT}/${name}`, "{}"])));
   assert.ok((await space.cli(["uninstall"])).stdout.includes(`${space.agentDir}/collie-copies`));
-  assert.equal(readdirSync(space.agentDir).length, 3);
+  assert.equal(readdirSync(space.agentDir).length, 4);
   await space.cli(["uninstall", "--purge"]);
   assert.deepEqual(readdirSync(space.agentDir), ["collie.jsonc"]);
 });

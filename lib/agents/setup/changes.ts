@@ -36,6 +36,11 @@ export interface SettingsChange {
 
 const RECORD_FORMAT = 1;
 
+/** In a file's empties, it says that the file was a link that led nowhere. */
+const DANGLING = "dangling";
+
+const isLink = (file: string): boolean => ownStatsOf(file)?.isSymbolicLink() === true;
+
 /** By settings file, what `uninstall` needs to give it back as it was. It holds only brackets. */
 const recordFile = ({ agentDir }: Machine): string => join(agentDir, OWN_FILES.installs);
 
@@ -82,6 +87,7 @@ export function planInstall(
   const before = readSettings(file);
   const isUpdate = entriesIn(before.text ?? "").length > 0;
   const empties = isUpdate ? { ...recordedEmpties(machine)[file] } : {};
+  if (before.text === undefined && isLink(file)) empties[DANGLING] = "";
   const handlers = handlersFor(agent, level === "user" ? launcher : undefined);
   const text = withHooks(before.text, handlers, empties, approvalsOf(agent, file, machine));
   const change = { agent, level, file, before, text, empties };
@@ -95,8 +101,8 @@ export function planUninstall(agent: Agent, level: Level, machine: Machine): Set
   const empties = recordedEmpties(machine)[file] ?? {};
   let text = before.text && withoutHooks(before.text, empties, approvalsOf(agent, file, machine));
   const outcome = text === before.text ? "unchanged" : "removed";
-  // A link into the user's dotfiles must still lead somewhere.
-  if (text === undefined && ownStatsOf(file)?.isSymbolicLink()) text = "{}\n";
+  // A link into the user's dotfiles must still lead somewhere, unless it never did.
+  if (text === undefined && isLink(file) && !(DANGLING in empties)) text = "{}\n";
   return { agent, level, file, before, text, empties: {}, outcome };
 }
 
@@ -104,7 +110,7 @@ export async function applyChange(change: SettingsChange, machine: Machine): Pro
   const { file, level, before, text, outcome } = change;
   if (outcome === "unchanged") return;
   if (text === undefined) {
-    rmSync(file);
+    rmSync(localDisk.realPath(file));
     // This fails for a folder that holds anything else.
     if (level === "project") unlessFails(() => rmdirSync(dirname(file)));
   } else {
