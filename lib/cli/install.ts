@@ -10,7 +10,13 @@ import {
   machineOf,
 } from "../agents/setup/agents.ts";
 import { requestsIn } from "../agents/setup/approvals.ts";
-import { applyChange, planInstall, type SettingsChange } from "../agents/setup/changes.ts";
+import {
+  changeEach,
+  type ChangeResult,
+  planInstall,
+  rowOf,
+  type SettingsChange,
+} from "../agents/setup/changes.ts";
 import { CODEX_APPROVAL } from "../agents/setup/diagnosis.ts";
 import { type Launcher, ownLauncher } from "../agents/setup/handlers.ts";
 import { loadOptionsFor } from "../agents/trust.ts";
@@ -69,34 +75,49 @@ async function stepsForRules(machine: Machine): Promise<string[]> {
   return ["Run `pi-collie trust`: some of this project's rules or settings need your yes."];
 }
 
-async function install({ operands, flags, io, out }: Invocation<OwnFlags>): Promise<ExitCode> {
+async function stepsLeft(
+  changes: readonly SettingsChange[],
+  launcher: Launcher,
+  machine: Machine,
+): Promise<string[]> {
+  if (changes.length === 0) return [];
+  return [
+    ...changes.flatMap(stepsInAgent),
+    ...stepsForProgram(changes[0].level, launcher, machine),
+    ...await stepsForRules(machine),
+    "Run `pi-collie doctor` to see that the hooks are live.",
+  ];
+}
+
+function printResult(result: ChangeResult, { io, out, err }: Invocation): void {
+  const title = styled("bold", `${result.agent.title}: `);
+  if (result.outcome === "failed") {
+    err.line(title, styled("red", "the hooks were not installed: "), result.problem);
+    return;
+  }
+  out.line(title, `${OUTCOMES[result.outcome]} ${shownPath(result.file, io)}`);
+}
+
+async function install(invocation: Invocation<OwnFlags>): Promise<ExitCode> {
+  const { operands, flags, io, out } = invocation;
   const machine = machineOf(io);
   const level = flags.project ? "project" : "user";
   const agents = operands.length > 0 ? agentsNamed(operands) : agentsFound(level, machine);
   const launcher = ownLauncher();
-  // One file that does not parse leaves all of them as they are.
-  const changes = agents.map((agent) => planInstall(agent, level, machine, launcher));
-  for (const change of changes) {
-    await applyChange(change, machine);
-    if (flags.json) continue;
-    const { agent, file, outcome } = change;
-    out.line(styled("bold", `${agent.title}: `), `${OUTCOMES[outcome]} ${shownPath(file, io)}`);
-  }
+  const plan = (agent: Agent): SettingsChange => planInstall(agent, level, machine, launcher);
+  const results = await changeEach(agents, level, machine, plan);
+  const changes = results.filter((result) => result.outcome !== "failed");
+  const steps = await stepsLeft(changes, launcher, machine);
+  const exitCode = changes.length < results.length ? 2 : 0;
 
-  const steps = [
-    ...changes.flatMap(stepsInAgent),
-    ...stepsForProgram(level, launcher, machine),
-    ...await stepsForRules(machine),
-    "Run `pi-collie doctor` to see that the hooks are live.",
-  ];
   if (flags.json) {
-    const rows = changes.map(({ agent, file, outcome }) => ({ name: agent.name, file, outcome }));
-    out.json({ agents: rows, steps });
-    return 0;
+    out.json({ agents: results.map(rowOf), steps });
+    return exitCode;
   }
-  out.line("\nLeft to do:");
+  for (const result of results) printResult(result, invocation);
+  if (steps.length > 0) out.line("\nLeft to do:");
   for (const step of steps) out.line(`  - ${step}`);
-  return 0;
+  return exitCode;
 }
 
 export const command: CliCommand<OwnFlags> = {

@@ -1,9 +1,16 @@
 /** Takes the hooks out of the settings of Claude Code and Codex. */
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { AGENTS, agentsNamed, machineOf } from "../agents/setup/agents.ts";
-import { applyChange, planUninstall } from "../agents/setup/changes.ts";
+import { type Agent, AGENTS, agentsNamed, machineOf } from "../agents/setup/agents.ts";
+import {
+  changeEach,
+  type ChangeResult,
+  planUninstall,
+  rowOf,
+  type SettingsChange,
+} from "../agents/setup/changes.ts";
 import { levelsWithHooks } from "../agents/setup/diagnosis.ts";
+import { refusalOf } from "../agents/setup/settings_file.ts";
 import { trustFileIn } from "../agents/trust.ts";
 import { copiesFolder } from "../work/project_folder.ts";
 import { type CliCommand, COMMON_OPTIONS } from "./command.ts";
@@ -20,37 +27,68 @@ const REMAINING = {
   project: "this project still has them; `pi-collie uninstall --project` takes those out",
 };
 
-async function uninstall({ operands, flags, io, out }: Invocation<OwnFlags>): Promise<ExitCode> {
+/** What `--purge` removes. */
+function storesIn(agentDir: string): string[] {
+  const all = [copiesFolder(agentDir), join(agentDir, "collie-sessions"), trustFileIn(agentDir)];
+  return all.filter((path) => existsSync(path));
+}
+
+/** Returns those that it removed, and tells of the others. */
+function purge(stores: readonly string[], { err }: Invocation): string[] {
+  const purged: string[] = [];
+  for (const path of stores) {
+    try {
+      rmSync(path, { recursive: true });
+      purged.push(path);
+    } catch (thrown) {
+      err.line(styled("red", "pi-collie: "), refusalOf(path, "removed", thrown).message);
+    }
+  }
+  return purged;
+}
+
+function printResult(result: ChangeResult, { io, out, err }: Invocation): void {
+  const { agent, file, outcome } = result;
+  const title = styled("bold", `${agent.title}: `);
+  if (outcome === "failed") {
+    err.line(title, styled("red", "the hooks were not taken out: "), result.problem);
+    return;
+  }
+  const done = outcome === "removed" ? "took the hooks out of" : "there are no hooks of ours in";
+  out.line(title, `${done} ${shownPath(file, io)}`);
+  for (const other of levelsWithHooks(agent, machineOf(io))) out.line(title, REMAINING[other]);
+}
+
+async function uninstall(invocation: Invocation<OwnFlags>): Promise<ExitCode> {
+  const { operands, flags, io, out } = invocation;
   const machine = machineOf(io);
   const level = flags.project ? "project" : "user";
   const agents = operands.length > 0 ? agentsNamed(operands) : AGENTS;
-  const changes = agents.map((agent) => planUninstall(agent, level, machine));
-  for (const change of changes) await applyChange(change, machine);
+  const plan = (agent: Agent): SettingsChange => planUninstall(agent, level, machine);
+  const results = await changeEach(agents, level, machine, plan);
+  const outcomes = results.map(({ outcome }) => outcome);
 
   const copies = copiesFolder(io.agentDir);
-  const stores = [copies, join(io.agentDir, "collie-sessions"), trustFileIn(io.agentDir)];
-  const purged = flags.purge ? stores.filter((folder) => existsSync(folder)) : [];
-  for (const folder of purged) rmSync(folder, { recursive: true });
+  const stores = flags.purge ? storesIn(io.agentDir) : [];
+  const purged = purge(stores, invocation);
+  const exitCode = outcomes.includes("failed") || purged.length < stores.length ? 2 : 0;
 
   if (flags.json) {
-    const rows = changes.map(({ agent, file, outcome }) => ({ name: agent.name, file, outcome }));
-    out.json({ agents: rows, copies, purged });
-    return 0;
+    out.json({ agents: results.map(rowOf), copies, purged });
+    return exitCode;
   }
-  for (const { agent, file, outcome } of changes) {
-    const title = styled("bold", `${agent.title}: `);
-    const done = outcome === "removed" ? "took the hooks out of" : "there are no hooks of ours in";
-    out.line(title, `${done} ${shownPath(file, io)}`);
-    for (const other of levelsWithHooks(agent, machine)) out.line(title, REMAINING[other]);
+  for (const result of results) printResult(result, invocation);
+  if (level === "project" && outcomes.includes("removed")) {
+    out.line("Commit the change, or your teammates keep the hooks.");
   }
-  for (const folder of purged) out.line(`Removed ${folder}`);
-  if (flags.purge) return 0;
+  for (const path of purged) out.line(`Removed ${path}`);
+  if (flags.purge) return exitCode;
   if (existsSync(copies)) {
     out.line(`The copies of your uncommitted work stay in ${copies}. --purge removes them.`);
   } else {
     out.line(`There are no copies of your uncommitted work in ${copies}.`);
   }
-  return 0;
+  return exitCode;
 }
 
 export const command: CliCommand<OwnFlags> = {

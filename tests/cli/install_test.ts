@@ -85,7 +85,7 @@ Deno.test("any settings in any layout come back byte for byte", () => {
   fc.assert(fc.property(settings, fc.constantFrom(0, 1, 4, "\t"), givesBack), { seed: 1 });
 });
 
-Deno.test("a file that does not parse is refused, and no file changes", async () => {
+Deno.test("a file that does not parse is refused, and the other agent is served", async () => {
   const faults = {
     '{\n  "a": 1,\n}': /not valid JSON at line 3/,
     "// mine\n{}": /not valid JSON at line 1/,
@@ -96,14 +96,56 @@ Deno.test("a file that does not parse is refused, and no file changes", async ()
   for (const [text, cause] of Object.entries(faults)) {
     using space = workspace({ [CLAUDE]: "{}", [CODEX]: text });
     for (const name of ["install", "uninstall"]) {
-      const { code, stderr } = await space.cli([name]);
+      const { code, stdout, stderr } = await space.cli([name]);
       assert.equal(code, 2);
       assert.match(stderr, cause);
-      assert.deepEqual([CLAUDE, CODEX].map(space.read), ["{}", text]);
+      assert.match(stdout, /^Claude Code: (added|took) the hooks/);
+      assert.doesNotMatch(stdout, /Codex/);
+      assert.equal(space.read(CLAUDE).includes("hook claude"), name === "install");
+      assert.equal(space.read(CODEX), text);
     }
   }
   using space = workspace({ [CLAUDE]: Uint8Array.of(0xff, 0xfe, 0x7b, 0, 0x7d, 0) });
   assert.match((await space.cli(["install"])).stderr, /not valid UTF-8/);
+});
+
+Deno.test("an agent that failed is named in the JSON, and leaves no step to do", async () => {
+  using space = workspace({ [CLAUDE]: "{", [CODEX]: "{}" });
+  for (const [name, outcome] of [["install", "added"], ["uninstall", "removed"]]) {
+    const [failed, served] = (await space.json(name)).agents;
+    assert.deepEqual([failed.outcome, served.outcome], ["failed", outcome]);
+    assert.match(failed.problem, /not valid JSON/);
+  }
+  assert.equal((await space.cli(["install", "claude"])).stdout, "");
+});
+
+/** Root may write anything. */
+const AS_USER = { ignore: Deno.uid() === 0 };
+
+Deno.test("what is read-only is named with a remedy, and the rest is done", AS_USER, async () => {
+  const cases = [[CODEX, 0o444], ["home/.codex", 0o555]];
+  for (const [name, mode] of cases) {
+    using space = workspace({ [`${AGENT}/collie-trust.json`]: "{}" });
+    await space.cli(["install", "claude", "codex"]);
+    chmodSync(join(space.root, name), mode);
+    const { code, stdout, stderr } = await space.cli(["uninstall", "--purge"]);
+    chmodSync(join(space.root, name), 0o755);
+    assert.equal(code, 2);
+    assert.match(stdout, /^Claude Code: took the hooks out.*\nRemoved .*collie-trust.json\n$/);
+    assert.match(stderr, /^Codex: the hooks were not taken out: .*writable, and try again\n$/);
+    assert.match(space.read(CODEX), /hook codex/);
+  }
+});
+
+Deno.test("a read-only agent directory stops only the purge", AS_USER, async () => {
+  using space = workspace({ [CLAUDE]: "{}", [`${AGENT}/collie-trust.json`]: "{}" });
+  chmodSync(space.agentDir, 0o555);
+  const installing = await space.cli(["install"]);
+  const { code, stdout, stderr } = await space.cli(["uninstall", "--purge"]);
+  chmodSync(space.agentDir, 0o755);
+  assert.deepEqual([installing.code, code], [0, 2]);
+  assert.match(stdout, /took the hooks out/);
+  assert.match(stderr, /collie-trust.json: it cannot be removed.*try again\n$/);
 });
 
 Deno.test("a link into dotfiles and the file's mode stay", async () => {
@@ -194,7 +236,8 @@ Deno.test("a project's hooks hold no path, and leave nothing behind", async () =
     assert.doesNotMatch(space.read(file).replaceAll("/dev/null", ""), /\//);
   }
   assert.match((await space.cli(["uninstall"])).stdout, /this project still has them/);
-  await space.cli(["uninstall", "--project"]);
+  assert.match((await space.cli(["uninstall", "--project"])).stdout, /Commit the change/);
+  assert.doesNotMatch((await space.cli(["uninstall", "--project"])).stdout, /Commit/);
   assert.deepEqual(readdirSync(space.cwd).sort(), [".git", ".pi"]);
 
   const env = { CODEX_HOME: join(space.cwd, ".codex") };

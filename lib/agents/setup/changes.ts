@@ -2,7 +2,7 @@
 import { rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unlessFails, UserError } from "../../base/failure.ts";
-import { isObject, parsedObject } from "../../base/values.ts";
+import { isObject, type JsonObject, parsedObject } from "../../base/values.ts";
 import { OWN_FILES } from "../../config/load/near_misses.ts";
 import { localDisk, ownStatsOf } from "../../matcher/files/disk.ts";
 import {
@@ -21,7 +21,7 @@ import {
   withHooks,
   withoutHooks,
 } from "./hooks_text.ts";
-import { readSettings, saveWhole, type Settings } from "./settings_file.ts";
+import { readSettings, removeSettings, saveWhole, type Settings } from "./settings_file.ts";
 
 export interface SettingsChange {
   readonly agent: Agent;
@@ -33,6 +33,17 @@ export interface SettingsChange {
   readonly empties: Empties;
   readonly outcome: "added" | "updated" | "removed" | "unchanged";
 }
+
+/** The file is as it was. */
+export interface FailedChange {
+  readonly agent: Agent;
+  readonly file: string;
+  readonly outcome: "failed";
+  /** The cause and a remedy. */
+  readonly problem: string;
+}
+
+export type ChangeResult = SettingsChange | FailedChange;
 
 const RECORD_FORMAT = 1;
 
@@ -106,15 +117,44 @@ export function planUninstall(agent: Agent, level: Level, machine: Machine): Set
   return { agent, level, file, before, text, empties: {}, outcome };
 }
 
-export async function applyChange(change: SettingsChange, machine: Machine): Promise<void> {
+async function applyChange(change: SettingsChange, machine: Machine): Promise<void> {
   const { file, level, before, text, outcome } = change;
   if (outcome === "unchanged") return;
   if (text === undefined) {
-    rmSync(localDisk.realPath(file));
+    removeSettings(file);
     // This fails for a folder that holds anything else.
     if (level === "project") unlessFails(() => rmdirSync(dirname(file)));
   } else {
     await saveWhole(file, before.mark + text);
   }
-  await recordEmpties(change, machine);
+  // The record only restores empty brackets, so the change stands without it.
+  await recordEmpties(change, machine).catch(() => {});
+}
+
+/** One agent's failure does not keep the change from the others. */
+export async function changeEach(
+  agents: readonly Agent[],
+  level: Level,
+  machine: Machine,
+  plan: (agent: Agent) => SettingsChange,
+): Promise<ChangeResult[]> {
+  const results: ChangeResult[] = [];
+  for (const agent of agents) {
+    try {
+      const change = plan(agent);
+      await applyChange(change, machine);
+      results.push(change);
+    } catch (thrown) {
+      if (!(thrown instanceof UserError)) throw thrown;
+      const file = settingsFile(agent, level, machine);
+      results.push({ agent, file, outcome: "failed", problem: thrown.message });
+    }
+  }
+  return results;
+}
+
+/** For `--json`. */
+export function rowOf(result: ChangeResult): JsonObject {
+  const row = { name: result.agent.name, file: result.file, outcome: result.outcome };
+  return result.outcome === "failed" ? { ...row, problem: result.problem } : row;
 }

@@ -1,5 +1,5 @@
 /** Reads an agent's settings as strictly as the agent does, and saves a file whole or not at all. */
-import { accessSync, constants, existsSync } from "node:fs";
+import { accessSync, constants, existsSync, rmSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { type ParseError, parseTree } from "jsonc-parser";
@@ -47,6 +47,13 @@ export function readSettings(file: string): Settings {
   return { mark, text };
 }
 
+/** @param verb What could not be done, such as "written". */
+export function refusalOf(file: string, verb: string, thrown: unknown): UserError {
+  const { code, message } = thrown as NodeJS.ErrnoException;
+  const remedy = code === "ENOSPC" ? "free some space" : "make it and its folder writable";
+  return new UserError(`${file}: it cannot be ${verb} (${message}); ${remedy}, and try again`);
+}
+
 /** It keeps a link, the mode and the owner, and refuses a file that is read-only. */
 export async function saveWhole(file: string, text: string): Promise<void> {
   const target = localDisk.realPath(file);
@@ -56,6 +63,17 @@ export async function saveWhole(file: string, text: string): Promise<void> {
     // The library takes a short write, as on a full disk, for a whole one. `writeFile` does not.
     await writeFileAtomic(target, "", { tmpfileCreated: (draft) => writeFile(draft, text) });
   } catch (thrown) {
-    throw new UserError(`${file}: it cannot be written (${(thrown as Error).message})`);
+    throw refusalOf(file, "written", thrown);
+  }
+}
+
+/** As `saveWhole` does, it keeps a link, and refuses a file that is read-only. */
+export function removeSettings(file: string): void {
+  const target = localDisk.realPath(file);
+  try {
+    accessSync(target, constants.W_OK);
+    rmSync(target);
+  } catch (thrown) {
+    throw refusalOf(file, "removed", thrown);
   }
 }
