@@ -17,6 +17,14 @@ interface Row extends Diagnosis {
   readonly limits: readonly string[];
 }
 
+/** Pi loads nothing from a tarball's bare path. */
+const INSTALL_IN_PI = `pi install "npm:pi-collie@file:/PATH/TO/pi-collie-${manifest.version}.tgz"`;
+
+/** A settings file that does not parse may hide an installation, so a problem counts as one. */
+function isBroken({ installed, live, problems }: Row): boolean {
+  return !live && (installed || problems.length > 0);
+}
+
 function withVersionCheck(row: Row): Row {
   if (row.version === undefined || row.version === manifest.version) return row;
   const problem = `${row.title} runs pi-collie ${row.version}, and this command is ` +
@@ -26,7 +34,7 @@ function withVersionCheck(row: Row): Row {
 
 async function examine(machine: Machine): Promise<Row[]> {
   const ofPi = diagnosePi(machine).then((diagnosis): Row => {
-    return { ...diagnosis, name: "pi", title: "Pi", howToInstall: "pi install", limits: [] };
+    return { ...diagnosis, name: "pi", title: "Pi", howToInstall: INSTALL_IN_PI, limits: [] };
   });
   const found = AGENTS.filter((agent) => isPresent(agent, "project", machine));
   const ofOthers = found.map(async (agent): Promise<Row> => {
@@ -39,10 +47,12 @@ async function examine(machine: Machine): Promise<Row[]> {
   return rows.map(withVersionCheck);
 }
 
-function stateOf({ installed, live, version, howToInstall }: Row): Piece {
+function stateOf(row: Row): Piece {
+  const { installed, live, version, howToInstall } = row;
   if (live) return styled("green", `live, with pi-collie ${version}`);
   if (installed) return styled("red", "installed, and not live");
-  return styled("dim", `not installed; see \`${howToInstall} --help\``);
+  if (isBroken(row)) return styled("red", "pi-collie is not live in it");
+  return styled("dim", `pi-collie is not installed in it; run \`${howToInstall}\``);
 }
 
 function printRow(out: Printer, row: Row): void {
@@ -58,7 +68,7 @@ async function doctor({ operands, flags, io, out }: Invocation): Promise<ExitCod
   out.progress("Asking the agents…");
   const rows = await examine(machine);
   out.endProgress();
-  const exitCode = rows.some(({ installed, live }) => installed && !live) ? 1 : 0;
+  const exitCode = rows.some(isBroken) ? 1 : 0;
   if (flags.json) {
     const agents = rows.map(({ name, installed, live, problems }) => {
       return { name, installed, live, problems };
@@ -78,7 +88,7 @@ async function doctor({ operands, flags, io, out }: Invocation): Promise<ExitCod
 export const command: CliCommand = {
   usage: [""],
   about: "Asks Pi, Claude Code and Codex whether they run pi-collie here, with no model call.\n" +
-    "Exits 1 when it is installed in one of them and not live.",
+    "Exits 1 when it is not live in one that has it, or whose settings do not parse.",
   options: { json: COMMON_OPTIONS.json },
   examples: ["", "--json"],
   run: doctor,

@@ -32,6 +32,23 @@ Deno.test("with nothing installed, doctor lists Pi and exits 0", async () => {
   assert.equal((await space.cli(["doctor"])).code, 0);
 });
 
+Deno.test("where pi-collie is not installed, doctor gives the command that adds it", async () => {
+  using space = workspace({ [CLAUDE]: "{}" });
+  const [pi, claude] = (await space.cli(["doctor"])).stdout.split("\n");
+  assert.match(pi, /^Pi: pi-collie is not installed in it; run `pi install "npm:pi-collie@file:/);
+  assert.match(claude, /: pi-collie is not installed in it; run `pi-collie install claude`$/);
+});
+
+Deno.test("doctor names a settings file that does not parse, also with no hooks in it", async () => {
+  for (const file of [CLAUDE, "project/.codex/hooks.json", `${AGENT}/settings.json`]) {
+    using space = workspace({ [file]: '{"model": "opus",}' });
+    const { code, stdout } = await space.cli(["doctor"]);
+    assert.equal(code, 1);
+    assert.ok(stdout.includes(`is not live in it\n  problem: ${join(space.root, file)}: `), stdout);
+    assert.match(stdout, /not valid JSON at line 1.*mend the file/);
+  }
+});
+
 Deno.test("a live agent is shown with its version and its limits", async () => {
   using space = await installed({ claude: answering(manifest.version) });
   assert.equal(await space.doctor(), "exit 0, live: ");

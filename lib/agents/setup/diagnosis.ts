@@ -16,7 +16,7 @@ import {
 import { isOurs, launcherIn, MARK } from "./handlers.ts";
 import { entriesIn, type Entry } from "./hooks_text.ts";
 import { hooksOfCodex, type ListedHook, versionInPi, versionOfHook } from "./probes.ts";
-import { readSettings } from "./settings_file.ts";
+import { readJsonSettings, readSettings, type Settings } from "./settings_file.ts";
 
 export interface Diagnosis {
   readonly installed: boolean;
@@ -40,8 +40,6 @@ interface Installation {
 /** What the agent itself says. It has a version only when the hook ran. */
 type Probe = Pick<Diagnosis, "version" | "problems">;
 
-const NOT_INSTALLED: Diagnosis = { installed: false, live: false, problems: [] };
-
 export const CODEX_APPROVAL = "start `codex`, and approve the hooks when it asks or under /hooks";
 
 function installCommand(agent: Agent, level: Level): string {
@@ -53,16 +51,24 @@ function lostPathsOf(entries: readonly Entry[]): string[] {
   return [...new Set(words)].filter((word) => isAbsolute(word) && !localDisk.kind(word));
 }
 
-function inspect(agent: Agent, level: Level, machine: Machine): Installation | undefined {
-  const file = settingsFile(agent, level, machine);
-  let entries: Entry[];
+/** Why the file cannot be read or does not parse. Empty for a sound or missing one. */
+function faultsOf(file: string, read: (file: string) => Settings): string[] {
   try {
-    entries = entriesIn(readSettings(file).text ?? "");
+    read(file);
+    return [];
   } catch (thrown) {
     if (!(thrown instanceof UserError)) throw thrown;
-    if (!localDisk.read!(file)?.includes(MARK)) return undefined;
-    return { level, file, entries: [], isSound: false, problems: [`${thrown.message}.`] };
+    return [`${thrown.message}.`];
   }
+}
+
+function inspect(agent: Agent, level: Level, machine: Machine): Installation | undefined {
+  const file = settingsFile(agent, level, machine);
+  if (faultsOf(file, readSettings).length > 0) {
+    if (!localDisk.read!(file)?.includes(MARK)) return undefined;
+    return { level, file, entries: [], isSound: false, problems: [] };
+  }
+  const entries = entriesIn(readSettings(file).text ?? "");
   if (entries.length === 0) return undefined;
 
   const problems: string[] = [];
@@ -184,9 +190,12 @@ async function probeCodex(
 
 const PROBES = { claude: probeClaude, codex: probeCodex };
 
+function levelsOf(agent: Agent, machine: Machine): Level[] {
+  return hasProjectLevel(agent, machine) ? ["user", "project"] : ["user"];
+}
+
 function installationsOf(agent: Agent, machine: Machine): Installation[] {
-  const levels: Level[] = hasProjectLevel(agent, machine) ? ["user", "project"] : ["user"];
-  return levels.flatMap((level) => inspect(agent, level, machine) ?? []);
+  return levelsOf(agent, machine).flatMap((level) => inspect(agent, level, machine) ?? []);
 }
 
 export function levelsWithHooks(agent: Agent, machine: Machine): Level[] {
@@ -194,22 +203,27 @@ export function levelsWithHooks(agent: Agent, machine: Machine): Level[] {
 }
 
 export async function diagnose(agent: Agent, machine: Machine): Promise<Diagnosis> {
+  const files = levelsOf(agent, machine).map((level) => settingsFile(agent, level, machine));
   const installations = installationsOf(agent, machine);
-  if (installations.length === 0) return NOT_INSTALLED;
-
-  const inFiles = installations.flatMap(({ problems }) => problems);
+  const inFiles = [
+    ...files.flatMap((file) => faultsOf(file, readSettings)),
+    ...installations.flatMap(({ problems }) => problems),
+  ];
   if (!installations.some(({ isSound }) => isSound)) {
-    return { installed: true, live: false, problems: inFiles };
+    return { installed: installations.length > 0, live: false, problems: inFiles };
   }
   const { version, problems } = await PROBES[agent.name](agent, installations, machine);
   const live = version !== undefined;
   return { installed: true, live, version, problems: [...inFiles, ...problems] };
 }
 
+function settingsOfPi({ cwd, agentDir }: Machine): string[] {
+  return [join(agentDir, "settings.json"), join(cwd, ".pi", "settings.json")];
+}
+
 /** The settings file of Pi's that lists pi-collie. */
-function listingInPi({ cwd, agentDir }: Machine): string | undefined {
-  const files = [join(agentDir, "settings.json"), join(cwd, ".pi", "settings.json")];
-  return files.find((file) => {
+function listingInPi(machine: Machine): string | undefined {
+  return settingsOfPi(machine).find((file) => {
     const { packages, extensions } = parsedObject(localDisk.read!(file)) ?? {};
     return stringsIn([packages, extensions]).some((source) => /pi-collie(?![\w-])/.test(source));
   });
@@ -221,7 +235,10 @@ export async function diagnosePi(machine: Machine): Promise<Diagnosis> {
   if (typeof version === "string") return { installed: true, live: true, version, problems: [] };
 
   const listing = listingInPi(machine);
-  if (!listing) return NOT_INSTALLED;
+  if (!listing) {
+    const problems = settingsOfPi(machine).flatMap((file) => faultsOf(file, readJsonSettings));
+    return { installed: false, live: false, problems };
+  }
   if (version) return { installed: true, live: false, ...cannotAsk("Pi", version) };
   const problem =
     `${listing} lists pi-collie, and Pi does not load it here. Start \`pi\` to see why.`;

@@ -6,7 +6,7 @@ import { type ParseError, parseTree } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { UserError } from "../../base/failure.ts";
 import { locator } from "../../base/position.ts";
-import { isObject } from "../../base/values.ts";
+import { isObject, type JsonObject } from "../../base/values.ts";
 import { readRuleFile } from "../../config/load/read.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
 
@@ -17,7 +17,16 @@ export interface Settings {
   readonly text?: string;
 }
 
-function faultIn(text: string): string | undefined {
+/** What is wrong with a file's object, if anything. */
+type ShapeCheck = (content: JsonObject) => string | undefined;
+
+function faultInHooks({ hooks = {} }: JsonObject): string | undefined {
+  if (!isObject(hooks)) return "its `hooks` is not an object";
+  const misshapen = Object.keys(hooks).find((event) => !Array.isArray(hooks[event]));
+  return misshapen === undefined ? undefined : `its \`hooks.${misshapen}\` is not a list`;
+}
+
+function faultIn(text: string, checkShape?: ShapeCheck): string | undefined {
   if (text.trim() === "") return undefined;
   const errors: ParseError[] = [];
   parseTree(text, errors, { disallowComments: true });
@@ -26,15 +35,11 @@ function faultIn(text: string): string | undefined {
     return `it is not valid JSON at line ${line}, column ${column}`;
   }
   const content: unknown = JSON.parse(text);
-  if (!isObject(content)) return "it is not a JSON object";
-  const { hooks = {} } = content;
-  if (!isObject(hooks)) return "its `hooks` is not an object";
-  const misshapen = Object.keys(hooks).find((event) => !Array.isArray(hooks[event]));
-  return misshapen === undefined ? undefined : `its \`hooks.${misshapen}\` is not a list`;
+  return isObject(content) ? checkShape?.(content) : "it is not a JSON object";
 }
 
 /** Throws for a file that cannot be read or does not parse. */
-export function readSettings(file: string): Settings {
+export function readJsonSettings(file: string, checkShape?: ShapeCheck): Settings {
   const content = readRuleFile(localDisk.realPath(file));
   if (content.text === undefined) {
     if (content.isMissing) return { mark: "" };
@@ -42,9 +47,14 @@ export function readSettings(file: string): Settings {
   }
   const mark = content.text.startsWith("\uFEFF") ? "\uFEFF" : "";
   const text = content.text.slice(mark.length);
-  const fault = faultIn(text);
+  const fault = faultIn(text, checkShape);
   if (fault) throw new UserError(`${file}: ${fault}; mend the file, and try again`);
   return { mark, text };
+}
+
+/** For a file that holds hooks. It also throws where they have the wrong shape. */
+export function readSettings(file: string): Settings {
+  return readJsonSettings(file, faultInHooks);
 }
 
 /** @param verb What could not be done, such as "written". */
