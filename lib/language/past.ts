@@ -3,6 +3,7 @@ import type { Call } from "../matcher/call.ts";
 import type { Changes, RecordedChange } from "../matcher/files/changes.ts";
 import type { Values } from "../matcher/files/glob_names.ts";
 import { type Input, WRITING_TOOLS } from "../matcher/tools.ts";
+import type { ShownLines } from "./shown_lines.ts";
 
 /** A place in one call where a condition on the past held. The session stores it as plain data. */
 export interface HistoryMatch {
@@ -44,6 +45,7 @@ export interface PastEntry {
   /** A stored session keeps these hashes, as it has secrets hidden in inputs, and no results. */
   readonly inputId?: string;
   readonly resultId?: string;
+  readonly shown?: readonly ShownLines[];
   readonly record: CallRecord | undefined;
   /** The host reported no exit status, so `passed` only says that the call has run. */
   readonly isStatusUnknown?: boolean;

@@ -7,6 +7,7 @@ import type { Event, Verdict } from "../language/events.ts";
 import { type Answerers, statedAnswers } from "../language/fact_requests.ts";
 import type { CallRecord } from "../language/past.ts";
 import type { Config, Rule } from "../language/rule.ts";
+import { shownBy, type ShownLines } from "../language/shown_lines.ts";
 import type { Call } from "../matcher/call.ts";
 import type { Command } from "../matcher/shell/command.ts";
 import type { CallData, Input } from "../matcher/tools.ts";
@@ -202,6 +203,12 @@ export class Engine {
   recordOf(id: string): CallRecord | undefined {
     const record = this.#entryOf(id)?.record;
     return this.rules.pastConditions.length > 0 || record?.changed ? record : undefined;
+  }
+
+  /** What a host that keeps no results must store, so that a file counts as read. */
+  linesShownBy(id: string): ShownLines[] {
+    const entry = this.rules.needsRecord ? this.#entryOf(id) : undefined;
+    return entry?.text ? shownBy(entry.versions()[0], entry.text) : [];
   }
 
   /**

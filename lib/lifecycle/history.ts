@@ -30,6 +30,7 @@ export class HistoryEntry implements PastEntry {
   text: string | undefined;
   isStatusUnknown: boolean | undefined;
   resultId: string | undefined;
+  shown: PastEntry["shown"];
   record: CallRecord | undefined;
   call: PastCall | undefined;
   /** The versions that were judged before the call ran. They know how its files were then. */

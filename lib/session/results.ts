@@ -46,7 +46,8 @@ export class Results {
     const changes = await session.learnSecretsDuring(this.#changesBy(open, true));
     const verdict = await this.#judgeResult(call, event);
     for (const firing of verdict.firings) this.#calls.record(call, firing);
-    session.storeEvent(event);
+    const shown = session.host.hasTranscript ? undefined : session.engine.linesShownBy(id);
+    session.storeEvent({ ...event, shown });
     // Text that is added to the result of a script's call never reaches the model.
     const takesNote = !call.isNested && !call.takesNoNote;
     const note = await this.#judgeChanges(changes, event, takesNote ? id : undefined);

@@ -30,7 +30,7 @@ export function withoutSecrets(event: RecordedEvent, hide: Hide): RecordedEvent 
   }
   if (event.type !== "tool_result") return event;
   // The call's own event has the input.
-  const { type, id, tool, result, isError, isStatusUnknown, record } = event;
+  const { type, id, tool, result, isError, isStatusUnknown, shown, record } = event;
   const resultId = result === undefined ? undefined : resultIdOf(result);
   return {
     type,
@@ -38,6 +38,7 @@ export function withoutSecrets(event: RecordedEvent, hide: Hide): RecordedEvent 
     tool,
     input: {},
     resultId,
+    ...shown?.length && { shown },
     record,
     ...isError && { isError },
     ...isStatusUnknown && { isStatusUnknown },

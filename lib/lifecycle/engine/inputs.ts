@@ -1,6 +1,7 @@
 /** What a host hands to the engine. */
 import type { Event, Facts } from "../../language/events.ts";
 import type { CallRecord } from "../../language/past.ts";
+import type { ShownLines } from "../../language/shown_lines.ts";
 import type { FileState } from "../../matcher/files/change.ts";
 import type { ChangedFile } from "../../matcher/files/changes.ts";
 import type { Place } from "../../matcher/files/paths.ts";
@@ -34,6 +35,7 @@ export type RecordedEvent = Event & {
   readonly original?: Input;
   readonly inputId?: string;
   readonly resultId?: string;
+  readonly shown?: readonly ShownLines[];
   readonly gate?: GateRecord;
   readonly record?: CallRecord;
 };

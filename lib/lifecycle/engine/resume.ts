@@ -32,6 +32,7 @@ export function takeUp(core: EngineCore, event: RecordedEvent, facts: HostFacts)
       const entry = history.finish(call, event.result, event.isError === true);
       entry.isStatusUnknown = event.isStatusUnknown;
       entry.resultId = event.resultId;
+      entry.shown = event.shown;
       entry.record = event.record;
       entry.status = event.record?.status ?? entry.status;
       break;

@@ -1,7 +1,6 @@
 /** Whether a call overwrites the whole of a file of the user's that the agent has not seen. */
 import { posix } from "node:path";
 import type { Call } from "../../../matcher/call.ts";
-import { linesOf } from "../../../matcher/files/change.ts";
 import type { TouchedFile } from "../../../matcher/files/touched.ts";
 import { workTreeOf } from "../../../matcher/files/work_trees.ts";
 import { type Context, RANKS, Unknown } from "../../condition.ts";
@@ -9,6 +8,7 @@ import { ask } from "../../evaluate.ts";
 import type { Key } from "../../key.ts";
 import type { Losses } from "../../fact_requests.ts";
 import { callsNaming, type PastEntry } from "../../past.ts";
+import { distinctLines, printedIn, shownAmong } from "../../shown_lines.ts";
 import { ON_FILE, shownPath } from "../paths.ts";
 import type { Removal } from "./discards.ts";
 import { describeStakes, isGivenUpIn, onceForCall } from "./loses_work.ts";
@@ -50,10 +50,6 @@ function replacementsIn(call: Call): TouchedFile[] {
   );
 }
 
-function contentLines(text: string): string[] {
-  return linesOf(text).map((line) => line.trim()).filter(Boolean);
-}
-
 /** What the file will hold: the text in the call, or that of the file which is copied over it. */
 function newTextsOf(file: TouchedFile, { changes }: Call): string[] {
   const sources = changes.files.filter(({ order, real, reads, removes }) =>
@@ -71,23 +67,25 @@ function hasSeen(text: string, path: string, { past }: Context): boolean {
     entry.versions()[0].changes.files.some((file) => file.real === path && file.reads);
   const reads = callsNaming(past.entries, path)
     .filter((entry) => entry.reply < past.reply && readsIt(entry));
-  const lines = new Set(contentLines(text));
+  const lines = distinctLines(text);
+  const present = new Set(lines);
   const last = reads.at(-1);
   // A part of a long file ends with a line in brackets.
   const isStale = last?.tool === "read" &&
-    contentLines(last.text ?? "").some((line) => !lines.has(line) && line[0] !== "[");
-  const printed = reads.flatMap((entry) => contentLines(entry.text ?? ""));
-  const unnumbered = printed.map((line) => line.replace(/^\d+[\t:]\s*/, ""));
-  const shown = new Set([...printed, ...unnumbered]);
-  return !isStale && [...lines].every((line) => shown.has(line));
+    distinctLines(last.text ?? "").some((line) => !present.has(line) && line[0] !== "[");
+  const seen = new Set([
+    ...reads.flatMap((entry) => printedIn(entry.text ?? "")),
+    ...shownAmong(lines, reads.flatMap((entry) => entry.shown ?? [])),
+  ]);
+  return !isStale && lines.every((line) => seen.has(line));
 }
 
 /** Whether the new content keeps each line of this text, or the agent has seen them all. */
 function isAccountedFor(text: string | undefined, file: TouchedFile, context: Context): boolean {
   if (text === undefined) return false;
   const keepsAll = (newText: string): boolean => {
-    const newLines = new Set(contentLines(newText));
-    return contentLines(text).every((line) => newLines.has(line));
+    const newLines = new Set(distinctLines(newText));
+    return distinctLines(text).every((line) => newLines.has(line));
   };
   return newTextsOf(file, context.call!).some(keepsAll) || hasSeen(text, file.real, context);
 }
