@@ -2,12 +2,13 @@
  * One tool call as conditions see it: its fields, its shell line, and the changes that it is
  * predicted to make.
  */
-import { remembered } from "../base/values.ts";
+import { listed, remembered } from "../base/values.ts";
 import { NO_FILE, UNKNOWN_FILE } from "./files/change.ts";
 import { type ChangedFile, Changes, type RecordedChange } from "./files/changes.ts";
 import { changedFiles, type ListedFile } from "./files/listed.ts";
 import { Paths, type Place } from "./files/paths.ts";
 import { PredictedChanges, type StateBefore } from "./files/predicted.ts";
+import { fileInTreeOf } from "./files/work_trees.ts";
 import type { Command, Word } from "./shell/command.ts";
 import { takesFiles } from "./shell/files.ts";
 import { ShellLine } from "./shell/line.ts";
@@ -88,10 +89,17 @@ export class Call implements CallData {
     return remembered(this.#texts, key, () => this.#findTexts(field, root, skipsCommitMessage));
   }
 
+  #spellingsOf(written: string, root: string): string[] {
+    const { paths } = this;
+    const twin = fileInTreeOf(root, paths.real(paths.fromTool(written)), paths);
+    const name = twin && paths.within(paths.real(root), twin);
+    return [...paths.toolSpellings(written, root), ...listed(name)];
+  }
+
   #findTexts(field: CallField, root: string | undefined, skipsCommitMessage: boolean): string[] {
     if (field === "path") {
       const path = writtenPath(this);
-      return path === undefined ? [] : this.paths.toolSpellings(path, this.paths.root(root));
+      return path === undefined ? [] : this.#spellingsOf(path, this.paths.root(root));
     }
     const texts = textsOf(this, field);
     const masksMessage = skipsCommitMessage && field === "command" && texts[0]?.includes("commit");

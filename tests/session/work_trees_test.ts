@@ -1,43 +1,56 @@
+/** A project's rules follow the agent into the project's other work trees. */
 import assert from "node:assert/strict";
-import { rulesIn, runSteps, write } from "../support/session.ts";
+import { runCases, write } from "../support/session.ts";
+import { LOCK, NO_ANY, SETUP } from "../support/typed_project.ts";
 
-const SETUP = {
-  files: { ".gitignore": ".wt\n", "check.sh": "grep -q good state\n", "state": "good\n" },
-  prepare: (box) => (box.git("worktree", "add", ".wt/x"), box.write("~/other/check.sh", "")),
-};
+const rule = (name, keys) => ({ name, reason: "No.", ...keys });
 
-Deno.test("a pass in another work tree or project is no proof", async () => {
-  const rule = {
-    runs: "git status",
-    earlier: { writes: "**/*.ts" },
-    since: { runs: "check.sh", passed: true },
+for (const tree of ["../side", ".agent/trees/side"]) {
+  const prepare = (box) => {
+    box.write(".git/info/exclude", ".agent\n");
+    box.git("worktree", "add", "-q", tree);
+    box.git("clone", "-q", ".", "../clone");
   };
-  await using box = await runSteps({
-    ...SETUP,
-    rules: [{ name: "first", ...rule, reason: "Check." }],
-  }, [
-    write("a.ts"),
-    "cd .wt/x && sh check.sh",
-    "cd ../other && sh check.sh",
-    "git status",
-    "sh check.sh && git status",
-    write(".wt/x/a.ts"),
-    "sh check.sh",
-    "cd .wt/x && git status",
-    "cd .wt/x && sh check.sh && git status",
-  ]);
-  assert.deepEqual(box.results.map(rulesIn), ["", "", "", "first", "", "", "", "first", ""]);
-});
 
-Deno.test("fails runs in the command's work tree", async () => {
-  await using box = await runSteps({
+  Deno.test(`rules on a part of the project hold in the work tree ${tree}`, async () => {
+    await using box = await runCases({
+      ...SETUP,
+      prepare,
+      rules: [
+        { ...NO_ANY, except: "src/made/**" },
+        LOCK,
+        rule("by-regex", { tool: "write", pattern: "^docs/" }),
+        rule("in-tools", { runs: "uname", cwd: "tools" }),
+        rule("from-root", { runs: "date", except: { cwd: "." } }),
+        rule("keep-locks", { deletes: "*.lock" }),
+      ],
+    }, [
+      [write(`${tree}/src/new.ts`, "let a: any;\n"), "blocked no-any"],
+      [write(`${tree}/src/made/new.ts`, "let a: any;\n")],
+      [write("../clone/src/new.ts", "let a: any;\n")],
+      [`cd ${tree} && echo v2 > deps.lock`, "blocked lock"],
+      [write(`${tree}/docs/a.md`), "blocked by-regex"],
+      [`cd ${tree}/tools && uname`, "blocked in-tools"],
+      [`cd ${tree} && date`],
+      [`cd ${tree}/src && date`, "blocked from-root"],
+      [`cd ${tree} && sed -i s/string/any/ src/a.ts`, "no-any"],
+      [`cd ${tree} && git commit -qam x | tail -1`, "blocked no-any"],
+      [`cd ${tree} && git checkout -q src`],
+      [`cd ${tree} && git commit -qam x --allow-empty`],
+      [`rm -rf ${tree}`],
+    ]);
+    assert.deepEqual(box.actual, box.expected);
+  });
+}
+
+Deno.test("a rule that keeps the agent in its own work tree still does", async () => {
+  await using box = await runCases({
     ...SETUP,
-    rules: [{ name: "green", runs: "git status", fails: "sh check.sh", reason: "Red." }],
+    prepare: (box) => box.git("worktree", "add", "-q", "../side"),
+    rules: [rule("stay", { writes: "**", except: "./**" })],
   }, [
-    (box) => box.write(".wt/x/state", "bad\n"),
-    "git status",
-    "cd .wt/x && git status",
-    "git -C .wt/x status",
+    [write("src/new.ts")],
+    [write("../side/src/new.ts"), "blocked stay"],
   ]);
-  assert.deepEqual(box.results.map(rulesIn), ["", "green", "green"]);
+  assert.deepEqual(box.actual, box.expected);
 });

@@ -1,6 +1,7 @@
 /** Where a command runs, and where its output goes. */
 import { listed } from "../../base/values.ts";
 import type { Call } from "../../matcher/call.ts";
+import { inTreeOf } from "../../matcher/files/work_trees.ts";
 import type { Command, Pipe } from "../../matcher/shell/command.ts";
 import { flag, globs, names } from "../fields.ts";
 import { globsOf, type Key } from "../key.ts";
@@ -24,7 +25,8 @@ export const cwd: Key<{ cwd: string | readonly string[] }> = {
       if (paths.isUnknown(directory)) return !scope.isNegated;
       const path = paths.fromShell(".", directory);
       const real = paths.real(path);
-      if (takesRoot && paths.within(paths.real(paths.root(scope.root)), real) === ".") return true;
+      const root = paths.real(paths.root(scope.root));
+      if (takesRoot && paths.within(root, inTreeOf(root, real, paths) ?? real) === ".") return true;
       return changes.matches(folders, { path, real }, true);
     }
 

@@ -5,6 +5,7 @@ import { SafeRegex } from "../regex/safe_regex.ts";
 import { merged, NAME, namesIn, type Values, withBelow, withPlainBrackets } from "./glob_names.ts";
 import { GlobRegex } from "./glob_regex.ts";
 import type { Paths } from "./paths.ts";
+import { fileInTreeOf } from "./work_trees.ts";
 import picomatch from "picomatch";
 
 /** Plain data. It is compiled when it is first matched. */
@@ -22,6 +23,9 @@ export interface GlobSubject {
   readonly real: string;
   /** Whatever lies below it is touched too. */
   readonly isTree?: boolean;
+  readonly removes?: boolean;
+  /** The call names a folder above it, and not the file itself. */
+  readonly isSwept?: boolean;
   /** When its folder is unknown: the rest of its path, and any folder that it lies below. */
   readonly floats?: { readonly tail: string; readonly below?: string };
 }
@@ -130,7 +134,7 @@ function mayFloatInto(
 
 /**
  * A glob's fixed start is resolved like any path, so it may be relative, absolute or under `~`, and
- * may pass through a link. With `isCertain`, a file that only may be touched, as after `cd "$DIR"`,
+ * may pass through a link. A part of the project is matched in each of its work trees. With `isCertain`, a file that only may be touched, as after `cd "$DIR"`,
  * does not match.
  */
 export function matchesGlob(
@@ -156,7 +160,15 @@ export function matchesGlob(
     if (real !== path && matchesFrom(from, compiled, real, paths)) return true;
     if (mayHoldStart && paths.within(path, from) !== undefined) return true;
   }
-  return !isCertain && mayFloatInto(start, compiled, file, paths);
+  if (!isCertain && mayFloatInto(start, compiled, file, paths)) return true;
+
+  // `./**` is how a rule tells this work tree from all else.
+  const namesPart = paths.within(root, start) !== undefined &&
+    !(start === root && compiled.matchesBase);
+  // The files that go with a whole work tree are still in the project.
+  const twin = namesPart && !(file.removes && file.isSwept) && fileInTreeOf(root, real, paths);
+  if (!twin) return false;
+  return matchesGlob(glob, { path: twin, real: twin, isTree: file.isTree }, paths, isCertain);
 }
 
 /** The folders of a glob before its first wildcard. */
@@ -206,8 +218,11 @@ function nameReaderOf({ source }: Glob, ignoresCase: boolean): NameReader {
 /** What the glob's names stand for in this path. Undefined when the glob does not match it. */
 export function valuesIn(glob: Glob, path: string, paths: Paths): Values | undefined {
   const reader = remembered(nameReaders, glob, () => nameReaderOf(glob, paths.ignoresCase));
-  const start = paths.fromShell(reader.base || ".", paths.root(glob.root));
-  let below = paths.within(start, path) ?? paths.within(paths.real(start), path);
+  const root = paths.root(glob.root);
+  const start = paths.fromShell(reader.base || ".", root);
+  const own = fileInTreeOf(root, path, paths) ?? path;
+  let below = paths.within(start, own) ?? paths.within(paths.real(start), own);
+  below ??= paths.within(start, path);
   if (glob.source.startsWith("**")) below ??= path;
   if (below === undefined) return undefined;
   const groups = reader.regexes.map((regex) => regex.find(below)).find(Boolean)?.groups;

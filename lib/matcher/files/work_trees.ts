@@ -1,5 +1,6 @@
 /** Which git work tree a file or a command is in, as far as the disk tells without git. */
 import { posix } from "node:path";
+import { remembered } from "../../base/values.ts";
 import type { Command } from "../shell/command.ts";
 import { gitDirectory } from "../shell/git.ts";
 import { joinDirectory } from "../shell/state.ts";
@@ -78,6 +79,32 @@ export function workTreeOf(folder: string, paths: Paths): WorkTree {
   if (isInside && !ours) return { root: project, isProjects: true };
   if (!found) return { root: "", isProjects: false };
   return { root: found.root, isProjects: isInside || found.repository === ours?.repository };
+}
+
+const CHECKOUTS = new WeakMap<Paths, Map<string, Checkout | undefined>>();
+
+/** One call may put thousands of files of a few folders to each glob. */
+function knownCheckout(folder: string, paths: Paths): Checkout | undefined {
+  const known = remembered(CHECKOUTS, paths, () => new Map());
+  return remembered(known, folder, () => nearestCheckout(folder, paths));
+}
+
+/**
+ * For a place in another work tree of the root's repository, the same place in the root's own tree.
+ *
+ * @param folder The real path of the place, or of the folder that it lies in.
+ */
+export function inTreeOf(root: string, folder: string, paths: Paths): string | undefined {
+  const own = knownCheckout(paths.real(root), paths);
+  const other = own && knownCheckout(folder, paths);
+  if (!other || other.root === own.root || other.repository !== own.repository) return undefined;
+  return posix.join(own.root, paths.within(other.root, folder)!);
+}
+
+/** As `inTreeOf`, for a file. */
+export function fileInTreeOf(root: string, real: string, paths: Paths): string | undefined {
+  const folder = inTreeOf(root, posix.dirname(real), paths);
+  return folder && posix.join(folder, posix.basename(real));
 }
 
 /** Undefined when the line leaves it open, as after `cd "$DIR"`. */
