@@ -8,6 +8,7 @@ import { isRepositoryRoot } from "../facts/git/repository.ts";
 import { type StatusEntry, statusOf } from "../facts/git/status.ts";
 import { isListed, type Lists } from "../language/lists.ts";
 import { localDisk, ownStatsOf } from "../matcher/files/disk.ts";
+import { isWithin } from "./project_folder.ts";
 
 export const MOST_FILES = { withoutGit: 10_000, inIgnoredFolder: 1_000, ignored: 5_000 } as const;
 export const GIT_SECONDS = 5;
@@ -50,6 +51,8 @@ export class Listing {
   readonly #root: string;
   readonly #lists: Lists;
   readonly #sourceFolders: ReadonlySet<string>;
+  /** By path, where each tracked file is in `files`. */
+  readonly #tracked = new Map<string, number>();
   #room: number = MOST_FILES.ignored;
   /** Git lists a folder's files in a row, so all but the first of a `.venv` cost one comparison. */
   #lastLeftOut = "\0";
@@ -72,7 +75,7 @@ export class Listing {
     if (kind === "ignored") this.ignored.push(path);
 
     if (leftOut === undefined) {
-      if (!isFolder) this.files.push({ ...facts, path });
+      if (!isFolder) this.#addFile({ ...facts, path });
       else if (isRepositoryRoot(path)) this.nested.push(path);
       else if (kind !== "tracked") this.#addFolder(path, kind);
     } else if (kind === "ignored") {
@@ -82,7 +85,7 @@ export class Listing {
       this.#lastLeftOut = `${leftOut}/`;
     } else {
       const isBuilt = isListed(this.#lists.buildOutput, posix.basename(name));
-      this.files.push({ ...facts, path, isLeftOut: true, isBuilt });
+      this.#addFile({ ...facts, path, isLeftOut: true, isBuilt });
     }
   }
 
@@ -109,7 +112,7 @@ export class Listing {
       }
     }
     if (kind === "ignored" || isBuilt) this.#room -= count;
-    for (const path of files) this.files.push({ path, kind, isBuilt });
+    for (const path of files) this.#addFile({ path, kind, isBuilt });
     this.nested.push(...nested);
     this.leftOut.push(...leftOut);
     // Only git could tell whether such a folder holds source, so a small one is copied.
@@ -127,9 +130,30 @@ export class Listing {
     return Math.min(MOST_FILES.inIgnoredFolder, this.#room);
   }
 
+  /**
+   * A tracked file may come twice. Its first entry knows the commit, and the second why git has
+   * not compared it with the disk.
+   */
+  #addFile(file: ListedEntry): void {
+    const { path, kind, isBuilt } = file;
+    const index = this.#tracked.get(path);
+    if (index === undefined) {
+      if (kind === "tracked") this.#tracked.set(path, this.files.length);
+      this.files.push(file);
+      return;
+    }
+    const uncheckedAs = kind === "tracked" ? file.uncheckedAs : kind;
+    this.files[index] = { ...this.files[index], uncheckedAs, isBuilt };
+  }
+
   #addFolder(path: string, kind: FileKind): void {
     const most = this.#roomForFolder;
-    if (!this.walk(path, kind, most)) this.addLarge(path, kind, most);
+    if (this.walk(path, kind, most)) return;
+    this.addLarge(path, kind, most);
+    // The files that git has just stopped tracking there are known without a walk.
+    for (const each of this.#tracked.keys()) {
+      if (isWithin(path, each)) this.#addFile({ path: each, kind });
+    }
   }
 
   #isBuildOutput(name: string, kind: FileKind): boolean {
@@ -172,13 +196,7 @@ export async function listRepository(
   const index = await indexFactsOf(root, { buildOutput, seconds, known: known?.index });
   const listing = new Listing(root, lists, index.sourceFolders);
   listing.head = status.head;
-  // After `git rm --cached`, a file is listed twice. Its tracked entry is first, and knows the
-  // commit.
-  const tracked = new Set<string>();
-  for (const entry of [...status.entries, ...index.hidden]) {
-    if (tracked.size === 0 || !tracked.has(entry.name)) listing.add(entry);
-    if (entry.kind === "tracked") tracked.add(entry.name);
-  }
+  for (const entry of [...status.entries, ...index.hidden]) listing.add(entry);
   return { listing, memo: { filters, index } };
 }
 

@@ -21,7 +21,13 @@ import type { Evidence } from "./evidence.ts";
 import { type Fate, fateOf, plainFateOf } from "./fate.ts";
 import type { Attribution, Hand } from "./hand.ts";
 import { ownContentOf, WORDS_KEPT } from "./own_lines.ts";
-import { isGuarded, isUncommitted, type Snapshot, type SnapshotFile } from "./snapshot.ts";
+import {
+  isCommittedAfterAll,
+  isGuarded,
+  isUncommitted,
+  type Snapshot,
+  type SnapshotFile,
+} from "./snapshot.ts";
 import { Survivors } from "./survivors.ts";
 import type { Timeline } from "./timeline.ts";
 
@@ -142,7 +148,9 @@ class Judgement {
   #claimOn(path: string): Claim | undefined {
     const { before } = this.#case;
     const file = before.files.get(path);
-    if (!file || !isUncommitted(file) || file.database) return undefined;
+    if (!file || !isUncommitted(file) || isCommittedAfterAll(file) || file.database) {
+      return undefined;
+    }
     const holder = this.#timeline.holderOf(path, file.stamp);
     if (holder === "agent") return undefined;
     if (holder === "both") {

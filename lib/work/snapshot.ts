@@ -11,6 +11,8 @@ export interface SnapshotFile extends ListedEntry {
   readonly root: string;
   /** Undefined when it is not on the disk. */
   stamp?: FileStamp;
+  /** Where git has not checked, the snapshot has. */
+  isUnstaged?: boolean;
   /** A call only names it. It is watched for whose it is, and neither copied nor told of. */
   readonly isAside?: boolean;
   /** For a journal file, the path of its database. */
@@ -37,6 +39,11 @@ export interface StoredSnapshot {
 
 export function isUncommitted(file: SnapshotFile | undefined): boolean {
   return file?.stamp !== undefined && file.stamp.id !== file.committed?.id;
+}
+
+/** Whether git holds its content all the same, under another id than its stamp's. */
+export function isCommittedAfterAll({ uncheckedAs, isStaged, isUnstaged }: SnapshotFile): boolean {
+  return uncheckedAs !== undefined && !isStaged && !isUnstaged;
 }
 
 /** Whether it is of the kinds that are copied, its size aside. */

@@ -24,6 +24,7 @@ import {
 } from "./listing.ts";
 import { isWithin, projectRootOf } from "./project_folder.ts";
 import { Snapshot, type SnapshotFile, type StoredSnapshot } from "./snapshot.ts";
+import { checkUnchecked } from "./unchecked.ts";
 
 export const MOST_READ_FILES = 10_000;
 const MOST_NESTED = 16;
@@ -172,6 +173,7 @@ export class Snapshotter {
     }
     this.#passOver(snapshot);
     this.#stampFiles(snapshot, new Set(paths));
+    await checkUnchecked(snapshot, this.last);
     this.last = snapshot;
     return snapshot;
   }

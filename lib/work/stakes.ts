@@ -8,13 +8,14 @@ import { groupBy, remembered } from "../base/values.ts";
 import { stampOf, unreadStamp } from "../facts/file_stamp.ts";
 import { onlyTouchedAmong } from "../facts/git/filters.ts";
 import { isRepositoryRoot, repositoryRoot, resolvedPath } from "../facts/git/repository.ts";
-import { git, literally } from "../facts/git/run.ts";
+import { git, gitFields, literally } from "../facts/git/run.ts";
 import { statusOf } from "../facts/git/status.ts";
 import type { Discard, GitDiscard, Removal } from "../language/keys/work/discards.ts";
 import type { Losses, LossQuery } from "../language/fact_requests.ts";
 import { localDisk, ownStatsOf } from "../matcher/files/disk.ts";
 import { takenBy } from "../matcher/files/glob.ts";
 import { nearestAmong } from "../matcher/files/paths.ts";
+import { gitSubcommand } from "../matcher/shell/git.ts";
 import type { Contents } from "./contents.ts";
 import { type Holder, MADE_FOLDER } from "./events.ts";
 import { madeFolderAround, MOST_NAMED } from "./named_places.ts";
@@ -22,6 +23,7 @@ import { isWithin } from "./project_folder.ts";
 import { isUncommitted, type Snapshot, type SnapshotFile } from "./snapshot.ts";
 import type { NamedPlaces } from "./snapshotter.ts";
 import type { Timeline } from "./timeline.ts";
+import { overwritesSkipped } from "./unchecked.ts";
 
 export interface StakesSetting {
   readonly timeline: Timeline;
@@ -78,13 +80,24 @@ function isOnlyOnDisk(file: SnapshotFile): boolean {
   return isUncommitted(file) && file.isUnstaged !== false && !file.isBuilt;
 }
 
-function isInScope(file: SnapshotFile, { scope, takesIgnored }: GitDiscard): boolean {
-  if (!isUncommitted(file) && !file.isStaged) return false;
-  if (file.isBuilt) return false;
-  if (file.kind === "ignored") return takesIgnored === true;
-  if (file.kind === "untracked") return ["untracked", "loose", "all"].includes(scope);
-  if (scope === "unstaged") return file.isUnstaged === true;
-  return (scope === "tracked" || scope === "all") && Boolean(file.isUnstaged || file.isStaged);
+/** @param isOverwritten Whether the command would write over the file if it is skip-worktree. */
+function isInScope(file: SnapshotFile, discard: GitDiscard, isOverwritten: boolean): boolean {
+  const { scope, takesIgnored, command } = discard;
+  const takesTracked = scope === "tracked" || scope === "all";
+  if (file.isStaged && takesTracked) return true;
+  if (!isOnlyOnDisk(file)) return false;
+  // After `git rm --cached`, a file is swept up as a loose one, and its commit can still replace it.
+  const isReplaced = file.kind === "tracked" && takesTracked && gitSubcommand(command) !== "rm";
+  switch (file.uncheckedAs ?? file.kind) {
+    case "ignored":
+      return isReplaced || takesIgnored === true;
+    case "untracked":
+      return isReplaced || ["untracked", "loose", "all"].includes(scope);
+    case "skipped":
+      return isOverwritten || scope === "all";
+    default:
+      return takesTracked || scope === "unstaged";
+  }
 }
 
 /**
@@ -98,8 +111,13 @@ async function selectorOf(discard: GitDiscard, root: string): Promise<(path: str
     const untracked = isLoose ? "normal" : "all";
     const query = { untracked, takesIgnored, takesSubmodules: true, pathspecs } as const;
     const { entries } = await statusOf(directory!, query);
-    const taken = entries.filter(({ name }) => !isLoose || !name.endsWith("/"));
-    selected = taken.map(({ name }) => posix.join(root, name).replace(/\/$/, ""));
+    const taken = entries
+      .filter(({ name, kind }) => !isLoose || (kind !== "tracked" && !name.endsWith("/")))
+      .map(({ name }) => name);
+    // The status leaves out the files that are marked as unchanged.
+    const listTracked = ["ls-files", "-z", "--full-name", "--", ...pathspecs];
+    const tracked = isLoose ? [] : await gitFields(directory!, listTracked);
+    selected = [...taken, ...tracked].map((name) => posix.join(root, name).replace(/\/$/, ""));
   } else if (pathspecs.length === 0) {
     selected = [root];
   }
@@ -128,12 +146,15 @@ class Inquiry {
     if (this.#snapshot.trees.get(root)?.kind !== "repository") return undefined;
 
     const isSelected = await selectorOf(discard, root);
+    const candidates = this.#below(root);
+    const hasSkipped = candidates.some(({ file }) => file?.uncheckedAs === "skipped");
+    const isOverwritten = hasSkipped ? await overwritesSkipped(discard, root) : () => false;
     const spared = ignore({ ignorecase: false }).add(spares);
     const takesUntracked = scope !== "tracked" && scope !== "unstaged";
     const isTaken = ({ path, file, isRepository }: Candidate): boolean => {
       const name = posix.relative(root, path) + (file ? "" : "/");
       if (path === root || !isSelected(path) || spared.ignores(name)) return false;
-      if (file?.root === root) return isInScope(file, discard);
+      if (file?.root === root) return isInScope(file, discard, isOverwritten(path));
       if (!file && !isRepository) return takesIgnored === true;
       // Only a command that names a submodule reaches into it, and `git clean` needs `-ff`.
       const isSubmodule = localDisk.kind(`${file?.root ?? path}/.git`) === "file";
@@ -141,7 +162,7 @@ class Inquiry {
         (!file || isOnlyOnDisk(file));
     };
     // The command sweeps up whatever is there, so a file that may be the user's counts too.
-    return await this.#usersAmong(this.#below(root).filter(isTaken), ["user", "both", "unsure"]);
+    return await this.#usersAmong(candidates.filter(isTaken), ["user", "both", "unsure"]);
   }
 
   /** Undefined where the place alone decides. */
@@ -261,8 +282,11 @@ class Inquiry {
     );
     const touched = new Set<string>();
     for (const [root, ofRoot] of groupBy(candidates, ({ root }) => root)) {
-      const names = ofRoot.map(({ path }) => posix.relative(root, path));
-      for (const name of await onlyTouchedAmong(root, names)) touched.add(posix.join(root, name));
+      const ids = new Map(
+        ofRoot.map((file) => [posix.relative(root, file.path), file.committed?.id]),
+      );
+      const names = await onlyTouchedAmong(root, [...ids.keys()], ids);
+      for (const name of names) touched.add(posix.join(root, name));
     }
     return touched;
   }

@@ -6,7 +6,8 @@ import { join, resolve } from "node:path";
 import process from "node:process";
 import { ownStatsOf, statsOf } from "../../matcher/files/disk.ts";
 import { indexEntriesOf } from "./index_file.ts";
-import { git, gitFields } from "./run.ts";
+import { isLink, type Version } from "./objects.ts";
+import { git, gitBytes, gitFields } from "./run.ts";
 
 /** Plain data, which holds until one of git's config files changes. */
 export interface FilterFacts {
@@ -49,6 +50,26 @@ export async function filterFactsOf(
 /** The settings that switch those filters off for one run of git. */
 export function withoutFilters({ names }: FilterFacts): string[] {
   return names.flatMap((name) => [`${name}.clean=`, `${name}.process=`, `${name}.required=false`]);
+}
+
+/**
+ * The ids that git would give these files, with their line ends converted and in its own hash. It
+ * runs no filter. There are none if git fails, as when a file is gone by now.
+ */
+export async function gitIdsOf<File extends { readonly path: string; readonly stamp?: Version }>(
+  root: string,
+  files: readonly File[],
+): Promise<Map<File, string>> {
+  // Git would follow a link, and takes one path on a line.
+  const plain = files.filter(({ path, stamp }) => stamp && !isLink(stamp) && !/[\n\r]/.test(path));
+  if (plain.length === 0) return new Map();
+  const input = plain.map(({ path }) => `.${path.slice(root.length)}\n`).join("");
+  const args = ["hash-object", "--stdin-paths"];
+  const output = await filterFactsOf(root)
+    .then((filters) => gitBytes(root, args, { input, settings: withoutFilters(filters) }))
+    .catch(() => "");
+  const ids = `${output}`.split("\n").filter(Boolean);
+  return new Map(ids.map((id, index) => [plain[index], id]));
 }
 
 /** By file, and then by attribute. One that is unspecified is left out. */
@@ -107,10 +128,13 @@ export async function cleansTo(root: string, file: FilteredFile, id: string): Pr
 /**
  * With its filter off, a file that was only touched looks changed. This finds those among the
  * files. It runs a filter other than LFS, but only for a file whose size is still the same.
+ *
+ * @param committed By name, the ids to go by for files that have left the index, and so have no size.
  */
 export async function onlyTouchedAmong(
   root: string,
   names: readonly string[],
+  committed?: ReadonlyMap<string, string | undefined>,
 ): Promise<Set<string>> {
   const attributes = await attributesOf(root, names, ["filter"]);
   const indexed = await indexEntriesOf(root, [...attributes.keys()]);
@@ -118,9 +142,10 @@ export async function onlyTouchedAmong(
   for (const [name, { filter }] of attributes) {
     const entry = indexed.get(name);
     const stats = ownStatsOf(join(root, name));
-    if (!entry || !stats?.isFile() || stats.size !== entry.size) continue;
+    const id = entry?.id ?? committed?.get(name);
+    if (!id || !stats?.isFile() || (entry && stats.size !== entry.size)) continue;
     const file = { name, filter, contentFile: join(root, name) };
-    if (await cleansTo(root, file, entry.id).catch(() => false)) touched.add(name);
+    if (await cleansTo(root, file, id).catch(() => false)) touched.add(name);
   }
   return touched;
 }

@@ -12,6 +12,7 @@ export interface HiddenEntry {
   readonly name: string;
   readonly kind: "tracked";
   readonly committed?: Version;
+  readonly uncheckedAs?: "assumed" | "skipped";
 }
 
 /** Plain data, which holds until the index changes. */
@@ -39,8 +40,10 @@ function hiddenEntryOf(line: string, name: string, root: string): HiddenEntry | 
   if (!isSubmodule && !isMarked) return undefined;
   // A sparse checkout marks the files that it leaves out in the same way.
   if (!existsSync(join(root, name))) return undefined;
-  const [, mode, id] = line.split(" ");
-  return { name: isSubmodule ? `${name}/` : name, kind: "tracked", committed: versionOf(mode, id) };
+  if (isSubmodule) return { name: `${name}/`, kind: "tracked" };
+  const [tag, mode, id] = line.split(" ");
+  const uncheckedAs = tag.toUpperCase() === "S" ? "skipped" : "assumed";
+  return { name, kind: "tracked", committed: versionOf(mode, id), uncheckedAs };
 }
 
 export async function indexFactsOf(root: string, query: IndexQuery): Promise<IndexFacts> {

@@ -49,9 +49,10 @@ export async function takenAmong(
   for (const step of staging) {
     if (!localDisk.kind(step.folder) || repositoryRoot(step.folder) !== root) continue;
     const isNamed = await matcherFor(root, step);
-    for (const { name, kind } of stageable.filter(({ name }) => isNamed(name))) {
+    for (const { name, kind, uncheckedAs } of stageable.filter(({ name }) => isNamed(name))) {
       if (step.takes === "all") added.add(name);
       if (step.takes === "none") taken.delete(name);
+      else if (uncheckedAs === "ignored") continue;
       else if (kind === "tracked" || added.has(name)) taken.set(name, "disk");
     }
   }

@@ -19,6 +19,11 @@ export interface StatusEntry {
   readonly isUnstaged?: boolean;
   readonly committed?: Version;
   readonly staged?: Version;
+  /**
+   * Why git has not compared a tracked file with the disk: it is marked assume-unchanged or
+   * skip-worktree, or `git rm --cached` has left it there as an untracked or ignored one.
+   */
+  readonly uncheckedAs?: "assumed" | "skipped" | "untracked" | "ignored";
 }
 
 export interface Status {
@@ -51,7 +56,8 @@ function entryOf(line: string): StatusEntry {
     name: isSubmodule ? `${name}/` : name,
     kind: "tracked",
     isStaged: !".D".includes(line[2]),
-    isUnstaged: !".D".includes(line[3]),
+    // A conflict's letters tell of the two sides, and nothing of the disk.
+    isUnstaged: isConflict || !".D".includes(line[3]),
     committed,
     staged: isConflict ? committed : versionOf(fields[4], fields[7]),
   };

@@ -2,10 +2,8 @@
 import { posix } from "node:path";
 import { Failure } from "../../base/failure.ts";
 import { groupBy } from "../../base/values.ts";
-import { filterFactsOf, onlyTouchedAmong, withoutFilters } from "../../facts/git/filters.ts";
-import { isLink } from "../../facts/git/objects.ts";
+import { gitIdsOf, onlyTouchedAmong } from "../../facts/git/filters.ts";
 import { repositoryRoot } from "../../facts/git/repository.ts";
-import { gitBytes } from "../../facts/git/run.ts";
 import { type Side, takenAmong } from "../../facts/git/staging.ts";
 import type { StatusEntry } from "../../facts/git/status.ts";
 import type { CommitQuery, NamedFiles } from "../../language/passes.ts";
@@ -25,23 +23,6 @@ const nameIn = (root: string, path: string): string => path.slice(root.length + 
 export function statusEntriesOf(snapshot: Snapshot, root: string): StatusEntry[] {
   const files = [...snapshot.files.values()].filter((file) => file.root === root);
   return files.map((file) => ({ ...file, name: nameIn(root, file.path) }));
-}
-
-/** The ids that git would give these files. It runs no filter, as one may write in `.git`. */
-async function gitIdsOf(root: string, files: readonly SnapshotFile[]): Promise<Map<string, Ids>> {
-  // Git would follow a link, and takes one path on a line.
-  const plain = files.filter(({ path, stamp }) => stamp && !isLink(stamp) && !/[\n\r]/.test(path));
-  if (plain.length === 0) return new Map();
-  const input = plain.map(({ path }) => `./${nameIn(root, path)}\n`).join("");
-  const settings = withoutFilters(await filterFactsOf(root));
-  const args = ["hash-object", "--stdin-paths"];
-  // A file may be gone by now, or unreadable. The files then go by their bytes alone.
-  const output = await gitBytes(root, args, { input, settings }).catch(() => "");
-  const ids = `${output}`.split("\n").filter(Boolean);
-  return new Map(ids.map((id, index) => {
-    const { path, stamp } = plain[index];
-    return [path, idsOf({ id, mode: stamp!.mode })];
-  }));
 }
 
 export class Checkout implements Content {
@@ -108,7 +89,8 @@ export class Checkout implements Content {
     const onDisk = this.#idsOnDisk(file);
     const staged = idsOf(file.staged);
     // After `git rm --cached`, a file that is ignored from now on stays on the disk.
-    const isUntracked = staged.length === 0 && this.#snapshot.ignored.has(file.path);
+    const isUntracked = staged.length === 0 &&
+      this.#snapshot.ignoredPartOf(file.path) !== undefined;
     return isUntracked || isSameVersion(onDisk, staged) ? onDisk : staged;
   }
 
@@ -130,7 +112,9 @@ export class Checkout implements Content {
     for (const [root, files] of groupBy(this.#listed.values(), ({ root }) => root)) {
       const { kind, hasFilters } = this.#snapshot.trees.get(root)!;
       if (kind !== "repository") continue;
-      for (const [path, ids] of await gitIdsOf(root, files)) this.#gitIds.set(path, ids);
+      for (const [{ path, stamp }, id] of await gitIdsOf(root, files)) {
+        this.#gitIds.set(path, idsOf({ id, mode: stamp!.mode }));
+      }
       if (hasFilters) await this.#findOnlyTouched(root, files);
     }
     this.files = this.#uncommitted();
