@@ -29,10 +29,17 @@ export const LIST_SUMMARIES = {
 export type ListName = keyof typeof LIST_SUMMARIES;
 export type Lists = Readonly<Record<ListName, readonly string[]>>;
 
+/** A name that a later layer calls build output is no longer also source, or it would not count. */
 export function joinedLists(all: readonly (Partial<Lists> | undefined)[]): Partial<Lists> {
   const joined: Record<string, readonly string[]> = {};
-  for (const [name, words] of all.flatMap((lists) => Object.entries(lists ?? {}))) {
-    joined[name] = [...joined[name] ?? [], ...words];
+  for (const lists of all) {
+    const built = lists?.buildOutput;
+    if (built && joined.alsoSource) {
+      joined.alsoSource = joined.alsoSource.filter((name) => !isListed(built, name));
+    }
+    for (const [name, words] of Object.entries(lists ?? {})) {
+      joined[name] = [...joined[name] ?? [], ...words];
+    }
   }
   return joined;
 }

@@ -117,7 +117,9 @@ function* deedsOfSettings(layer: Layer, final: Resolution): Generator<string> {
   }
   for (const [name, words] of Object.entries(lists)) {
     const known = PRESET_LISTS[name as ListName] ?? [];
-    const added = words.filter((word) => !known.includes(word));
+    // A name that is also source counts in more places once it is added again.
+    const widened = name === "buildOutput" ? PRESET_LISTS.alsoSource : [];
+    const added = words.filter((word) => !known.includes(word) || widened.includes(word));
     if (added.length > 0 && !HARMLESS_LISTS.includes(name)) {
       yield `adds ${listOf(added, "and")} to the list ${quoted(name)}`;
     }
