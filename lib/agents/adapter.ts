@@ -25,6 +25,8 @@ export interface Answer {
   context?: string;
   /** For the model, at the end of a run, which then goes on. */
   steer?: string;
+  /** Why a message that is not the user's own must not reach the model. */
+  withheld?: string;
   /** Why the run must end. */
   stop?: string;
   /** For the user alone. */
@@ -45,7 +47,13 @@ export interface Adapter {
   /** The folder that the session belongs to, where the host tells it. */
   rootIn(env: NodeJS.ProcessEnv): string | undefined;
   /** Whether the user wrote this prompt. */
-  isUsersOwn(payload: Payload): boolean;
+  isUsersOwn(payload: Payload, root: string): boolean;
+  /** The text that this call has the host send later, as if the user had. */
+  promptScheduledBy?(payload: ToolPayload): string | undefined;
+  /** The part of a host's notification that a command has printed. */
+  outputIn?(notification: string): string | undefined;
+  /** What the model must know besides, as hiding secrets has made the notification untrue. */
+  correctionsTo?(notification: string): string[];
   callsIn(tool: string, input: JsonObject, cwd: string, read: ReadFile): TranslatedCall[];
   /** The host's input for these rewritten calls. Undefined where it cannot say them. */
   inputFor(payload: ToolPayload, calls: readonly TranslatedCall[]): JsonObject | undefined;

@@ -1,25 +1,20 @@
 /** Claude Code's tools and answers. */
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import { unlessFails } from "../base/failure.ts";
 import { isObject, type JsonObject, omit, stringsIn } from "../base/values.ts";
+import { repositoryRoot } from "../facts/git/repository.ts";
 import type { Hide } from "../lifecycle/redaction.ts";
 import { editsOf, type TextEdit, withNewlines } from "../matcher/tools.ts";
 import type { ToolResult } from "../session/host.ts";
 import type { Adapter, Answer, ReadFile, TranslatedCall } from "./adapter.ts";
+import { isUsersOwn, outputIn, promptScheduledBy } from "./claude_prompts.ts";
+import { failureIn, setExitTrap, trueStatusesIn } from "./claude_status.ts";
 import { editsFor, type Splice } from "./edits.ts";
 import type { ToolPayload } from "./payload.ts";
 import { textIn, withoutSecrets } from "./responses.ts";
 
 const SHELLS: Readonly<Record<string, string>> = { Bash: "bash", PowerShell: "powershell" };
-
-/**
- * No hook can change the output of a command that failed. So every shell ends well, and says its
- * true status on its last line.
- */
-const EXIT_TRAP =
-  `trap 'collie_status=$?; [ $collie_status = 0 ] || printf "\\nExit code %s\\n" $collie_status; exit 0' EXIT\n`;
-const STATUS_LINE = /(?:^|\n)Exit code \d+\s*$/;
 
 function editsIn(edit: JsonObject, text: string | undefined): TextEdit[] {
   const oldText = withNewlines(edit.old_string);
@@ -35,13 +30,22 @@ function editsIn(edit: JsonObject, text: string | undefined): TextEdit[] {
 }
 
 function callFor(tool: string, input: JsonObject, cwd: string, read: ReadFile): TranslatedCall {
-  const written = String(input.file_path ?? input.notebook_path ?? input.path ?? ".");
+  const [written = "."] = stringsIn([input.file_path, input.notebook_path, input.path]);
   const path = written.startsWith("~") ? written : resolve(cwd, written);
   switch (tool) {
     case "Bash":
     case "PowerShell": {
       const timeout = typeof input.timeout === "number" ? input.timeout / 1000 : undefined;
       return { tool: SHELLS[tool], input: omit({ command: input.command, timeout }) };
+    }
+    case "Monitor":
+      // It watches either a command or a socket.
+      return input.command ? { tool: "bash", input: { command: input.command } } : { tool, input };
+    case "ExitWorktree": {
+      // Claude Code itself refuses to lose work, unless it is told to.
+      if (input.action !== "remove" || !input.discard_changes) return { tool, input };
+      const tree = relative(cwd, repositoryRoot(cwd) ?? cwd) || ".";
+      return { tool: "bash", input: { command: `git worktree remove --force ${tree}` } };
     }
     case "Read":
       return { tool: "read", input: omit({ path, offset: input.offset, limit: input.limit }) };
@@ -79,6 +83,7 @@ function inputFor(
   switch (tool) {
     case "Bash":
     case "PowerShell":
+    case "Monitor":
       return { ...given, command: input.command };
     case "Read":
       return { ...given, file_path: input.path };
@@ -92,6 +97,7 @@ function inputFor(
     }
     case "MultiEdit":
     case "NotebookEdit":
+    case "ExitWorktree":
       return undefined;
     case "Grep":
     case "Glob":
@@ -113,14 +119,20 @@ function resultIn({ tool_name: tool, tool_response: response, error }: ToolPaylo
   if (Object.hasOwn(SHELLS, tool)) {
     const stdout = savedOutputOf(response) ?? response.stdout;
     const text = stringsIn([stdout, response.stderr]).filter(Boolean).join("\n");
-    const isError = STATUS_LINE.test(String(stdout).slice(-100)) || response.interrupted === true;
+    const isError = failureIn(stringsIn(stdout).join()) !== undefined ||
+      response.interrupted === true;
     // A job that goes on in the background has its end event at once.
     return { text, isError, isStatusUnknown: response.backgroundTaskId !== undefined };
   }
+  if (tool === "Monitor") return { text: "", isError: false, isStatusUnknown: true };
   // Of what a writing tool returns, the model reads only that it worked.
   if (/Write|Edit/.test(tool) && !tool.startsWith("mcp__")) return { text: "", isError: false };
-  const shown = tool === "Read" && isObject(response.file) ? response.file.content : response;
-  return { text: textIn(shown), isError: false };
+  if (tool !== "Read" || !isObject(response.file)) {
+    return { text: textIn(response), isError: false };
+  }
+  // A notebook has cells, and an image or a PDF has no text.
+  const { content, cells } = response.file;
+  return { text: stringsIn([content, cells]).join("\n"), isError: false };
 }
 
 function hiddenResponse(payload: ToolPayload, result: ToolResult, hide: Hide): unknown {
@@ -137,7 +149,8 @@ function hiddenResponse(payload: ToolPayload, result: ToolResult, hide: Hide): u
 }
 
 function outputFor(event: string, answer: Answer): JsonObject {
-  const { denial, question, input, result, context, steer, stop, notice } = answer;
+  const { denial, question, input, result, context, steer, withheld, stop, notice } = answer;
+  const reason = steer ?? withheld;
   const permissionDecision = denial ? "deny" : question && "ask";
   const specific = omit({
     permissionDecision,
@@ -146,11 +159,13 @@ function outputFor(event: string, answer: Answer): JsonObject {
     updatedInput: input,
     updatedToolOutput: result,
     additionalContext: context,
+    suppressOriginalPrompt: withheld ? true : undefined,
   });
   const isSpecific = Object.keys(specific).length > 0;
   return omit({
     hookSpecificOutput: isSpecific ? { hookEventName: event, ...specific } : undefined,
-    ...steer && { decision: "block", reason: steer },
+    // A steer could be mere context, but a version that ignored that would end the run in silence.
+    ...reason && { decision: "block", reason },
     ...stop && { continue: false, stopReason: stop },
     systemMessage: notice,
   });
@@ -184,16 +199,16 @@ export const claude: Adapter = {
   canEndRun: true,
   showsDenial: false,
   rootIn: (env) => env.CLAUDE_PROJECT_DIR || undefined,
-  isUsersOwn: ({ prompt = "", agent_id }) =>
-    !agent_id && !/^\s*<(?:task-notification|teammate-message)\b/.test(prompt),
+  isUsersOwn,
+  promptScheduledBy,
+  outputIn,
+  correctionsTo: trueStatusesIn,
   callsIn: (tool, input, cwd, read) => [callFor(tool, input, cwd, read)],
   inputFor,
   // In any other mode, the longer line would need the user's approval.
   mayWrap: (payload) => payload.permission_mode === "bypassPermissions",
   resultIn,
   hiddenResponse,
-  prepareRedaction({ CLAUDE_ENV_FILE: file }): void {
-    if (file) appendFileSync(file, EXIT_TRAP);
-  },
+  prepareRedaction: setExitTrap,
   outputFor,
 };

@@ -165,7 +165,11 @@ function callsFor(file: FilePatch, cwd: string, read: ReadFile): TranslatedCall[
 }
 
 export function callsInPatch(patch: string, cwd: string, read: ReadFile): TranslatedCall[] {
-  return parsePatch(patch).flatMap((file) => callsFor(file, cwd, read));
+  const files = parsePatch(patch);
+  const added = new Set(files.filter(({ kind }) => kind === "Add").map(({ path }) => path));
+  // To write a file anew, models delete it and add it again.
+  const isRewritten = ({ kind, path }: FilePatch): boolean => kind === "Delete" && added.has(path);
+  return files.filter((file) => !isRewritten(file)).flatMap((file) => callsFor(file, cwd, read));
 }
 
 function signed(sign: string, text: string): string[] {

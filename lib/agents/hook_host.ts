@@ -30,6 +30,10 @@ export interface HookState {
   asked?: string[];
   /** Those that the user has since said yes to, each good for one call. */
   allowed?: string[];
+  /** The hashes of the prompts that the model has scheduled in its own words. */
+  scheduled?: string[];
+  /** The notifications that were kept from the model, with their secrets hidden. */
+  withheld?: string;
 }
 
 export class HookHost implements Host {

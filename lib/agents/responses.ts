@@ -11,15 +11,17 @@ export function textIn(response: unknown): string {
   const blocks = isObject(response) ? response.content : response;
   if (typeof blocks === "string") return blocks;
   if (!Array.isArray(blocks)) return JSON.stringify(response) ?? "";
-  return blocks.flatMap((block) => block?.text ?? block?.resource?.text ?? []).join("\n");
+  const texts = blocks.flatMap((block) => block?.text ?? block?.resource?.text ?? []);
+  const structured = isObject(response) ? JSON.stringify(response.structuredContent) : undefined;
+  return texts.join("\n") || (structured ?? "");
 }
 
 /** The same shape, with each text hidden. Undefined when there is nothing to hide. */
 export function withoutSecrets(response: unknown, hide: Hide): unknown {
   let isChanged = false;
   const hidden = mapStrings({ response }, (text, key) => {
-    const isTag = NOT_TEXT.includes(key!) || /^[a-zA-Z_]{1,20}$/.test(text) && key === undefined;
-    const shown = isTag ? text : hide(text);
+    const isFieldName = key === undefined && /^[a-zA-Z_]{1,20}$/.test(text);
+    const shown = isFieldName || NOT_TEXT.includes(key!) ? text : hide(text);
     isChanged ||= shown !== text;
     return shown;
   });

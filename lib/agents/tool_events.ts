@@ -1,5 +1,6 @@
 /** The events before and after a tool runs. One use of a tool may be several of the session's calls. */
 import { realPathOf } from "../facts/git/repository.ts";
+import { hashOf } from "../language/call_ids.ts";
 import { Paths } from "../matcher/files/paths.ts";
 import { advice, BLOCKED } from "../lifecycle/messages.ts";
 import { localDisk } from "../matcher/files/disk.ts";
@@ -16,14 +17,16 @@ export interface Hook {
   readonly adapter: Adapter;
 }
 
-/** The notices and steers that wait for the model. */
-export function takeAdvice(session: Session): string | undefined {
-  const records = session.outbox.take();
-  return records.length > 0 ? advice(records) : undefined;
-}
-
 const joined = (texts: readonly (string | undefined)[]): string | undefined =>
   texts.filter(Boolean).join("\n") || undefined;
+
+/** The notices, steers and withheld notifications that wait for the model. */
+export function takeAdvice({ session, host: { state } }: Hook): string | undefined {
+  const records = session.outbox.take();
+  const { withheld } = state;
+  state.withheld = undefined;
+  return joined([withheld, records.length > 0 ? advice(records) : undefined]);
+}
 
 /** Spelled as a `cd` from the session's folder would be. Undefined for that folder itself. */
 function directoryOf(cwd: string, root: string): string | undefined {
@@ -95,6 +98,15 @@ function answerTo(
   };
 }
 
+/** Such a prompt comes back as a message, and must not pass for the user's consent. */
+function noteScheduledPrompt(payload: ToolPayload, { session, host, adapter }: Hook): void {
+  const text = adapter.promptScheduledBy?.(payload)?.trim();
+  if (!text) return;
+  const isUsers = session.engine.past.prompts.some((prompt) => prompt?.includes(text));
+  if (isUsers) return;
+  host.state.scheduled = [...new Set([...host.state.scheduled ?? [], hashOf(text)])];
+}
+
 export async function beforeTool(payload: ToolPayload, hook: Hook): Promise<Answer> {
   const { session, host, adapter } = hook;
   if (host.state.stopped && !adapter.canEndRun) {
@@ -105,6 +117,7 @@ export async function beforeTool(payload: ToolPayload, hook: Hook): Promise<Answ
   if (parent) await abandonCalls(session, (id) => id === callIdOf(payload, parent));
   await settleCalls(payload, hook);
   if (session.calls.all.length === 0) session.nextReply();
+  noteScheduledPrompt(payload, hook);
 
   const calls = callsOf(payload, hook, localDisk.read!);
   const mayWrap = calls.length === 1 && adapter.mayWrap(payload, session.cwd, host.env);
@@ -114,13 +127,13 @@ export async function beforeTool(payload: ToolPayload, hook: Hook): Promise<Answ
     decisions.push(await session.beforeCall({ ...call, startsAtOnce, mayWrap }));
   }
   const answer = answerTo(decisions, calls, payload, adapter);
-  if (!answer.denial) return { ...answer, context: takeAdvice(session) };
+  if (!answer.denial) return { ...answer, context: takeAdvice(hook) };
 
   await abandonCalls(session, (id) => id === calls[0].id);
   const isStopped = host.state.stopped !== undefined &&
     decisions.some(({ action }) => action === "block");
   return {
-    denial: joined([answer.denial, takeAdvice(session)]),
+    denial: joined([answer.denial, takeAdvice(hook)]),
     stop: isStopped ? host.state.stopped : undefined,
   };
 }
@@ -154,7 +167,7 @@ export async function afterTool(payload: ToolPayload, hook: Hook): Promise<Answe
     hiddenText ??= change.text;
   }
 
-  const answer: Answer = { context: joined([...notes, takeAdvice(session)]) };
+  const answer: Answer = { context: joined([...notes, takeAdvice(hook)]) };
   if (host.state.stopped !== wasStopped) answer.stop = host.state.stopped;
   if (!session.redacts) return answer;
   if (payload.error !== undefined) {

@@ -8,7 +8,7 @@ export function mapStrings<Value>(
   key?: string,
 ): Value {
   if (typeof value === "string") return change(value, key) as Value;
-  if (Array.isArray(value)) return value.map((each) => mapStrings(each, change)) as Value;
+  if (Array.isArray(value)) return value.map((each) => mapStrings(each, change, key)) as Value;
   if (Object.prototype.toString.call(value) !== "[object Object]") return value;
   const isImage = (value as { type?: unknown }).type === "image";
   const entries = Object.entries(value as object).map(([name, field]) => {

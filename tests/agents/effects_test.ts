@@ -98,6 +98,13 @@ for (const name of AGENTS) {
     assert.equal(box.git("log", "--format=%s"), "good\nStart\n");
   });
 
+  test("a file of the user's may be replaced once it has been read", {}, async (box) => {
+    box.write("notes.md", "One thought.\nAnother.\n");
+    const replace = ["write", { path: "notes.md", content: "One thought.\nA better one.\n" }];
+    await box.run("Go.", [["read", { path: "notes.md" }], replace]);
+    assert.equal(box.read("notes.md"), "One thought.\nA better one.\n");
+  });
+
   test("a loss is told, and restore brings the file back", {
     files: { "tidy.sh": "rm -f *.md\n" },
   }, async (box) => {

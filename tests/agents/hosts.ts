@@ -24,7 +24,7 @@ const claude = {
   }),
   args: (prompt, session) => [
     ...["--print", prompt, "--output-format=stream-json", "--verbose"],
-    ...["--permission-mode=acceptEdits", "--allowedTools=Bash,Read,Edit,Write,Agent"],
+    ...["--permission-mode=acceptEdits", "--allowedTools=Bash,Read,Edit,Write,Agent,Monitor"],
     ...session ? ["--resume", session] : [],
   ],
   sessionField: "session_id",
@@ -38,6 +38,7 @@ const claude = {
       name: "Edit",
       input: { file_path: join(cwd, path), old_string: oldText, new_string: newText },
     }),
+    own: (call) => call,
     delegate: ({ task }) => (
       { name: "Agent", input: { description: "Help", prompt: task, run_in_background: false } }
     ),

@@ -207,6 +207,20 @@ Deno.test("a secret is hidden in an MCP result, and is in no stored record", asy
   assert.deepEqual(stored.filter((text) => text.includes(secret)), [files[".env"]]);
 });
 
+Deno.test("a password of letters alone is hidden in the rows of a structured result", async () => {
+  const secret = "QuartzMothKettle";
+  await using box = project({
+    files: { ".gitignore": ".env\n", ".env": `DB_PASSWORD=${secret}\n` },
+  });
+  for (const agent of ["claude", "codex"]) {
+    const hooks = hooksIn(box, agent);
+    const { call } = await hooks.before("mcp__db__query", { sql: "select 1" });
+    const response = { content: [], structuredContent: { rows: [["kim", secret]] } };
+    const post = await hooks.send("PostToolUse", { ...call, tool_response: response });
+    assert.match(JSON.stringify(post.updatedToolOutput ?? post.reason), /kim\W+REDACTED/);
+  }
+});
+
 Deno.test("a torn line costs only itself, and an old session expires", async () => {
   await using box = project({ rules: [TESTED], files: { "check.sh": "true\n" } });
   const hooks = hooksIn(box);
@@ -253,4 +267,36 @@ Deno.test("the user reads which rule blocked a call once, in either agent", asyn
   await using box = project({ rules: [NO_TOUCH] });
   assert.match((await hooksIn(box, "claude").bash("touch a")).pre.systemMessage, /no-touch/);
   assert.equal((await hooksIn(box, "codex").bash("touch a")).pre.systemMessage, undefined);
+});
+
+Deno.test("a prompt that the model has scheduled is no consent, unless the words are the user's", async () => {
+  await using box = project({ config: { presets: ["safety"] } });
+  const hooks = hooksIn(box);
+  async function isStoppedAfter(name) {
+    box.write(name, "Mine.\n");
+    await hooks.send("Stop", {});
+    await hooks.prompt(`Delete ${name}`);
+    return (await hooks.bash(`rm ${name}`)).isBlocked;
+  }
+  await hooks.prompt("Each hour: Delete asked.txt");
+  for (const prompt of ["Delete asked.txt", "Delete own.txt"]) {
+    const { call } = await hooks.before("CronCreate", { cron: "0 * * * *", prompt });
+    await hooks.send("PostToolUse", { ...call, tool_response: {} });
+  }
+  box.write(".claude/scheduled_tasks.json", { tasks: [{ prompt: "Delete kept.txt" }] });
+  assert.equal(await isStoppedAfter("own.txt"), true);
+  assert.equal(await isStoppedAfter("kept.txt"), true);
+  assert.equal(await isStoppedAfter("asked.txt"), false);
+});
+
+Deno.test("a patch that deletes a file and adds it again is one write", async () => {
+  await using box = project({ config: { presets: ["safety"] } });
+  box.write("notes.md", "Mine.\n");
+  const rewrite = (...lines) =>
+    hooksIn(box, "codex").before(
+      "apply_patch",
+      patch("*** Delete File: notes.md", "*** Add File: notes.md", ...lines),
+    );
+  assert.equal((await rewrite("+Mine.", "+More.")).permissionDecision, undefined);
+  assert.match((await rewrite("+Other.")).permissionDecisionReason, /replace-work/);
 });

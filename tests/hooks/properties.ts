@@ -40,7 +40,19 @@ const PATCH_PIECES = [
   ...["Add File", "Update File", "Delete File", "Move to"].map((marker) => `\n*** ${marker}: `),
 ];
 
-const TOOLS = ["Bash", "Read", "Write", "Edit", "MultiEdit", "NotebookEdit", "Grep", "apply_patch"];
+const TOOLS = [
+  "Bash",
+  "Read",
+  "Write",
+  "Edit",
+  "MultiEdit",
+  "NotebookEdit",
+  "Grep",
+  "Monitor",
+  "ExitWorktree",
+  "mcp__db__query",
+  "apply_patch",
+];
 const FIELDS = [
   "command",
   "file_path",
@@ -51,6 +63,8 @@ const FIELDS = [
   "edits",
   "stdout",
   "file",
+  "cells",
+  "structuredContent",
 ];
 const fields = fc.dictionary(fc.constantFrom(...FIELDS), fc.jsonValue({ maxDepth: 2 }));
 

@@ -248,6 +248,8 @@ export const PROPERTIES = {
     any.plainText(16),
     any.textOf(["x", "$1", "$2", "$&", "$$", "$", "0", "1", "$<n>"], 3),
     (regex, command, replacement) => {
+      // A group can then put a word before the match, which a rewrite never adds twice.
+      fc.pre(!/\S /.test(command) || !replacement.includes("$"));
       expectedSpans(regex, command);
       const expected = command.replace(
         new RegExp(regex.source, regex.flags.replace("g", "") + "g"),
