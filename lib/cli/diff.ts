@@ -130,7 +130,8 @@ async function diff(invocation: DiffInvocation): Promise<ExitCode> {
 
   const ruleFiles = await RuleFiles.open(ownRoot, invocation, range);
   const folders: FolderRules[] = [];
-  for (const folder of [io.cwd, ...ruleFiles.packagesOf(change.files.map(({ path }) => path))]) {
+  const packages = await ruleFiles.packagesOf(change.files.map(({ path }) => path));
+  for (const folder of [io.cwd, ...packages]) {
     const config = await ruleFiles.configIn(folder);
     const rules = rulesInForce(config).filter((rule) => flags.preset || !isOfPreset(rule));
     folders.push({ folder, config, rules });

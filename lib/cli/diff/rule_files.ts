@@ -54,13 +54,14 @@ export class RuleFiles {
   }
 
   /** The folders above these files that may have rule files, which `cwd` does not load. */
-  packagesOf(paths: readonly string[]): string[] {
+  async packagesOf(paths: readonly string[]): Promise<string[]> {
     const { flags, io } = this.#invocation;
     if (flags.config) return [];
     const folders = new Set(paths.map((path) => dirname(resolve(path))));
     const above = new Set([...folders].flatMap(foldersUpFrom));
     for (const folder of foldersUpFrom(io.cwd)) above.delete(folder);
-    const inGit = [...this.#tracked?.atBase ?? []].filter((file) => file.includes(PROJECT_FOLDER));
+    const offDisk = this.#tracked?.atBase ?? await new ConfigLoader().leftOutOf(this.#root);
+    const inGit = [...offDisk].filter((file) => file.includes(PROJECT_FOLDER));
     const known = new Set(inGit.flatMap(foldersUpFrom));
     return [...above].filter((folder) => {
       const own = join(folder, PROJECT_FOLDER);
@@ -132,6 +133,6 @@ export class RuleFiles {
       [atBase, atEnd, checkedOut].some((files) => files.has(path))
     );
     const isNamed = flags.config?.some((named) => resolve(io.cwd, named) === file);
-    return isTracked && !isNamed ? MISSING : readRuleFile(file);
+    return isTracked && !isNamed ? { ...MISSING, isOfCommit: true } : readRuleFile(file);
   }
 }

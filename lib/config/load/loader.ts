@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { distinctBy, remembered } from "../../base/values.ts";
-import { aboutFile } from "../diagnostics.ts";
+import { aboutFile, type Diagnostic } from "../diagnostics.ts";
 import { type Format, FORMATS } from "../formats/table.ts";
 import { type BaseSearch, type ReadPlace, withBases } from "./extends.ts";
 import type { Layer } from "./layer.ts";
@@ -20,8 +20,9 @@ import {
 import { type FileContent, readRuleFile } from "./read.ts";
 import { type GoodText, type Reading, Readings, type SearchedPlace } from "./readings.ts";
 import { select } from "./select.ts";
+import type { SparseFiles } from "./sparse.ts";
 import { isTrusted, type Trust, underTrust } from "./trust.ts";
-import { counterpartOf } from "./work_tree.ts";
+import { counterpartOf, sparseStampOf } from "./work_tree.ts";
 
 /** What the user can do in this host, each as a clause in the imperative. */
 export interface Remedies {
@@ -77,6 +78,8 @@ interface Search {
   readonly options: LoadOptions;
   /** From the repository's root down to `cwd`. */
   readonly projects: readonly string[];
+  /** Files that count as there, whatever the disk has. */
+  readonly others: readonly string[];
   read(place: RulePlace): Promise<Reading>;
 }
 
@@ -109,7 +112,11 @@ function textsOf(places: readonly ReadPlace[]): (string | undefined)[] {
   return places.map(({ layer }) => layer?.text);
 }
 
-function assemble(searched: readonly SearchedPlace[], options: LoadOptions): Loaded {
+function assemble(
+  searched: readonly SearchedPlace[],
+  options: LoadOptions,
+  ofSearch: readonly Diagnostic[],
+): Loaded {
   const { presets, remedies = DEFAULT_REMEDIES } = options;
   const asRead = searched.flatMap(({ layer }) => layer ?? []);
   const layers = asRead.every(isTrusted) ? asRead : underTrust(asRead, {
@@ -129,7 +136,7 @@ function assemble(searched: readonly SearchedPlace[], options: LoadOptions): Loa
   const misses = options.files?.length ? [] : nearMisses(options, places.map(({ file }) => file));
   // Two files may extend the same one.
   const diagnostics = distinctBy(
-    [...merged.diagnostics, ...refused, ...misses],
+    [...merged.diagnostics, ...refused, ...misses, ...ofSearch],
     (each) => JSON.stringify(each),
   );
   const leftOut = accountOf(places, merged, remedies.trust);
@@ -148,6 +155,8 @@ export class ConfigLoader {
   readonly #bases: Map<string, string>;
   readonly #projects: Map<string, readonly string[]>;
   #memory: LoaderMemory | undefined;
+  #sparse: SparseFiles | undefined;
+  #sparseStamp: string | undefined;
   #last: { readonly signature: readonly unknown[]; readonly loaded: Loaded } | undefined;
 
   /**
@@ -162,7 +171,8 @@ export class ConfigLoader {
   ) {
     this.#others = others;
     this.#memory = memory;
-    this.#readings = new Readings(read, Object.entries(memory?.goodTexts ?? {}));
+    const readAnywhere = (file: string): FileContent => this.#orLeftOut(file, read(file));
+    this.#readings = new Readings(readAnywhere, Object.entries(memory?.goodTexts ?? {}));
     this.#bases = new Map(Object.entries(memory?.bases ?? {}));
     this.#projects = new Map(Object.entries(memory?.projects ?? {}));
   }
@@ -201,32 +211,53 @@ export class ConfigLoader {
       return reading;
     };
     const projects = remembered(this.#projects, cwd, () => projectFolders(cwd));
-    const known = [...this.#readings.files, ...this.#others];
+    const others = [...this.#others, ...await this.leftOutOf(projects[0])];
+    const known = [...this.#readings.files, ...others];
     const places: SearchedPlace[] = [];
     for (const place of rulePlaces(options, projects, known)) {
       const isAbove = place.project !== undefined && place.project !== cwd;
       // Another extension reads its files only where the agent starts.
       if (!isAbove && skipFormats.includes(place.format!)) continue;
       if (isAbove && !existsSync(place.file) && !known.includes(place.file)) continue;
-      places.push(...await this.#search(place, { options, projects, read }));
+      places.push(...await this.#search(place, { options, projects, others, read }));
     }
     for (const { file, status, layer } of places) signature.push(file, status, layer?.isLimited);
+    const ofSearch = this.#sparse?.diagnostics ?? [];
+    signature.push(ofSearch.length);
 
     if (afresh || !this.#last || !isSameList(this.#last.signature, signature)) {
-      this.#last = { signature, loaded: assemble(places, options) };
+      this.#last = { signature, loaded: assemble(places, options, ofSearch) };
     }
     return this.#last.loaded;
   }
 
+  /** The files that a sparse checkout leaves out of this work tree, and that may hold rules. */
+  async leftOutOf(top: string): Promise<readonly string[]> {
+    const stamp = sparseStampOf(top);
+    if (stamp !== this.#sparseStamp) {
+      // Only a sparse checkout pays for loading that module, and for running git.
+      const module = stamp === undefined ? undefined : await import("./sparse.ts");
+      this.#sparse = module && new module.SparseFiles(top);
+      this.#sparseStamp = stamp;
+    }
+    return this.#sparse?.files ?? [];
+  }
+
+  #orLeftOut(file: string, content: FileContent): FileContent {
+    if (content.fault === undefined || !content.isMissing || content.isOfCommit) return content;
+    return this.#sparse?.read(file) ?? content;
+  }
+
   /** The place, after the files that it extends. They all get its trust and its root. */
   async #search(place: RulePlace, search: Search): Promise<SearchedPlace[]> {
-    const { options, projects, read } = search;
+    const { options, projects, others, read } = search;
     const { project } = place;
     const ownTrust = trustOf(place, options);
     const twin = ownTrust === "limited" ? inMainWorkTree(place, projects[0]) : undefined;
     const twinsTrust = twin && trustOf(twin, options);
     if (ownTrust === "untrusted" || twinsTrust === "untrusted") {
-      return [{ ...place, status: existsSync(place.file) ? "untrusted" : "absent" }];
+      const isThere = existsSync(place.file) || this.#sparse?.files.includes(place.file);
+      return [{ ...place, status: isThere ? "untrusted" : "absent" }];
     }
 
     // A personal file lends its trust to what it extends, so only trusted projects supply that.
@@ -237,7 +268,7 @@ export class ConfigLoader {
       agentDir: options.agentDir,
       projects: suppliers.toReversed(),
       prefersProject: project !== undefined,
-      others: this.#others,
+      others,
       found: this.#bases,
       read,
     };

@@ -8,9 +8,15 @@ export const TOO_LARGE: string = `the file is larger than the limit of ${
 
 export type FileContent =
   | { readonly text: string; readonly fault?: undefined }
-  | { readonly text?: undefined; readonly fault: string; readonly isMissing?: boolean };
+  | {
+    readonly text?: undefined;
+    readonly fault: string;
+    readonly isMissing?: boolean;
+    /** A commit was asked and not the disk, so a sparse checkout is not why it is missing. */
+    readonly isOfCommit?: boolean;
+  };
 
-export const MISSING: FileContent = {
+export const MISSING: FileContent & { readonly fault: string } = {
   fault: "there is no such file; check the path",
   isMissing: true,
 };

@@ -1,6 +1,6 @@
-/** Finds the main work tree of a linked one, from git's files. Running git would slow a load. */
+/** What git's files tell of a work tree. Running git would slow a load. */
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { localDisk } from "../../matcher/files/disk.ts";
+import { localDisk, statsOf } from "../../matcher/files/disk.ts";
 import { readRuleFile } from "./read.ts";
 
 /** Where a file that holds one path leads. The path may be relative to the file's folder. */
@@ -8,6 +8,18 @@ function targetOf(file: string, prefix = ""): string | undefined {
   const { text } = readRuleFile(file);
   if (!text?.startsWith(prefix)) return undefined;
   return localDisk.realPath(resolve(dirname(file), text.slice(prefix.length).trimEnd()));
+}
+
+/** Changes with the index of a sparse checkout. Undefined for any other work tree. */
+export function sparseStampOf(top: string): string | undefined {
+  const dotGit = join(top, ".git");
+  const gitFolder = targetOf(dotGit, "gitdir: ") ?? dotGit;
+  if (!statsOf(join(gitFolder, "info", "sparse-checkout"))) return undefined;
+  // `git sparse-checkout disable` keeps the patterns, and writes this setting.
+  const settings = readRuleFile(join(gitFolder, "config.worktree")).text ?? "";
+  if (/^\s*sparseCheckout = false/m.test(settings)) return undefined;
+  const stats = statsOf(join(gitFolder, "index"));
+  return JSON.stringify([top, stats?.size, stats?.ctimeMs, stats?.ino]);
 }
 
 /**
