@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { UserError } from "../base/failure.ts";
 import type { FileScope } from "../config/formats/table.ts";
 import { collieFolder, placesIn } from "../config/load/places.ts";
+import { whyNotToCreate } from "../config/load/sparse.ts";
 import { type Io, shownPath } from "./invocation.ts";
 
 export const usualFile = (scope: FileScope, io: Io): string =>
@@ -32,6 +33,8 @@ export function schemaFor(file: string, io: Io): string | undefined {
 
 /** Returns false, and writes nothing, when the file exists. */
 export function createFile(file: string, text: string, io: Io): boolean {
+  const why = whyNotToCreate(file);
+  if (why) throw new UserError(`${shownPath(file, io)}: ${why}`);
   try {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text, { flag: "wx" });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { rmSync, symlinkSync } from "node:fs";
+import { whileLocked } from "../../lib/authoring/edit/save.ts";
 import { sparseStampOf } from "../../lib/config/load/work_tree.ts";
 import { cliIn } from "../support/cli.ts";
 import { project, rulesIn, write } from "../support/session.ts";
@@ -118,4 +119,15 @@ Deno.test("a work tree that is not sparse, or no longer, needs no run of git", a
   assert.notEqual(sparseStampOf(box.cwd), undefined);
   box.git("sparse-checkout", "disable");
   assert.equal(sparseStampOf(box.cwd), undefined);
+});
+
+Deno.test("no new file is written in the place of one that is left out", async () => {
+  await using box = sparseProject();
+  const { code, stderr } = await cliIn(box, "init");
+  assert.equal(code, 2);
+  assert.match(stderr, /git sparse-checkout add \.pi`/);
+  const edit = whileLocked(box.path(OWN), () => box.write(OWN, {}));
+  await assert.rejects(edit, /git sparse-checkout add \.pi`/);
+  assert.equal(box.exists(".pi"), false);
+  assert.equal((await cliIn(box, "init", "src/more.jsonc")).code, 0);
 });

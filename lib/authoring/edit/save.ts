@@ -4,6 +4,7 @@ import { copyFile, mkdir, readFile, rm, stat, writeFile } from "node:fs/promises
 import { basename, dirname, join } from "node:path";
 import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
+import { whyNotToCreate } from "../../config/load/sparse.ts";
 import { localDisk } from "../../matcher/files/disk.ts";
 import { refuse, TELL_USER } from "./request.ts";
 
@@ -15,6 +16,8 @@ export async function whileLocked<Result>(
   file: string,
   action: () => Promise<Result>,
 ): Promise<Result> {
+  const why = whyNotToCreate(file);
+  if (why) refuse(`${file} cannot be written, as ${why}.`, TELL_USER);
   let release: () => Promise<void>;
   try {
     await mkdir(dirname(file), { recursive: true });

@@ -1,19 +1,23 @@
 /** The rule files that a sparse checkout leaves off the disk, as git's index has them. */
 import type { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import process from "node:process";
 import { unlessFails } from "../../base/failure.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { remembered } from "../../base/values.ts";
 import { aboutFile, type Diagnostic } from "../diagnostics.ts";
+import { projectFolders } from "./places.ts";
 import { decoded, type FileContent, TOO_LARGE } from "./read.ts";
+import { sparseStampOf } from "./work_tree.ts";
 
 const GIT_MS = 5000;
 
 /** From `git ls-files -z -t --stage`: the mode, id and name of a skip-worktree entry. */
 const SKIPPED_ENTRY = /(?<=^|\0)S (\d+) (\w+) 0\t([^\0]+)/g;
 const LINK_MODE = "120000";
+const UNREAD = "the sparse checkout leaves this file out, and it cannot be read from git";
 
 /** Undefined when git fails. It fetches nothing, as that would write in `.git`. */
 function outputOf(top: string, ...args: string[]): Buffer | undefined {
@@ -53,15 +57,22 @@ export class SparseFiles {
     return remembered(this.#contents, file, () => {
       const isLink = entry.mode === LINK_MODE;
       const bytes = isLink ? undefined : outputOf(this.#top, "cat-file", "blob", entry.id);
-      if (!bytes) return { fault: this.#whyUnread(file) };
+      if (!bytes) return { fault: `${UNREAD}; ${remedyFor(file, this.#top)}` };
       return bytes.length > LIMITS.fileBytes ? { fault: TOO_LARGE } : decoded(bytes);
     });
   }
+}
 
-  #whyUnread(file: string): string {
-    const names = relative(this.#top, dirname(file)).split(sep);
-    const folder = names.slice(0, names.indexOf(".pi") + 1 || undefined).join("/");
-    return "the sparse checkout leaves this file out, and it cannot be read from git; " +
-      `run \`git sparse-checkout add ${folder}\` in the repository's root`;
-  }
+function remedyFor(file: string, top: string): string {
+  const names = relative(top, dirname(file)).split(sep);
+  const folder = names.slice(0, names.indexOf(".pi") + 1 || undefined).join("/");
+  return `run \`git sparse-checkout add ${folder}\` in the repository's root`;
+}
+
+/** A new file in the place of one that is left out would hide the rules in that. */
+export function whyNotToCreate(file: string): string | undefined {
+  const [top] = projectFolders(dirname(file));
+  if (existsSync(file) || sparseStampOf(top) === undefined) return undefined;
+  if (!new SparseFiles(top).files.includes(file)) return undefined;
+  return `the sparse checkout leaves this file out; ${remedyFor(file, top)}`;
 }
