@@ -1,9 +1,11 @@
-/** Runs the matcher's properties at length and feeds junk to its parsers: deno run -A tests/fuzz.ts [seconds] [seed] */
+/** Runs properties at length and feeds junk to the parsers: deno run -A tests/fuzz.ts [seconds] [seed] */
+// RegExp is the judge of some properties, and V8 has faults of its own: try such a case on Node too.
 import { runInNewContext } from "node:vm";
 import * as fc from "fast-check";
 import { HOOK_PROPERTIES } from "./hooks/properties.ts";
 import { JUNK_PROPERTIES } from "./matcher/junk.ts";
 import { PROPERTIES } from "./matcher/properties.ts";
+import { SESSION_JUNK } from "./session/junk.ts";
 
 const RUNS_PER_ROUND = 500;
 /** A round takes about a second. Only a hang, or a very long shrink, takes this long. */
@@ -16,7 +18,8 @@ if (!(seconds > 0) || !Number.isInteger(firstSeed)) {
 }
 console.log(`seed ${firstSeed}`);
 
-const passing = new Map(Object.entries({ ...PROPERTIES, ...JUNK_PROPERTIES, ...HOOK_PROPERTIES }));
+const all = { ...PROPERTIES, ...JUNK_PROPERTIES, ...HOOK_PROPERTIES, ...SESSION_JUNK };
+const passing = new Map(Object.entries(all));
 const deadline = Date.now() + seconds * 1000;
 let cases = 0;
 for (let seed = firstSeed; Date.now() < deadline && passing.size > 0; seed++) {

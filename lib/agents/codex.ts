@@ -1,7 +1,7 @@
 /** Codex's tools and answers. */
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { type JsonObject, omit } from "../base/values.ts";
+import { type JsonObject, omit, stringsIn } from "../base/values.ts";
 import type { Hide } from "../lifecycle/redaction.ts";
 import { namesIn } from "../matcher/files/disk.ts";
 import type { ToolResult } from "../session/host.ts";
@@ -14,9 +14,10 @@ import { textIn, withoutSecrets } from "./responses.ts";
 function callsIn(tool: string, input: JsonObject, cwd: string, read: ReadFile): TranslatedCall[] {
   if (tool === "Bash") return [{ tool: "bash", input: { command: input.command } }];
   if (tool === "view_image") {
-    return [{ tool: "read", input: { path: resolve(cwd, String(input.path)) } }];
+    return [{ tool: "read", input: { path: resolve(cwd, stringsIn(input.path).join()) } }];
   }
-  const calls = tool === PATCH_TOOL ? callsInPatch(String(input.command), cwd, read) : [];
+  const patch = tool === PATCH_TOOL ? stringsIn(input.command).join("\n") : "";
+  const calls = patch ? callsInPatch(patch, cwd, read) : [];
   return calls.length > 0 ? calls : [{ tool, input }];
 }
 

@@ -68,7 +68,7 @@ for (const [form, text] of Object.entries(AS_SAVED)) {
   });
 }
 
-Deno.test("any settings in any layout come back byte for byte", () => {
+Deno.test("any settings in any layout come back byte for byte", async () => {
   const groups = fc.array(fc.oneof(fc.string().map(group), fc.jsonValue()), { maxLength: 2 });
   const hooks = fc.dictionary(fc.constantFrom("Stop", "PreToolUse", "Other"), groups);
   const settings = fc.record({ before: fc.jsonValue(), hooks, after: fc.string() }, {
@@ -82,7 +82,7 @@ Deno.test("any settings in any layout come back byte for byte", () => {
     assert.equal(entriesIn(installed).length, handlers.size);
     assert.equal(withoutHooks(installed, empties, () => false), text);
   };
-  fc.assert(fc.property(settings, fc.constantFrom(0, 1, 4, "\t"), givesBack), { seed: 1 });
+  await fc.assert(fc.property(settings, fc.constantFrom(0, 1, 4, "\t"), givesBack), { seed: 1 });
 });
 
 Deno.test("a file that does not parse is refused, and the other agent is served", async () => {

@@ -27,7 +27,7 @@ Deno.test("the schema completes every key, on a rule and at any depth", () => {
   assert.equal(published.check(file({ run: "a" })), false);
 });
 
-Deno.test("the published schema and the validator agree on the shape of a rule", () => {
+Deno.test("the published schema and the validator agree on the shape of a rule", async () => {
   const leaf = fc.constantFrom(
     "a",
     "a/b",
@@ -64,7 +64,7 @@ Deno.test("the published schema and the validator agree on the shape of a rule",
     outcomes.add(isSound);
     assert.equal(isSound, published.check({ rules: [rule] }));
   });
-  fc.assert(property, { seed: 5, numRuns: 5000 });
+  await fc.assert(property, { seed: 5, numRuns: 5000 });
   assert.equal(outcomes.size, 2);
 });
 

@@ -300,3 +300,16 @@ Deno.test("a patch that deletes a file and adds it again is one write", async ()
   assert.equal((await rewrite("+Mine.", "+More.")).permissionDecision, undefined);
   assert.match((await rewrite("+Other.")).permissionDecisionReason, /replace-work/);
 });
+
+Deno.test("a work tree that the user lets Claude Code discard ends its call in peace", async () => {
+  await using box = project({ config: { presets: ["safety"] }, files: { "src/a": "" } });
+  box.git("worktree", "add", "-q", "../side");
+  box.write("../side/notes.md", "Mine.\n");
+  const hooks = hooksIn(box);
+  const input = { action: "remove", discard_changes: true };
+  const pre = await hooks.before("ExitWorktree", input, { cwd: box.path("../side/src") });
+  assert.match(pre.permissionDecisionReason, /git-remove-force[^]*notes\.md/);
+  box.git("worktree", "remove", "--force", "../side");
+  const post = await hooks.send("PostToolUse", { ...pre.call, cwd: box.cwd, tool_response: {} });
+  assert.doesNotMatch(JSON.stringify(post), /lost-work|error|cannot/);
+});

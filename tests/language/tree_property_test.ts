@@ -39,7 +39,7 @@ function reference({ runs, args, except = [], builtin, all = [], any, not = [] }
   );
 }
 
-Deno.test("the evaluator agrees with a plain reference, in all three values", () => {
+Deno.test("the evaluator agrees with a plain reference, in all three values", async () => {
   const seen = new Set();
   const property = fc.property(
     condition(2),
@@ -57,6 +57,6 @@ Deno.test("the evaluator agrees with a plain reference, in all three values", ()
       seen.add(result);
     },
   );
-  fc.assert(property, { seed: 11, numRuns: 400 });
+  await fc.assert(property, { seed: 11, numRuns: 400 });
   assert.equal(seen.size, 3);
 });

@@ -63,7 +63,7 @@ Deno.test("an old line, a line that only starts alike and a file outside the rul
   }
 });
 
-Deno.test("the verdict does not depend on the cuts, or on the order of the keys", () => {
+Deno.test("the verdict does not depend on the cuts, or on the order of the keys", async () => {
   const text = fc.array(
     fc.constantFrom(
       "let old: any;",
@@ -98,7 +98,7 @@ Deno.test("the verdict does not depend on the cuts, or on the order of the keys"
       seen.add(whole);
     },
   );
-  fc.assert(property, { seed: 13, numRuns: 400 });
+  await fc.assert(property, { seed: 13, numRuns: 400 });
   assert.equal(seen.size, 2);
 });
 

@@ -105,9 +105,9 @@ function play(steps, stop, { resumes, storesRecords = true }) {
   );
 }
 
-Deno.test("stopping and resuming a session at any call changes no guard's verdict", () => {
+Deno.test("stopping and resuming a session at any call changes no guard's verdict", async () => {
   const sessions = fc.array(fc.constantFrom(...STEPS), { maxLength: 10, size: "max" });
-  fc.assert(
+  await fc.assert(
     fc.property(sessions, fc.nat(10), (drawn, stop) => {
       const steps = [...drawn, sh("deploy"), write("notes.md")];
       const at = stop % (drawn.length + 1);

@@ -5,7 +5,7 @@ import { GlobRegex } from "../../lib/matcher/files/glob_regex.ts";
 import { scaled } from "../support/size.ts";
 import { textOf } from "./arbitraries.ts";
 
-Deno.test("ruling a path out by its plain text changes no match", () => {
+Deno.test("ruling a path out by its plain text changes no match", async () => {
   const globs = textOf([..."abB.*?/{},+@^$", "**/", "{a,b}", "{,.a}", "[ab]", "./"], 6).filter(
     Boolean,
   );
@@ -18,6 +18,6 @@ Deno.test("ruling a path out by its plain text changes no match", () => {
       if (regex.test(path)) matchCount++;
     }
   });
-  fc.assert(property, { seed: 3, numRuns: scaled(8000) });
+  await fc.assert(property, { seed: 3, numRuns: scaled(8000) });
   assert.ok(matchCount > 100);
 });

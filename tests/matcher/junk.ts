@@ -23,7 +23,7 @@ import {
 } from "./helpers.ts";
 import * as any from "./arbitraries.ts";
 
-const SHELL_PIECES = [
+export const SHELL_PIECES = [
   ..."     \n\n;&|()<>{}[]$`'\"\\#=*?!~,-/.\0😀",
   ..."$( ${ $(( <<E <<-E <<< \nE\n && 2>& x= $x {a,b} -c -m -- -i -exec".split(" "),
   ..."git commit,bash -c,eval,sudo,env -S,find,cd,cp,rm,sed,cat,echo,if,then,fi,for x in,do,done,case,esac,trap"

@@ -29,7 +29,8 @@ function waiversFrom(text: string): Waiver[] {
   const end = colon >= 0 ? colon : text.indexOf(":");
   const reason = text.slice(end + 1).replace(COMMENT_END, "").trim();
   if (end < 0 || reason === "") return [];
-  return text.slice(0, end).split(",").map((name) => ({ rule: name.trim(), reason }));
+  const names = text.slice(0, end).split(",").map((name) => name.trim());
+  return names.filter(Boolean).map((rule) => ({ rule, reason }));
 }
 
 /** Any line counts, as a squash leaves the trailers of its commits in mid-message. */
