@@ -33,6 +33,11 @@ export interface Answer {
   notice?: string;
 }
 
+export interface ScheduledPrompt {
+  readonly text: string;
+  readonly isRepeated: boolean;
+}
+
 /** What became of a call that has had no end event. */
 export type Fate = "running" | "gone" | ToolResult;
 
@@ -49,7 +54,7 @@ export interface Adapter {
   /** Whether the user wrote this prompt. */
   isUsersOwn(payload: Payload, root: string): boolean;
   /** The text that this call has the host send later, as if the user had. */
-  promptScheduledBy?(payload: ToolPayload): string | undefined;
+  promptScheduledBy?(payload: ToolPayload): ScheduledPrompt | undefined;
   /** The part of a host's notification that a command has printed. */
   outputIn?(notification: string): string | undefined;
   /** What the model must know besides, as hiding secrets has made the notification untrue. */

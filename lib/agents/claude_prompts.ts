@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { parsedObject, stringsIn } from "../base/values.ts";
 import { localDisk } from "../matcher/files/disk.ts";
+import type { ScheduledPrompt } from "./adapter.ts";
 import type { Payload, ToolPayload } from "./payload.ts";
 
 const NOTIFICATION = /^\s*<(?:task-notification|teammate-message)\b/;
@@ -15,9 +16,10 @@ export function isUsersOwn({ prompt = "", agent_id }: Payload, root: string): bo
   return !stringsIn(schedule).includes(prompt);
 }
 
-export function promptScheduledBy({ tool_name, tool_input }: ToolPayload): string | undefined {
-  const { prompt } = tool_input;
-  return SCHEDULERS.includes(tool_name) && typeof prompt === "string" ? prompt : undefined;
+export function promptScheduledBy(payload: ToolPayload): ScheduledPrompt | undefined {
+  const { tool_name: tool, tool_input: { prompt: text, recurring } } = payload;
+  if (!SCHEDULERS.includes(tool) || typeof text !== "string") return undefined;
+  return { text, isRepeated: tool === "CronCreate" && recurring !== false };
 }
 
 /** What a command of the `Monitor` tool has printed. */

@@ -166,10 +166,13 @@ function callsFor(file: FilePatch, cwd: string, read: ReadFile): TranslatedCall[
 
 export function callsInPatch(patch: string, cwd: string, read: ReadFile): TranslatedCall[] {
   const files = parsePatch(patch);
-  const added = new Set(files.filter(({ kind }) => kind === "Add").map(({ path }) => path));
+  const addedAt = new Map(
+    files.flatMap(({ kind, path }, index) => kind === "Add" ? [[path, index]] : []),
+  );
   // To write a file anew, models delete it and add it again.
-  const isRewritten = ({ kind, path }: FilePatch): boolean => kind === "Delete" && added.has(path);
-  return files.filter((file) => !isRewritten(file)).flatMap((file) => callsFor(file, cwd, read));
+  const isRewritten = ({ kind, path }: FilePatch, index: number): boolean =>
+    kind === "Delete" && (addedAt.get(path) ?? 0) > index;
+  return files.flatMap((file, index) => isRewritten(file, index) ? [] : callsFor(file, cwd, read));
 }
 
 function signed(sign: string, text: string): string[] {

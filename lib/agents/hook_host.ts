@@ -30,8 +30,8 @@ export interface HookState {
   asked?: string[];
   /** Those that the user has since said yes to, each good for one call. */
   allowed?: string[];
-  /** The hashes of the prompts that the model has scheduled in its own words. */
-  scheduled?: string[];
+  /** By their hashes, the prompts that the model has scheduled in its own words. */
+  scheduled?: Record<string, "once" | "often">;
   /** The notifications that were kept from the model, with their secrets hidden. */
   withheld?: string;
 }

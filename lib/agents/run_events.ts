@@ -2,7 +2,7 @@
 import { hashOf } from "../language/call_ids.ts";
 import { advice, correction } from "../lifecycle/messages.ts";
 import type { Answer } from "./adapter.ts";
-import { ALLOW_MESSAGE } from "./hook_host.ts";
+import { ALLOW_MESSAGE, type HookState } from "./hook_host.ts";
 import { callIdOf, isSubagentCall, type Payload } from "./payload.ts";
 import { removeExpiredSessions } from "./session_file.ts";
 import { abandonCalls, type Hook, settleCalls, takeAdvice } from "./tool_events.ts";
@@ -46,11 +46,18 @@ async function onNotification(text: string, { session, host, adapter }: Hook): P
   return { withheld: SECRET_IN_EVENT };
 }
 
+/** Whether the model has scheduled this prompt. Once it has come, the user may say the same. */
+function takeScheduled(prompt: string, state: HookState): boolean {
+  const id = hashOf(prompt.trim());
+  const { [id]: times, ...others } = state.scheduled ?? {};
+  if (times === "once") state.scheduled = others;
+  return times !== undefined;
+}
+
 export async function onPrompt(payload: Payload, hook: Hook): Promise<Answer> {
   const { session, host: { state }, adapter } = hook;
   const { prompt = "", turn_id: turn } = payload;
-  const isScheduled = state.scheduled?.includes(hashOf(prompt.trim()));
-  if (isScheduled || !adapter.isUsersOwn(payload, session.cwd)) {
+  if (takeScheduled(prompt, state) || !adapter.isUsersOwn(payload, session.cwd)) {
     return await onNotification(prompt, hook);
   }
   // A run that was interrupted has had no end event.

@@ -21,10 +21,11 @@ const joined = (texts: readonly (string | undefined)[]): string | undefined =>
   texts.filter(Boolean).join("\n") || undefined;
 
 /** The notices, steers and withheld notifications that wait for the model. */
-export function takeAdvice({ session, host: { state } }: Hook): string | undefined {
+export function takeAdvice({ session, host }: Hook): string | undefined {
   const records = session.outbox.take();
-  const { withheld } = state;
-  state.withheld = undefined;
+  // Notifications are the main agent's.
+  const withheld = host.isSubagent ? undefined : host.state.withheld;
+  if (withheld) host.state.withheld = undefined;
   return joined([withheld, records.length > 0 ? advice(records) : undefined]);
 }
 
@@ -100,11 +101,13 @@ function answerTo(
 
 /** Such a prompt comes back as a message, and must not pass for the user's consent. */
 function noteScheduledPrompt(payload: ToolPayload, { session, host, adapter }: Hook): void {
-  const text = adapter.promptScheduledBy?.(payload)?.trim();
+  const scheduled = adapter.promptScheduledBy?.(payload);
+  const text = scheduled?.text.trim();
   if (!text) return;
   const isUsers = session.engine.past.prompts.some((prompt) => prompt?.includes(text));
   if (isUsers) return;
-  host.state.scheduled = [...new Set([...host.state.scheduled ?? [], hashOf(text)])];
+  const times = scheduled!.isRepeated ? "often" : "once";
+  host.state.scheduled = { ...host.state.scheduled, [hashOf(text)]: times };
 }
 
 export async function beforeTool(payload: ToolPayload, hook: Hook): Promise<Answer> {

@@ -3,8 +3,9 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { Failure } from "../base/failure.ts";
 import { distinctBy, remembered } from "../base/values.ts";
+import type { Call } from "../matcher/call.ts";
 import type { Glob } from "../matcher/files/glob.ts";
-import { workTreeOf, workTreeOfCommand } from "../matcher/files/work_trees.ts";
+import { inTreeOf, workTreeOf, workTreeOfCommand } from "../matcher/files/work_trees.ts";
 import { READING_TOOLS, WRITING_TOOLS } from "../matcher/tools.ts";
 import type { Condition, Context, Item, Match, PastCondition, Truth } from "./condition.ts";
 import { evaluate, matchesOf } from "./evaluate.ts";
@@ -31,10 +32,28 @@ interface Digest {
   readonly latest: Map<string, TimedMatch[]>;
 }
 
+/** The call at hand, or where there is none, as at a run's end, the last one. */
+export function latestCall({ call, past }: Context): Call | undefined {
+  return call ?? past.entries.findLast(({ tool }) => tool)?.versions()[0];
+}
+
 export function treeOf({ command, file }: Item, context: Context): string | undefined {
   if (!file) return command && workTreeOfCommand(command, context.call!.paths);
   const { root, isProjects } = workTreeOf(posix.dirname(file.real), changesOf(context).paths);
   return isProjects ? root : undefined;
+}
+
+/**
+ * Whether a change lies in a work tree that has no bearing on this moment: one that has since been
+ * removed, or one beside that of the command at hand. The session's own tree always counts.
+ */
+function isElsewhere({ path, tree }: HistoryMatch, context: Context): boolean {
+  const paths = path && tree ? latestCall(context)?.paths : undefined;
+  // In a replay, the disk is not as it was.
+  if (!paths?.disk?.read || tree === paths.project) return false;
+  if (!paths.disk.kind(tree!)) return true;
+  const here = context.file ? undefined : treeOf(context, context);
+  return Boolean(here) && inTreeOf(here!, tree!, paths) !== undefined;
 }
 
 /** `src/**` does not name an ignored `src/gen`, and `**` names no place outside the project. */
@@ -93,6 +112,7 @@ export class Recall implements PastCondition {
   readonly #source: unknown;
   readonly #wanted: number;
   readonly #isByFile: boolean;
+  readonly #isOnReads: boolean;
   readonly #binder: Binder | undefined;
   readonly #wider: Recall | undefined;
   readonly #digests = new WeakMap<Past, Digest>();
@@ -113,6 +133,7 @@ export class Recall implements PastCondition {
     this.#source = [source, scope.root, scope.isNegated, scope.skipsCommitMessage, wanted];
     this.#wanted = wanted ?? 1;
     this.#isByFile = hasRole(condition, "same file");
+    this.#isOnReads = hasRole(condition, "reads");
   }
 
   get id(): string {
@@ -133,7 +154,9 @@ export class Recall implements PastCondition {
       ? [...digest.latest.keys()]
       : [...new Set(["", context.file?.real ?? ""])];
     const older = keys.flatMap((key) => digest.latest.get(key) ?? []);
-    return [...recent.filter((each) => this.#isAbout(each, context)), ...older].sort(latestFirst);
+    return [...recent.filter((each) => this.#isAbout(each, context)), ...older]
+      .filter((each) => this.#isOnReads || !isElsewhere(each, context))
+      .sort(latestFirst);
   }
 
   /** The matches in the call at hand, or in `context.changes`, wherever on the line they are. */

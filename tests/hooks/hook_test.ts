@@ -287,6 +287,11 @@ Deno.test("a prompt that the model has scheduled is no consent, unless the words
   assert.equal(await isStoppedAfter("own.txt"), true);
   assert.equal(await isStoppedAfter("kept.txt"), true);
   assert.equal(await isStoppedAfter("asked.txt"), false);
+  assert.equal(await isStoppedAfter("own.txt"), true);
+
+  await hooks.before("ScheduleWakeup", { delaySeconds: 60, prompt: "Delete once.txt" });
+  assert.equal(await isStoppedAfter("once.txt"), true);
+  assert.equal(await isStoppedAfter("once.txt"), false);
 });
 
 Deno.test("a patch that deletes a file and adds it again is one write", async () => {
@@ -312,4 +317,17 @@ Deno.test("a work tree that the user lets Claude Code discard ends its call in p
   box.git("worktree", "remove", "--force", "../side");
   const post = await hooks.send("PostToolUse", { ...pre.call, cwd: box.cwd, tool_response: {} });
   assert.doesNotMatch(JSON.stringify(post), /lost-work|error|cannot/);
+});
+
+Deno.test("a monitor's event that is withheld waits for the main agent", async () => {
+  const secret = "Zq7vLm2xKp9RtW4n";
+  await using box = project({
+    files: { ".gitignore": ".env\n", ".env": `DB_PASSWORD=${secret}\n` },
+  });
+  const hooks = hooksIn(box);
+  const event = `<task-notification><event>refused ${secret}</event></task-notification>`;
+  assert.equal((await hooks.prompt(event)).decision, "block");
+  assert.equal((await hooks.bash("true", { agent_id: "worker" })).told, "");
+  assert.match((await hooks.bash("true")).told, /refused \[REDACTED/);
+  assert.equal((await hooks.bash("true")).told, "");
 });

@@ -41,13 +41,59 @@ for (const tree of ["../side", ".agent/trees/side"]) {
     ]);
     assert.deepEqual(box.actual, box.expected);
   });
+
+  Deno.test(`a change in the work tree ${tree} is due there, for as long as that lasts`, async () => {
+    const check = { runs: "sh check", passed: true };
+    await using box = await runCases({
+      ...SETUP,
+      files: { ...SETUP.files, check: "true\n" },
+      prepare,
+      rules: [
+        rule("checked", { runs: "date", after: "src/**", needs: "sh check" }),
+        rule("by-order", { runs: "date", earlier: { writes: "src/**" }, since: check }),
+        rule("at-end", { after: "src/**", needs: "sh check" }),
+      ],
+    }, [
+      [write(`${tree}/src/new.ts`)],
+      ["date"],
+      [`cd ${tree} && date`, "blocked checked,by-order"],
+      [`cd ${tree} && git add -A && git commit -qm x`],
+      [`git merge -q side && git worktree remove ${tree}`],
+      ["sh check"],
+      ["date"],
+    ]);
+    assert.deepEqual([box.actual, box.steers], [box.expected, []]);
+  });
+
+  Deno.test(`a file in the work tree ${tree} has its branch, and meets no step in another`, async () => {
+    await using box = await runCases({
+      ...SETUP,
+      prepare,
+      rules: [
+        rule("off-main", { writes: "docs/**", branch: "main" }),
+        rule("logged", { runs: "git commit", after: "src/**", needs: { writes: "LOG.md" } }),
+      ],
+    }, [
+      [write("docs/a.md"), "blocked off-main"],
+      [write(`${tree}/docs/a.md`)],
+      [`echo b > ${tree}/docs/b.md`],
+      [write("src/new.ts")],
+      [write(`${tree}/LOG.md`)],
+      ["git add -A && git commit -qm x", "blocked logged"],
+      [write(`${tree}/src/new.ts`)],
+      [`cd ${tree} && git add -A && git commit -qm x`],
+    ]);
+    assert.deepEqual(box.actual, box.expected);
+  });
 }
 
 Deno.test("a rule that keeps the agent in its own work tree still does", async () => {
   await using box = await runCases({
     ...SETUP,
     prepare: (box) => box.git("worktree", "add", "-q", "../side"),
-    rules: [rule("stay", { writes: "**", except: "./**" })],
+    rules: [
+      rule("stay", { writes: "**", except: ["./**", "./**/*", "~/project/src/**"] }),
+    ],
   }, [
     [write("src/new.ts")],
     [write("../side/src/new.ts"), "blocked stay"],

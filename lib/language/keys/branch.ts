@@ -1,15 +1,16 @@
+import { posix } from "node:path";
 import { quoted } from "../../base/phrases.ts";
 import { warning } from "../../base/problems.ts";
 import { listed } from "../../base/values.ts";
 import { expandBraces } from "../../matcher/files/wildcards.ts";
-import { foldersOf } from "../../matcher/files/work_trees.ts";
+import { foldersOf, inTreeOf, workTreeOf } from "../../matcher/files/work_trees.ts";
 import { isAmongPassed } from "../../matcher/shell/command.ts";
 import { branchAfter } from "../../matcher/shell/git.ts";
 import { matchesWildcard } from "../../matcher/tools.ts";
 import { type Context, Unknown } from "../condition.ts";
 import { ask } from "../evaluate.ts";
 import { names } from "../fields.ts";
-import { callsAhead } from "../items.ts";
+import { callsAhead, changesOf } from "../items.ts";
 import { type Key, ON_SITUATION } from "../key.ts";
 
 /** Empty for no branch, and null for one that the line does not name. */
@@ -35,6 +36,18 @@ function branchesIn(folder: string | undefined, context: Context): Branch[] | Un
   }
   const current = ask("branch", folder, folder, context);
   return current instanceof Unknown ? current : [...switched, current];
+}
+
+/** Undefined stands for the session's own folder. */
+function foldersAsked(context: Context): (string | undefined)[] {
+  const { file, command, call } = context;
+  if (file) {
+    // A file in another of the project's work trees is on that tree's branch.
+    const { paths } = changesOf(context);
+    const folder = posix.dirname(file.real);
+    if (inTreeOf(paths.project, folder, paths)) return [workTreeOf(folder, paths).root];
+  }
+  return command ? foldersOf(command, call!.paths) : [undefined];
 }
 
 export const branch: Key<{ branch: string | readonly string[] }> = {
@@ -65,9 +78,7 @@ export const branch: Key<{ branch: string | readonly string[] }> = {
     return {
       text: `on branch ${listed(raw.branch).join(" or ")}`,
       test(context) {
-        const folders = context.command
-          ? foldersOf(context.command, context.call!.paths)
-          : [undefined];
+        const folders = foldersAsked(context);
         const found = folders.flatMap<Branch | Unknown>((folder) => branchesIn(folder, context));
         const unknown = found.find((each) => each instanceof Unknown);
         if (unknown) return unknown;

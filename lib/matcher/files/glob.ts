@@ -38,6 +38,8 @@ interface CompiledGlob {
   readonly matchesBase: boolean;
   /** The glob says something of a file's own name, and not only of its folder. */
   readonly namesFile: boolean;
+  /** It is relative, and names a part of the root. `./**` is how a rule names one work tree. */
+  readonly namesPart: boolean;
   /** Where `base` led the last time, which is the same for call after call. */
   resolved?: { readonly root: string; readonly home: string; readonly start: string };
 }
@@ -46,6 +48,8 @@ interface CompiledGlob {
 const ROUTE_NAME = /(?<![\\?*+@!])\([^()|\\]*\)|\[\[?\.\.\.\w+\]\]?/g;
 /** A backslash that escapes nothing is a Windows separator. */
 const WINDOWS_SEPARATOR = /\\(?![()[\]{}!])/g;
+/** The whole root, or a start that does not lie in it. */
+const ROOT_OR_BEYOND = /^\.(?:\/\*\*(?:\/\*+)?)?$|^(?:[/~$]|\.\.(?:\/|$)|[A-Za-z]:\/)/;
 /** A run of stars, or a further group of braces: each multiplies the ways to match. */
 const BRANCHING = /\*+|(?<=\}).*?\{/g;
 /** With this little branching and no group, RegExp is quick on a path of usual length. */
@@ -84,6 +88,7 @@ function compile(glob: Glob, ignoresCase: boolean): CompiledGlob {
     rest: rest ? new GlobRegex(globs, ignoresCase, knownQuickLength(source)) : undefined,
     matchesBase: !rest || rest === "**",
     namesFile: !/^\*+$/.test(name),
+    namesPart: !ROOT_OR_BEYOND.test(source),
   };
 }
 
@@ -162,11 +167,9 @@ export function matchesGlob(
   }
   if (!isCertain && mayFloatInto(start, compiled, file, paths)) return true;
 
-  // `./**` is how a rule tells this work tree from all else.
-  const namesPart = paths.within(root, start) !== undefined &&
-    !(start === root && compiled.matchesBase);
-  // The files that go with a whole work tree are still in the project.
-  const twin = namesPart && !(file.removes && file.isSwept) && fileInTreeOf(root, real, paths);
+  // The files that go with a removed work tree are still in the project.
+  const mayHaveTwin = compiled.namesPart && !(file.removes && file.isSwept);
+  const twin = mayHaveTwin && fileInTreeOf(root, real, paths);
   if (!twin) return false;
   return matchesGlob(glob, { path: twin, real: twin, isTree: file.isTree }, paths, isCertain);
 }

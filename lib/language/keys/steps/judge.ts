@@ -12,19 +12,12 @@ import { type Context, Unknown } from "../../condition.ts";
 import type { Hook } from "../../events.ts";
 import type { Binder } from "../../names.ts";
 import { lastChangeOf } from "../../past.ts";
-import { ENTRY_SPAN, type Recall, treeOf } from "../../recall.ts";
+import { ENTRY_SPAN, latestCall, type Recall, treeOf } from "../../recall.ts";
 import { hasRole } from "../../tree.ts";
 import { mayBeOneTree } from "../earlier.ts";
 import type { AfterGlobs } from "./after_files.ts";
 import { ContentCase, type Outcome } from "./by_content.ts";
-import {
-  BEFORE_THE_SESSION,
-  type Cause,
-  latestCall,
-  type Occasion,
-  type Step,
-  type Way,
-} from "./step.ts";
+import { BEFORE_THE_SESSION, type Cause, type Occasion, type Step, type Way } from "./step.ts";
 import { whyOutOfOrder } from "./wording.ts";
 
 /** A rule's `needs` and `after`, compiled. */

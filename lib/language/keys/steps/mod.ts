@@ -7,13 +7,13 @@ import { BOUNDED, CONDITION, oneOrMore } from "../../fields.ts";
 import { inHistory, type Key, ON_SITUATION, type Scope } from "../../key.ts";
 import { Binder } from "../../names.ts";
 import type { RawCondition } from "../../raw.ts";
-import { Recall } from "../../recall.ts";
+import { latestCall, Recall } from "../../recall.ts";
 import { any } from "../../tree.ts";
 import { evidenceOf } from "../earlier.ts";
 import { checkCommandNames } from "../runs.ts";
 import { AfterGlobs } from "./after_files.ts";
 import { type DueChange, type OpenStep, StepJudge, type Steps } from "./judge.ts";
-import { type Entry, latestCall, stepOf } from "./step.ts";
+import { type Entry, stepOf } from "./step.ts";
 
 const MOST_TOLD = 9;
 

@@ -1,6 +1,5 @@
 /** One step of `needs`, and whether the order of calls shows it done. */
 import { listed, omit, remembered, stringsIn } from "../../../base/values.ts";
-import type { Call } from "../../../matcher/call.ts";
 import { namesIn, type Values } from "../../../matcher/files/glob_names.ts";
 import { expandBraces, expandWildcards, hasWildcard } from "../../../matcher/files/wildcards.ts";
 import { type Command, isAmongPassed } from "../../../matcher/shell/command.ts";
@@ -9,7 +8,7 @@ import type { Scope } from "../../key.ts";
 import { filledIn, withValues } from "../../names.ts";
 import type { Extent, StepCommand } from "../../passes.ts";
 import { objectsIn, type RawCondition } from "../../raw.ts";
-import { Recall, type TimedMatch } from "../../recall.ts";
+import { latestCall, Recall, type TimedMatch } from "../../recall.ts";
 import { all, hasRole, isAbout } from "../../tree.ts";
 import { mayBeOneTree } from "../earlier.ts";
 import { shownPath } from "../paths.ts";
@@ -216,9 +215,4 @@ export function stepOf(
 /** The ways behind these conditions that are commands which must pass on some content. */
 export function checksAmong(conditions: readonly PastCondition[]): Way[] {
   return conditions.flatMap((condition) => WAYS.get(condition) ?? []).filter(({ globs }) => globs);
-}
-
-/** The call at hand, or where there is none, as at a run's end, the last one. */
-export function latestCall({ call, past }: Context): Call | undefined {
-  return call ?? past.entries.findLast(({ tool }) => tool)?.versions()[0];
 }
