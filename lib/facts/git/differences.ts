@@ -7,7 +7,7 @@ import { groupBy } from "../../base/values.ts";
 import { type FileState, NO_FILE } from "../../matcher/files/change.ts";
 import { isBinary, type ListedFile, SNIFFED_LENGTH } from "../../matcher/files/listed.ts";
 import { type FileStamp, stampOf } from "../file_stamp.ts";
-import { filteredAmong } from "./filters.ts";
+import { filteredAmong, filterFactsOf } from "./filters.ts";
 import { blobsOf, isLink, type Version } from "./objects.ts";
 import { gitBytes } from "./run.ts";
 
@@ -75,11 +75,15 @@ class TextReader {
     ]);
     const ids = contents.flatMap((content) => content && !isOnDisk(content) ? content.id : []);
     const names = differences.filter(hasDiskSide).map(({ path }) => posix.relative(root, path));
-    const blobs = blobsOf(root, ids, seconds);
-    const filtered = filteredAmong(root, names, seconds);
-    await Promise.all([blobs, filtered]);
-    this.#blobs = await blobs;
-    this.#filtered = new Set((await filtered).map((name) => posix.join(root, name)));
+    this.#blobs = await blobsOf(root, ids, seconds);
+    if (names.length === 0) return;
+
+    // Asking costs a run of git, and most repositories have no filter and no `$Id$` to expand.
+    const filters = await filterFactsOf(root, seconds);
+    const hasIdent = [...this.#blobs.values()].some((bytes) => bytes.includes("$Id$"));
+    if (filters.names.length === 0 && !hasIdent) return;
+    const filtered = await filteredAmong(root, names, seconds);
+    this.#filtered = new Set(filtered.map((name) => posix.join(root, name)));
   }
 
   async listed(difference: Difference): Promise<ListedFile> {

@@ -28,13 +28,23 @@ function usualConfigFiles(): string[] {
   return [global, join(XDG_CONFIG_HOME, "git/config"), "/etc/gitconfig"];
 }
 
-/** @param known An earlier answer for this root, which is given again if it still holds. */
+/** By root, the latest answer in this process. */
+const LATEST = new Map<string, FilterFacts>();
+
+/** @param stored An earlier process's answer for this root, which is given again if it still holds. */
 export async function filterFactsOf(
   root: string,
   seconds?: number,
-  known?: FilterFacts,
+  stored?: FilterFacts,
 ): Promise<FilterFacts> {
-  if (known && known.stamp === stampOfAll(known.configFiles)) return known;
+  const known = LATEST.get(root) ?? stored;
+  const stillHolds = known !== undefined && known.stamp === stampOfAll(known.configFiles);
+  const facts = stillHolds ? known : await askForFilters(root, seconds);
+  LATEST.set(root, facts);
+  return facts;
+}
+
+async function askForFilters(root: string, seconds: number | undefined): Promise<FilterFacts> {
   const args = ["config", "-z", "--list", "--name-only", "--show-origin"];
   const fields = await gitFields(root, args, { seconds });
   const files = new Set(usualConfigFiles());
