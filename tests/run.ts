@@ -16,6 +16,12 @@ const TESTS = import.meta.dirname;
 const NEED_THE_PACKAGE = ["install", "agents"];
 /** More than the cores of a small machine, since many tests wait for git or Pi. */
 const JOBS = Math.max(4, navigator.hardwareConcurrency);
+/** Few functions run long enough in a test for optimising them to pay. */
+const V8_FLAGS = [
+  "--min-semi-space-size=32",
+  "--invocation-count-for-maglev=3000",
+  "--invocation-count-for-turbofan=30000",
+];
 
 const folderOf = (file) => file.split(sep)[0];
 
@@ -48,7 +54,13 @@ try {
   const suites = [...byFolder].map(([folder, members]) =>
     writeSuite(join(scratch, `${folder}.ts`), members)
   );
-  const flags = ["-A", "--no-check", "--parallel", ...process.argv.slice(2)];
+  const flags = [
+    "-A",
+    "--no-check",
+    "--parallel",
+    `--v8-flags=${V8_FLAGS}`,
+    ...process.argv.slice(2),
+  ];
   const { status } = spawnSync(Deno.execPath(), ["test", ...flags, ...suites, ...alone], {
     env: { DENO_JOBS: String(JOBS), ...process.env },
     stdio: "inherit",
