@@ -157,14 +157,21 @@ export async function syntax() {
     }, SYNTAX_ANSWERS);
     assert.equal(verdict.action, "block");
   };
-  const samples = [[], []];
-  for (let round = 0; round < 24; round++) {
+  async function timeOf(task) {
     const start = cpuMs();
-    for (let run = 0; run < 4; run++) await (round % 2 ? judging() : parse("TypeScript", text));
-    samples[round % 2].push((cpuMs() - start) / 4);
+    for (let run = 0; run < 4; run++) await task();
+    return (cpuMs() - start) / 4;
   }
-  const [parsing, ours] = samples.map(median);
-  report("A syntax rule on a 100 KB file, in parses of it", ours / parsing, {
+  const rounds = [];
+  for (let round = 0; round < 31; round++) {
+    const parsing = await timeOf(() => parse("TypeScript", text));
+    rounds.push({ parsing, ours: await timeOf(judging) });
+  }
+  const ours = median(rounds.map((each) => each.ours));
+  const parsing = median(rounds.map((each) => each.parsing));
+  // The ratio is taken in each round, so that a change in the machine's speed falls on both.
+  const ratio = median(rounds.map((each) => each.ours / each.parsing));
+  report("A syntax rule on a 100 KB file, in parses of it", ratio, {
     most: 3,
     detail: `${ms(ours)} against ${ms(parsing)}`,
   });
