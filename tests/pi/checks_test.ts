@@ -1,52 +1,12 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { bash, sandbox } from "../support/pi.ts";
+import { hasStoppedBeating, STUBBORN } from "../support/stubborn_check.ts";
 import { HAS_TMUX, openTui } from "../support/tmux.ts";
 import { write } from "./fixtures.ts";
 
 const calls = (...each) => each.map((call) => ({ calls: [call] }));
 const runsIn = (box) => box.exists("~/runs") ? box.read("~/runs").split("\n").length - 1 : 0;
-
-Deno.test("a check gets the event on its input, runs in the root, and is asked afresh about another call", async () => {
-  await using box = sandbox({
-    rules: [{
-      name: "script",
-      tool: "bash",
-      fails: "cat /dev/stdin > ~/event; pwd > ~/folder; ! grep -q nope ~/event",
-      reason: "No.",
-    }],
-    script: [...calls(bash("cd /; echo '$(touch ran) nope'"), bash("echo fine")), "Done."],
-  });
-  await box.print("go");
-  assert.match(box.requests[1].last, /blocked/);
-  assert.match(box.requests[2].last, /^fine/);
-  assert.deepEqual(JSON.parse(box.read("~/event")), {
-    type: "tool_call",
-    tool: "bash",
-    input: { command: "echo fine" },
-  });
-  assert.deepEqual([box.read("~/folder").trim(), box.exists("ran")], [box.cwd, false]);
-});
-
-/** Its grandchild ignores a polite signal, and beats until it is ended. */
-const STUBBORN =
-  `echo started; (trap '' TERM; while :; do echo . >> ~/beats; sleep 0.05; done) & wait`;
-
-async function hasStoppedBeating(box) {
-  const beats = box.read("~/beats");
-  await sleep(400);
-  return box.read("~/beats") === beats;
-}
-
-Deno.test("a check that outlasts its timeout fails, and is ended with its children", async () => {
-  await using box = sandbox({
-    rules: [{ name: "slow", runs: "touch", fails: STUBBORN, timeout: 2, reason: "{output}" }],
-    script: [...calls(bash("touch a")), "Done."],
-  });
-  await box.print("go");
-  assert.match(box.requests[1].last, /started\s+\(It was ended after 2 s/);
-  assert.ok(!box.exists("a") && await hasStoppedBeating(box));
-});
 
 for (
   const [hook, more, script] of [["tool_call", { runs: "touch" }, calls(bash("touch a"))], [

@@ -1,6 +1,7 @@
 /** `fails`: when its check runs, and what the model gets of it. */
 import assert from "node:assert/strict";
 import { project, runSteps, write } from "../support/session.ts";
+import { hasStoppedBeating, STUBBORN } from "../support/stubborn_check.ts";
 
 const COUNTED = "echo run >> ~/runs; grep -q good state || { echo 'state is bad'; exit 1; }";
 const runsIn = (box) => box.exists("~/runs") ? box.read("~/runs").split("\n").length - 1 : 0;
@@ -68,4 +69,31 @@ Deno.test("a save during a check, a nested repository and a message each void it
   box.write(".env", "");
   await agent.prompt("I added the .env, try again");
   assert.match(await agent.call("ls"), /^inner/);
+});
+
+Deno.test("a check gets the event on its input, runs in the root, and is asked afresh about another call", async () => {
+  await using box = await runSteps({
+    rules: [{
+      name: "script",
+      tool: "bash",
+      fails: "cat /dev/stdin > ~/event; pwd > ~/folder; ! grep -q nope ~/event",
+      reason: "No.",
+    }],
+  }, ["cd /; echo '$(touch ran) nope'", "echo fine"]);
+  assert.match(box.results[0], /blocked/);
+  assert.match(box.results[1], /^fine/);
+  assert.deepEqual(JSON.parse(box.read("~/event")), {
+    type: "tool_call",
+    tool: "bash",
+    input: { command: "echo fine" },
+  });
+  assert.deepEqual([box.read("~/folder").trim(), box.exists("ran")], [box.cwd, false]);
+});
+
+Deno.test("a check that outlasts its timeout fails, and is ended with its children", async () => {
+  await using box = await runSteps({
+    rules: [{ name: "slow", runs: "touch", fails: STUBBORN, timeout: 2, reason: "{output}" }],
+  }, ["touch a"]);
+  assert.match(box.results[0], /started\s+\(It was ended after 2 s/);
+  assert.ok(!box.exists("a") && await hasStoppedBeating(box));
 });

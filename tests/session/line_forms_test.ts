@@ -35,6 +35,14 @@ const FORMS = [
   (line) => `(${line}\n)`,
 ];
 
+/** A reply shares one snapshot, but each of its calls rewrites the note of all that are open. */
+const CALLS_PER_REPLY = 64;
+
+function inReplies(calls) {
+  const starts = [...calls.keys()].filter((at) => at % CALLS_PER_REPLY === 0);
+  return starts.map((at) => ({ together: calls.slice(at, at + CALLS_PER_REPLY) }));
+}
+
 Deno.test("each line gets one verdict, bare, piped, after a cd and in a subshell, and no internal error", async () => {
   const all = [...new Set([...PRESETS.flatMap(rawPresetRules), ...recipes].flatMap(linesOf))];
   const lines = SCALE === 1 ? all : all.filter(isQuick);
@@ -51,7 +59,7 @@ Deno.test("each line gets one verdict, bare, piped, after a cd and in a subshell
       ["src/app.ts", "app.py", "notes/a.md", "scratch.txt", ".env"].forEach((name) =>
         box.write(name, "mine\n")
       ),
-  }, [{ together: lines.flatMap((line) => FORMS.map((form) => form(line))) }]);
+  }, inReplies(lines.flatMap((line) => FORMS.map((form) => form(line)))));
 
   assert.doesNotMatch(
     box.output.stderr + box.results.join(),
