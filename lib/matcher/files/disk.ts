@@ -20,8 +20,9 @@ const LONGEST_PATH = 4096;
 /** On a disk with a coarse clock, a second write within this time may not change a file's times. */
 export const CLOCK_STEP_MS = 2000;
 
+/** Asks first whether the path exists, since Deno builds an error for each one that does not. */
 export const statsOf = (path: string): Stats | undefined =>
-  unlessFails(() => statSync(path, { throwIfNoEntry: false }));
+  existsSync(path) ? unlessFails(() => statSync(path)) : undefined;
 
 /** As `statsOf`, but of a link itself and not of what it leads to. */
 export const ownStatsOf = (path: string): Stats | undefined =>
