@@ -31,6 +31,23 @@ export interface Outcome {
   readonly exits?: "always" | "on failure";
 }
 
+/** A frame is copied for each part of a line, which is quick only if no copy adds a field. */
+export const EMPTY_FRAME = {
+  order: undefined,
+  listed: undefined,
+  capturers: undefined,
+  parameters: undefined,
+  passed: undefined,
+  stdin: undefined,
+  variables: undefined,
+  wrapper: undefined,
+  isBehindRunner: undefined,
+  isScriptFile: undefined,
+  pipe: undefined,
+  isBackground: undefined,
+  fed: undefined,
+} satisfies Partial<Frame>;
+
 export function inSubshell(frame: Frame): Frame {
   return { ...frame, state: new ShellState(frame.state) };
 }

@@ -13,7 +13,7 @@ import {
   wordOf,
 } from "./expansion.ts";
 import { foundBy } from "./find.ts";
-import { type Frame, inSubshell, type Outcome, surroundingsOf } from "./frame.ts";
+import { EMPTY_FRAME, type Frame, inSubshell, type Outcome, surroundingsOf } from "./frame.ts";
 import { outputOf } from "./output.ts";
 import { asBash, canonicalWords } from "./powershell.ts";
 import { type Redirect, takesOutput, targetFile, textWritten } from "./redirects.ts";
@@ -87,6 +87,7 @@ class Walker implements ParsedLine {
       depth: 0,
       rounds: 1,
       isPowerShell,
+      ...EMPTY_FRAME,
     };
     try {
       this.passed = this.#walkSource(this.#line, frame).passed;
@@ -263,7 +264,10 @@ class Walker implements ParsedLine {
     this.#visitChildren(node, { ...frame, capturers });
 
     const written = node.name ? [node.name, ...node.args] : [];
-    const words = written.flatMap((argument) => fieldsOf(argument, frame));
+    const words: SourceWord[] = [];
+    for (const argument of written) {
+      for (const word of fieldsOf(argument, frame)) words.push(word);
+    }
     const variables = [...frame.variables ?? [], ...applyAssignments(node, frame)];
     const ownFrame = variables.length > 0 ? { ...frame, variables } : frame;
     const index = this.commands.length;
