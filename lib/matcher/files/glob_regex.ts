@@ -47,7 +47,17 @@ function hasPlainText(path: string, { texts, groups }: PlainText): boolean {
   for (const text of texts) {
     if (!path.includes(text)) return false;
   }
-  return groups.every((choices) => choices.some((choice) => hasPlainText(path, choice)));
+  for (const choices of groups) {
+    if (!hasOneOf(path, choices)) return false;
+  }
+  return true;
+}
+
+function hasOneOf(path: string, choices: readonly PlainText[]): boolean {
+  for (const choice of choices) {
+    if (hasPlainText(path, choice)) return true;
+  }
+  return false;
 }
 
 export class GlobRegex {

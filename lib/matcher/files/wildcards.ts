@@ -8,6 +8,9 @@ export { expandBraces } from "./braces.ts";
 
 /** For one word. What lies further is not looked at. */
 const MOST_ENTRIES = 20_000;
+/** With so few stars RegExp is quick on any file's name, which saves an analysis for each word. */
+const MOST_SIMPLE_STARS = 2;
+const LONGEST_NAME = 255;
 const NOT_ENTERED = [".git", "node_modules"];
 
 export interface FoundPaths {
@@ -33,8 +36,10 @@ function pieceAsRegex(piece: string): string {
 /** As in a shell, a wildcard stands for no leading dot. Below `**`, as for `find`, it does. */
 export function nameMatcher(wildcard: string, takesDot = false): (name: string) => boolean {
   const source = wildcard.replace(WILDCARD_PIECE, pieceAsRegex);
+  const starCount = wildcard.split("*").length - 1;
+  const quickLength = starCount <= MOST_SIMPLE_STARS ? LONGEST_NAME : undefined;
   // A range such as `[z-a]` is no regex, and matches nothing.
-  const regex = unlessFails(() => new SafeRegex(`^${source}$`, "s"));
+  const regex = unlessFails(() => new SafeRegex(`^${source}$`, "s", quickLength));
   const skipsHidden = !takesDot && !wildcard.startsWith(".");
   return (name) => {
     if (skipsHidden && name.startsWith(".")) return false;

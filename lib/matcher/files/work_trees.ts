@@ -48,7 +48,7 @@ export function foldersOf(command: Command, paths: Paths): (string | undefined)[
 
 /** Undefined unless the folder is a work tree's root. A submodule does not count as one. */
 function repositoryAt(folder: string, disk: Disk): string | undefined {
-  const dotGit = posix.join(folder, ".git");
+  const dotGit = folder.endsWith("/") ? `${folder}.git` : `${folder}/.git`;
   const kind = disk.kind(dotGit);
   if (kind === undefined) return undefined;
   // A sandbox can leave an empty `.git` behind.
