@@ -33,7 +33,7 @@ const parseEntry = (line: string): JsonObject | undefined => parsedObject(line.t
 
 /** Undefined when the file is not a recording. */
 export function headerOf(file: string): Header | undefined {
-  for (const text of linesIn(file)) {
+  for (const text of linesIn(file, "utf8")) {
     if (text.trim() === "") continue;
     const { type, version, cwd } = parseEntry(text) ?? {};
     if (type !== "session") break;
@@ -58,7 +58,8 @@ function activeLines(file: string): Set<number> {
   const lines = new Set<number>();
   let line = 0;
   let leaf = 0;
-  for (const text of linesIn(file)) {
+  // Ids are only compared with each other, so the quickest decoding will do.
+  for (const text of linesIn(file, "latin1")) {
     line++;
     const links = linksIn(text);
     if (!links) lines.add(line);
@@ -82,7 +83,7 @@ export function* eventsIn(
   // Version 1 has no branches.
   const active = version > 1 ? activeLines(file) : undefined;
   let line = 0;
-  for (const text of linesIn(file, observer)) {
+  for (const text of linesIn(file, "utf8", observer)) {
     line++;
     if (active && !active.has(line)) continue;
     const entry = parseEntry(text);
@@ -98,10 +99,11 @@ export function* eventsIn(
 /** `node:readline` would also break lines at U+2028, which JSON may hold. */
 function* linesIn(
   file: string,
+  encoding: "utf8" | "latin1",
   observer?: Observer,
 ): Generator<string> {
   const descriptor = openSync(file, "r");
-  const decoder = new StringDecoder("utf8");
+  const decoder = new StringDecoder(encoding);
   const buffer = Buffer.alloc(2 ** 16);
   try {
     let rest = "";
