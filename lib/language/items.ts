@@ -51,10 +51,10 @@ export function commandItems(names: readonly CommandName[], seesRunners: boolean
     for (const program of sought) {
       for (const command of program === undefined ? line.possible : line.named(program)) {
         const isDue = isSeen(command) && comesFirst(command.around.order, command, context);
-        if (isDue) items.push({ command });
+        if (isDue) items.push({ command, file: undefined });
       }
     }
-    if (programs.length > 1) items.sort((a, b) => orderOf(a)! - orderOf(b)!);
+    if (programs.length > 1 && items.length > 1) items.sort((a, b) => orderOf(a)! - orderOf(b)!);
     return items;
   };
 }
@@ -111,10 +111,10 @@ export function fileItems(
       if (isSeen(file, context)) files.push(asSeenBy(covers, file, context));
     }
     if (files.length === 0) return NONE;
-    if (takesInsides) {
+    if (takesInsides && files.some(({ removes }) => removes)) {
       files = files.concat(files.flatMap((file) => changes.removedWith(file).files));
     }
     if (pairsLines) files = withPeers(files, covers, context);
-    return files.map((file) => ({ file, command: ofCommand ? context.command : file.command }));
+    return files.map((file) => ({ command: ofCommand ? context.command : file.command, file }));
   };
 }

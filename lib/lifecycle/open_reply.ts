@@ -110,14 +110,22 @@ export class OpenReply {
 
   /** Judges what does not depend on the reply, and keeps the rules that it leaves open. */
   *start({ onText, onArguments, onMoreThanText }: RuleSet, verdict: VerdictBuilder): Asking<void> {
+    const { state, facts } = this.#setting;
+    this.#onText = state.applicable(onText, facts, verdict);
+    if (onMoreThanText.size > 0) yield* this.#ruleOut(onMoreThanText, verdict);
+    this.#onArguments = state.applicable(onArguments, facts, verdict);
+    if (this.#onArguments.length > 0) yield* this.#fetchSituations();
+  }
+
+  /** Drops those of these rules on the text that fail whatever it will be. */
+  *#ruleOut(candidates: ReadonlySet<Rule>, verdict: VerdictBuilder): Asking<void> {
     const { state, facts, context } = this.#setting;
-    const rules = state.applicable(onText, facts, verdict);
     const closed = new Set<Rule>();
     const beforeTheText: Context = {
       ...context,
       assume: (test) => test.seeks ? NOT_YET : undefined,
     };
-    const closable = rules.filter((rule) => onMoreThanText.has(rule));
+    const closable = this.#onText.filter((rule) => candidates.has(rule));
     for (const judgement of yield* inquire(closable, [beforeTheText])) {
       const { rule, truth } = judgement;
       const lacksTools = rule.requiresTools.length > 0 && !facts.tools;
@@ -125,16 +133,17 @@ export class OpenReply {
       const known = lacksTools ? HOLDS : knownPartOf(judgement);
       if (known) state.hits([{ ...judgement, truth: known }], facts, verdict);
     }
-    this.#onText = rules.filter((rule) => !closed.has(rule));
+    this.#onText = this.#onText.filter((rule) => !closed.has(rule));
+  }
 
-    // No fact can be fetched between two deltas, so those that the rules may need are fetched now.
-    this.#onArguments = state.applicable(onArguments, facts, verdict);
+  /** No fact can be fetched between two deltas, so those that the rules may need are fetched now. */
+  *#fetchSituations(): Asking<void> {
     const situations = this.#onArguments.flatMap((rule) =>
       testsIn(rule.condition)
         .filter(({ traits }) => traits.about === "situation")
         .map((condition) => ({ ...rule, condition }))
     );
-    yield* inquire(situations, [context]);
+    yield* inquire(situations, [this.#setting.context]);
   }
 
   push(update: { readonly delta: string; readonly field?: ReplyField }): Reports | undefined {
@@ -156,13 +165,14 @@ export class OpenReply {
     // One search of the whole is far cheaper than a scan, which is only needed to rank the rules
     // that match.
     const context = { ...this.#setting.context, reply };
-    const judgements = (streamed?.remaining ?? this.#onText).map((rule) =>
-      judgeRule(rule, [context])
-    );
-    const failures = judgements.flatMap(({ rule, truth }) =>
-      crashOf(truth) ? { rule, failure: crashOf(truth)! } : []
-    );
-    const matching = judgements.filter(({ truth }) => truth.holds).map(({ rule }) => rule);
+    const failures: Report<Rule>[] = [];
+    const matching: Rule[] = [];
+    for (const rule of streamed?.remaining ?? this.#onText) {
+      const truth = truthOf(rule.condition, context);
+      const failure = crashOf(truth);
+      if (failure) failures.push({ rule, failure });
+      if (truth.holds) matching.push(rule);
+    }
     if (matching.length === 0) return failures;
     const scanner = this.#scannerOf(matching);
     return [

@@ -81,19 +81,28 @@ function placesOf(pattern: Pattern, text: string, lists: Lists): Sensitive[] {
   });
 }
 
+function placesFoundBy(
+  tests: readonly Test[],
+  text: string,
+  knowledge: SecretKnowledge,
+): Sensitive[] {
+  const places: Sensitive[] = [];
+  for (const { pattern, finds } of tests) {
+    for (const place of finds?.(text, knowledge) ?? placesOf(pattern!, text, knowledge.lists)) {
+      if (place.start < place.end) places.push(place);
+    }
+  }
+  return places;
+}
+
 /** Colour codes may lie anywhere in a secret, so the text is searched without them. */
 function search(text: string, rule: Rule, knowledge: SecretKnowledge): Secret[] {
-  const findWith = (tests: readonly Test[], searched: string): Sensitive[] =>
-    tests
-      .flatMap(({ pattern, finds }) =>
-        finds?.(searched, knowledge) ?? placesOf(pattern!, searched, knowledge.lists)
-      )
-      .filter(({ start, end }) => start < end);
   const tests = resultTestsOf(rule);
   const { stripped, toOriginal } = withoutColours(text);
-  const places = toOriginal(findWith(tests, stripped));
+  const places = toOriginal(placesFoundBy(tests, stripped, knowledge));
   // A rule's own pattern may speak of the codes.
-  const asWritten = stripped === text ? [] : findWith(tests.filter(namesEscape), text);
+  const onCodes = stripped === text ? [] : tests.filter(namesEscape);
+  const asWritten = placesFoundBy(onCodes, text, knowledge);
   return [...places, ...asWritten].map((place) => ({ ...place, rule }));
 }
 

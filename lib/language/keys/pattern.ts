@@ -81,7 +81,7 @@ function inReply(raw: RawCondition, scope: Scope): Compiled {
     const said = prompts.join("\n");
     const counts = ({ groups }: RegExpExecArray): boolean =>
       !groupNames(groups, "about").some((name) => mentions(said, groups![name], lists));
-    return { ...sought, counts };
+    return { pattern: sought.pattern, view: sought.view, counts };
   }
 
   return {
