@@ -75,6 +75,18 @@ export function* judgeUnstreamed(
   }
 }
 
+function byKind(rules: readonly Rule[]): Record<"rewrites" | "guards" | "advice", Rule[]> {
+  const rewrites: Rule[] = [];
+  const guards: Rule[] = [];
+  const advice: Rule[] = [];
+  for (const rule of rules) {
+    if (isGuard(rule.action)) guards.push(rule);
+    else if (rule.action === "rewrite") rewrites.push(rule);
+    else advice.push(rule);
+  }
+  return { rewrites, guards, advice };
+}
+
 /** Returns the call as it will run. */
 export function* judgeCall(
   rules: readonly Rule[],
@@ -84,8 +96,9 @@ export function* judgeCall(
   const { state, facts, verdict } = callCase;
   const applied: Hit[] = [];
   const unmappable: Hit[] = [];
+  const { rewrites, guards, advice } = byKind(rules);
   let final = original;
-  for (const rule of rules.filter(({ action }) => action === "rewrite")) {
+  for (const rule of rewrites) {
     const [hit] = state.hits(yield* inquire([rule], [final]), facts, verdict);
     if (!hit) continue;
     const next = attempt(() => rewritten(rule, final, callCase));
@@ -99,9 +112,7 @@ export function* judgeCall(
     }
   }
 
-  const guards = rules.filter(({ action }) => isGuard(action));
-  const advice = rules.filter(({ action }) => action !== "rewrite" && !isGuard(action));
-  const judgements = final === original ? yield* inquire([...guards, ...advice], [original]) : [
+  const judgements = final === original ? yield* inquire(guards.concat(advice), [original]) : [
     ...yield* inquire(guards, [original, final]),
     ...yield* inquire(advice, [original]),
   ];

@@ -60,7 +60,8 @@ export function* judgeAtGate(core: EngineCore, gateCase: GateCase): Asking<void>
   const callCase = callCaseOf(core, gateCase);
   // A copy, since the host applies a rewrite to the very object that it passed.
   const written = callCase.contextFor({ ...asPiRuns(tool, event.input) });
-  if (WRITING_TOOLS.includes(tool)) yield* judgeUnstreamed(unstreamed, written, callCase);
+  const hasUnstreamed = unstreamed.length > 0 && WRITING_TOOLS.includes(tool);
+  if (hasUnstreamed) yield* judgeUnstreamed(unstreamed, written, callCase);
   const applicable = core.state.applicable(rules, callCase.facts, verdict);
   const final = yield* judgeCall(applicable, written, callCase);
   const isRewritten = final !== written.call;

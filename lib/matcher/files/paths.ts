@@ -45,6 +45,12 @@ export interface Place {
   ignoredPartOf?(path: string): string | undefined;
 }
 
+export interface Checkout {
+  readonly root: string;
+  /** The git folder that all work trees of the repository share. */
+  readonly repository: string;
+}
+
 const WINDOWS_ROOT = /^(?:[A-Za-z]:[\\/]|\\\\)/;
 /** Git Bash, WSL and Cygwin each have a spelling for a drive. */
 const SHELL_DRIVE = /^\/(?:mnt\/|cygdrive\/)?([A-Za-z])(?:\/|$)/;
@@ -82,6 +88,7 @@ export class Paths {
   #home: string | undefined;
   #ignoresCase: boolean | undefined;
   #real: Map<string, string> | undefined;
+  #checkouts: Map<string, Checkout | undefined> | undefined;
 
   constructor(place: Place) {
     this.place = place;
@@ -94,6 +101,11 @@ export class Paths {
 
   get home(): string {
     return this.#home ??= resolve(this.place.home, ".");
+  }
+
+  /** By a folder, the nearest git checkout, for the folders that have been looked up. */
+  get checkouts(): Map<string, Checkout | undefined> {
+    return this.#checkouts ??= new Map();
   }
 
   /** As Windows and macOS do by default. */
@@ -129,10 +141,8 @@ export class Paths {
   /** A tool's path may start with `~`, or be a file URL. */
   fromTool(path: string): string {
     if (!path.startsWith("file://")) {
-      return resolve(
-        this.cwd,
-        path.replace(/^~(?=$|[\\/])/, () => this.home),
-      );
+      const isInHome = /^~(?:$|[\\/])/.test(path);
+      return resolve(this.cwd, isInHome ? this.home + path.slice(1) : path);
     }
     const local = unlessFails(() => fileURLToPath(path)) ?? path;
     // Away from Windows, a URL's drive letter comes back behind a slash.

@@ -4,19 +4,13 @@ import { remembered } from "../../base/values.ts";
 import type { Command } from "../shell/command.ts";
 import { gitDirectory } from "../shell/git.ts";
 import { joinDirectory } from "../shell/state.ts";
-import type { Disk, Paths } from "./paths.ts";
+import type { Checkout, Disk, Paths } from "./paths.ts";
 
 export interface WorkTree {
   /** Empty for a place outside the project that is in no repository. */
   readonly root: string;
   /** The tree lies in the project, or belongs to the project's repository. */
   readonly isProjects: boolean;
-}
-
-interface Checkout {
-  readonly root: string;
-  /** The git folder that all work trees of the repository share. */
-  readonly repository: string;
 }
 
 /** The options with which a program starts in another folder, as in `make -C api test`. */
@@ -81,12 +75,9 @@ export function workTreeOf(folder: string, paths: Paths): WorkTree {
   return { root: found.root, isProjects: isInside || found.repository === ours?.repository };
 }
 
-const CHECKOUTS = new WeakMap<Paths, Map<string, Checkout | undefined>>();
-
 /** One call may put thousands of files of a few folders to each glob. */
 function knownCheckout(folder: string, paths: Paths): Checkout | undefined {
-  const known = remembered(CHECKOUTS, paths, () => new Map());
-  return remembered(known, folder, () => nearestCheckout(folder, paths));
+  return remembered(paths.checkouts, folder, () => nearestCheckout(folder, paths));
 }
 
 /**

@@ -108,10 +108,13 @@ function* linesIn(
   try {
     let rest = "";
     for (let size; (size = readSync(descriptor, buffer)) > 0; observer?.onProgress(size)) {
-      const lines = decoder.write(buffer.subarray(0, size)).split("\n");
-      lines[0] = rest + lines[0];
-      rest = lines.pop()!;
-      yield* lines;
+      const chunk = decoder.write(buffer.subarray(0, size));
+      let start = 0;
+      for (let end; (end = chunk.indexOf("\n", start)) >= 0; start = end + 1) {
+        yield rest + chunk.slice(start, end);
+        rest = "";
+      }
+      rest += chunk.slice(start);
     }
     if (rest !== "") yield rest;
   } finally {

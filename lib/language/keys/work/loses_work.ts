@@ -142,7 +142,7 @@ function stakesOnLine(kind: Discard["kind"], context: Context): LineStakes | Unk
   return { byCommand, fault: losses?.fault };
 }
 
-const KNOWN = new WeakMap<Context["answers"], Map<Call, Map<string, unknown>>>();
+const knownOf = (): Map<Context["answers"], Map<string, unknown>> => new Map();
 
 /**
  * Each command and file of a line asks what the whole line would take, so that is worked out once.
@@ -152,8 +152,7 @@ export function onceForCall<Result>(
   { answers, call }: Context,
   work: () => Result | Unknown,
 ): Result | Unknown {
-  const byCall = remembered(KNOWN, answers, () => new Map());
-  const byName = remembered(byCall, call!, () => new Map());
+  const byName = remembered(call!.derived(knownOf), answers, () => new Map());
   const result = byName.get(name) as Result | undefined ?? work();
   if (!(result instanceof Unknown)) byName.set(name, result);
   return result;
