@@ -6,7 +6,7 @@ import { SYNTAX_ANSWERS } from "../../lib/facts/answers.ts";
 import { Engine } from "../../lib/lifecycle/engine.ts";
 import { MemoryDisk } from "../../lib/matcher/files/memory_disk.ts";
 import { parseConfig } from "../../mod.ts";
-import { cpuMs, median, ms, race, report } from "./measure.ts";
+import { cpuMs, median, ms, race, report, reportRatio } from "./measure.ts";
 import { configOf } from "./rules.ts";
 import { SHELL_LINES } from "./shell_lines.ts";
 
@@ -167,12 +167,5 @@ export async function syntax() {
     const parsing = await timeOf(() => parse("TypeScript", text));
     rounds.push({ parsing, ours: await timeOf(judging) });
   }
-  const ours = median(rounds.map((each) => each.ours));
-  const parsing = median(rounds.map((each) => each.parsing));
-  // The ratio is taken in each round, so that a change in the machine's speed falls on both.
-  const ratio = median(rounds.map((each) => each.ours / each.parsing));
-  report("A syntax rule on a 100 KB file, in parses of it", ratio, {
-    most: 3,
-    detail: `${ms(ours)} against ${ms(parsing)}`,
-  });
+  reportRatio("A syntax rule on a 100 KB file, in parses of it", rounds, "ours", "parsing", 3);
 }

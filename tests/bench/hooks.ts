@@ -7,7 +7,7 @@ import process from "node:process";
 import { hooksIn } from "../hooks/support.ts";
 import { exec, npmInstall, PATH_NODE, scratch, TARBALL } from "../install/support.ts";
 import { project } from "../support/session.ts";
-import { median, ms, report } from "./measure.ts";
+import { reportRatio } from "./measure.ts";
 
 const ROUNDS = Number(process.argv[2] ?? 60);
 /** These fill the code cache. */
@@ -93,14 +93,9 @@ const rounds = Array.from({ length: WARM_UPS + ROUNDS }, (_, n) => {
   return { theirs, read, result, late, write, written };
 }).slice(WARM_UPS);
 
-function compare(label, own, other, most) {
-  const detail = [own, other].map((key) => ms(median(rounds.map((each) => each[key])))).join(", ");
-  report(label, median(rounds.map((each) => each[own] / each[other])), { most, detail });
-}
-
 console.log(`Node ${exec(PATH_NODE, ["-v"])}, ${cpus().length} × ${cpus()[0].model}`);
-compare("Before a line that reads ÷ cc-safety-net", "read", "theirs", 1.25);
-compare("The same after 2,000 calls ÷ at first", "late", "read", 1.3);
-compare("After a line that reads ÷ cc-safety-net", "result", "theirs");
-compare("Before a line that writes ÷ cc-safety-net", "write", "theirs");
-compare("After a line that writes ÷ cc-safety-net", "written", "theirs");
+reportRatio("Before a line that reads ÷ cc-safety-net", rounds, "read", "theirs", 1.25);
+reportRatio("The same after 2,000 calls ÷ at first", rounds, "late", "read", 1.3);
+reportRatio("After a line that reads ÷ cc-safety-net", rounds, "result", "theirs");
+reportRatio("Before a line that writes ÷ cc-safety-net", rounds, "write", "theirs");
+reportRatio("After a line that writes ÷ cc-safety-net", rounds, "written", "theirs");

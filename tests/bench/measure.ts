@@ -85,3 +85,13 @@ export function report(label, value, { unit = "×", least, most, detail = "" }) 
       .trimEnd(),
   );
 }
+
+/**
+ * Reports one time of the rounds against another. The ratio is taken in each round, so that a
+ * change in the machine's speed falls on both.
+ */
+export function reportRatio(label, rounds, own, other, most) {
+  const times = [own, other].map((key) => ms(median(rounds.map((each) => each[key]))));
+  const ratio = median(rounds.map((each) => each[own] / each[other]));
+  report(label, ratio, { most, detail: times.join(" against ") });
+}
