@@ -51,10 +51,11 @@ export function commandItems(names: readonly CommandName[], seesRunners: boolean
     for (const program of sought) {
       for (const command of program === undefined ? line.possible : line.named(program)) {
         const isDue = isSeen(command) && comesFirst(command.around.order, command, context);
+        // Items of commands and of files have one shape, which keeps the evaluator quick.
         if (isDue) items.push({ command, file: undefined });
       }
     }
-    if (programs.length > 1 && items.length > 1) items.sort((a, b) => orderOf(a)! - orderOf(b)!);
+    if (programs.length > 1) items.sort((a, b) => orderOf(a)! - orderOf(b)!);
     return items;
   };
 }

@@ -81,6 +81,7 @@ function inReply(raw: RawCondition, scope: Scope): Compiled {
     const said = prompts.join("\n");
     const counts = ({ groups }: RegExpExecArray): boolean =>
       !groupNames(groups, "about").some((name) => mentions(said, groups![name], lists));
+    // This runs for each reply, and a spread that adds a field is slow.
     return { pattern: sought.pattern, view: sought.view, counts };
   }
 

@@ -142,6 +142,7 @@ function stakesOnLine(kind: Discard["kind"], context: Context): LineStakes | Unk
   return { byCommand, fault: losses?.fault };
 }
 
+/** A call's results by name, apart for each judging of it, since each has its own answers. */
 const knownOf = (): Map<Context["answers"], Map<string, unknown>> => new Map();
 
 /**
